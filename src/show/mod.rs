@@ -1,0 +1,128 @@
+//! A show: where each drone is, and what colour it has, at any time.
+//!
+//! Storyboards, show files and flight logs all become a [`Show`]. Its axes are Skybrush's:
+//! metres, +X forward (away from the audience), +Y left, +Z up. A [`Placement`] puts them on Earth.
+
+mod attitude;
+mod lights;
+mod path;
+mod placement;
+
+use glam::{DQuat, DVec3};
+
+pub use attitude::Attitude;
+pub use lights::Lights;
+pub use path::{Path, Segment};
+pub use placement::{Location, Placement};
+
+use crate::Drone;
+
+/// Everything that one drone does.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Track {
+    /// The name in the file, where it has one.
+    pub name: Option<Box<str>>,
+    /// Where it flies.
+    pub path: Path,
+    /// Its light.
+    pub lights: Lights,
+    /// How it is turned.
+    pub attitude: Attitude,
+}
+
+impl Track {
+    /// The drone at `time_s`, in the site's frame.
+    pub fn drone_at(&self, time_s: f64, placement: &Placement) -> Drone {
+        let Some(segment) = self.path.segment_at(time_s) else { return Drone::ABSENT };
+        Drone {
+            position: placement.enu_from_show(segment.position(time_s)),
+            rotation: self.attitude.site_from_drone(time_s, &self.path, &segment, placement),
+            light: self.lights.colour_at(time_s),
+            present: true,
+        }
+    }
+}
+
+/// A named moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cue {
+    /// What the timeline shows.
+    pub name: String,
+    /// Show time.
+    pub time_s: f64,
+}
+
+/// A point of view that came with a show, in the show's axes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShowCamera {
+    /// What the menu shows.
+    pub name: String,
+    /// Where it stands.
+    pub position: DVec3,
+    /// Unrotated, it looks along -Z with +Y at the top of the picture.
+    pub orientation: DQuat,
+    /// Whether the show opens with it.
+    pub opens_show: bool,
+}
+
+/// A show's music.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Audio {
+    /// An MP3 file's bytes.
+    pub mp3: Vec<u8>,
+    /// The show time at which it begins.
+    pub start_s: f64,
+}
+
+/// The safety limits that a file or a user states; `None` where they are silent.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct StatedLimits {
+    /// Least distance between two airborne drones, centre to centre.
+    pub min_distance_m: Option<f64>,
+    /// Greatest height above the show's origin.
+    pub max_altitude_m: Option<f64>,
+    /// Greatest horizontal speed, m/s.
+    pub max_speed_xy: Option<f64>,
+    /// Greatest climb, m/s.
+    pub max_speed_up: Option<f64>,
+    /// Greatest descent, m/s.
+    pub max_speed_down: Option<f64>,
+    /// Greatest horizontal acceleration, m/s².
+    pub max_acceleration_xy: Option<f64>,
+    /// Greatest vertical acceleration, m/s².
+    pub max_acceleration_z: Option<f64>,
+    /// Greatest yaw rate, degrees a second.
+    pub max_yaw_rate: Option<f64>,
+    /// The height above which a drone counts as airborne.
+    pub min_nav_altitude_m: Option<f64>,
+}
+
+/// The drones of a show or log, and what came with them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Show {
+    /// One per drone, in the file's order.
+    pub tracks: Vec<Track>,
+    /// The title, where it has one.
+    pub title: Option<String>,
+    /// Named moments, in order of time.
+    pub cues: Vec<Cue>,
+    /// Points of view.
+    pub cameras: Vec<ShowCamera>,
+    /// Its own safety limits.
+    pub limits: StatedLimits,
+    /// Indoor shows have tighter default limits.
+    pub indoor: bool,
+    /// Where it is meant to fly, or was flown.
+    pub location: Option<Location>,
+    /// Its music.
+    pub audio: Option<Audio>,
+    /// The moment of show time 0, for a log that states it.
+    pub start: Option<jiff::Timestamp>,
+}
+
+impl Show {
+    /// When the last drone stops.
+    pub fn duration_s(&self) -> f64 {
+        self.tracks.iter().map(|track| track.path.end_s()).fold(0.0, f64::max)
+    }
+}

@@ -1,0 +1,59 @@
+use glam::{DQuat, DVec3};
+
+use crate::geodesy::{Height, SiteFrame};
+
+/// The place on Earth that a file gives for its origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Location {
+    /// Degrees north.
+    pub lat_deg: f64,
+    /// Degrees east.
+    pub lon_deg: f64,
+    /// The origin's height.
+    pub height: Height,
+    /// The compass bearing of the show's +X axis.
+    pub bearing_deg: f64,
+    /// True where positions were measured on Earth, so that moving or turning them would falsify them.
+    pub surveyed: bool,
+}
+
+/// Where a show's axes stand on Earth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    site: SiteFrame,
+    bearing_deg: f64,
+    site_from_show: DQuat,
+}
+
+impl Placement {
+    /// Puts the show's origin at the site, with +X towards `bearing_deg` clockwise from north.
+    pub fn new(site: SiteFrame, bearing_deg: f64) -> Self {
+        let site_from_show = DQuat::from_rotation_z((90.0 - bearing_deg).to_radians());
+        Self { site, bearing_deg, site_from_show }
+    }
+
+    /// The site's frame.
+    pub fn site(&self) -> &SiteFrame {
+        &self.site
+    }
+
+    /// The compass bearing of the show's +X axis.
+    pub fn bearing_deg(&self) -> f64 {
+        self.bearing_deg
+    }
+
+    /// Turns the show's axes into east, north and up.
+    pub fn site_from_show(&self) -> DQuat {
+        self.site_from_show
+    }
+
+    /// A point of the show in the site's frame.
+    pub fn enu_from_show(&self, point: DVec3) -> DVec3 {
+        self.site_from_show * point
+    }
+
+    /// A point of the site's frame in the show's axes.
+    pub fn show_from_enu(&self, enu: DVec3) -> DVec3 {
+        self.site_from_show.inverse() * enu
+    }
+}
