@@ -1,1 +1,3 @@
 //! The formats module.
+
+pub mod log;
