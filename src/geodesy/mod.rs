@@ -10,10 +10,16 @@
 //! # Ok::<(), geoswarm::geodesy::GeodesyError>(())
 //! ```
 
+mod coordinates;
 mod ellipsoid;
 mod geoid;
+mod ray;
 mod site_frame;
+mod sun;
 
+pub use coordinates::{Coordinates, CoordinatesError};
 pub use ellipsoid::{EQUATORIAL_RADIUS_M, GeodesyError, Geodetic, POLAR_RADIUS_M, radii_of_curvature_m};
 pub use geoid::{Height, geoid_height_m};
+pub use ray::EcefRay;
 pub use site_frame::SiteFrame;
+pub use sun::sun_direction_enu;

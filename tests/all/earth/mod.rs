@@ -1,1 +1,3 @@
-//! Tests of earth.
+//! Places, map tiles, terrain and buildings.
+
+mod place;
