@@ -1,3 +1,8 @@
-//! The formats module.
+//! Reading and writing shows, logs and zones.
 
+mod error;
 pub mod log;
+pub mod source;
+pub mod table;
+
+pub use error::{Cause, FormatError};

@@ -1,0 +1,217 @@
+//! Files, folders and zip archives as one list of named entries, which can be read in parallel.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use zip::ZipArchive;
+use zip::read::{ZipArchiveMetadata, ZipReadOptions};
+
+use super::FormatError;
+
+/// The most entries that an archive or folder may hold.
+pub const MAX_ENTRIES: usize = 1_000_000;
+/// The most bytes of an entry that is read whole. Tables and other streams may be larger.
+pub const MAX_WHOLE_ENTRY_BYTES: u64 = 1 << 30;
+/// How many times its own size an archive may unpack to. Real shows reach about 20, zip bombs 1,000.
+pub const MAX_UNPACK_RATIO: u64 = 200;
+/// An archive may always unpack to this many bytes, whatever the ratio.
+pub const FREE_UNPACK_BYTES: u64 = 64 << 20;
+
+/// One file, on its own or inside an archive.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    name: String,
+    size: u64,
+    file: Arc<Store>,
+    zipped: Option<(Arc<ZipArchiveMetadata>, usize)>,
+}
+
+#[derive(Debug)]
+struct Store {
+    path: PathBuf,
+    /// The content of a file that is not on disk.
+    bytes: Option<Vec<u8>>,
+}
+
+trait Seekable: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Seekable for T {}
+
+/// The entries of files, folders and zip archives. Those of each path are in natural order ("Drone 2" before
+/// "Drone 10"), without the litter of macOS and Windows. A folder's subfolders are left out.
+pub fn entries(paths: &[PathBuf]) -> Result<Vec<Entry>, FormatError> {
+    let list = |path: &Path| {
+        let metadata = fs::metadata(path)?;
+        if metadata.is_dir() {
+            list_folder(path)
+        } else if metadata.is_file() {
+            Entry::plain(path.to_owned(), metadata.len(), None).unpacked()
+        } else {
+            Err(FormatError::invalid("not a regular file or a folder"))
+        }
+    };
+    let lists = paths.iter().map(|path| list(path).map_err(|error| error.in_file(path)));
+    Ok(lists.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+}
+
+/// As [`entries`], for a file called `name` that is in memory.
+pub fn entries_of_bytes(name: &str, bytes: Vec<u8>) -> Result<Vec<Entry>, FormatError> {
+    Entry::from_bytes(name, bytes).unpacked().map_err(|error| error.in_file(name.as_ref()))
+}
+
+impl Entry {
+    /// A plain file that is in memory.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
+        Self::plain(name.into(), bytes.len() as u64, Some(bytes))
+    }
+
+    /// Its path inside the archive, with `/` between folders, or else its file name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its name without folder and extension.
+    pub fn stem(&self) -> &str {
+        let name = base_name(&self.name);
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    }
+
+    /// Whether its name ends in this extension, given without the dot, in any letter case.
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+    }
+
+    /// Its size in bytes, unpacked.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Streams its bytes to `read`, whose error is given the file's and the entry's name.
+    pub fn stream<T>(
+        &self,
+        read: impl FnOnce(&mut (dyn Read + Send)) -> Result<T, FormatError>,
+    ) -> Result<T, FormatError> {
+        let stream = || {
+            let mut file = self.file.open()?;
+            let Some((archive, index)) = &self.zipped else { return read(&mut file) };
+            let entry = archive.entry(*index)?;
+            // The limits were applied to the stated size; one byte more lets the archive's own checks fail.
+            read(&mut entry.with_reader(&mut file, ZipReadOptions::new())?.take(self.size + 1))
+        };
+        stream().map_err(|error| self.blame(error))
+    }
+
+    /// All its bytes, up to [`MAX_WHOLE_ENTRY_BYTES`].
+    pub fn bytes(&self) -> Result<Vec<u8>, FormatError> {
+        self.whole(|stream, bytes| stream.read_to_end(bytes))
+    }
+
+    /// All its text as UTF-8 bytes, up to [`MAX_WHOLE_ENTRY_BYTES`]. A byte-order mark is obeyed and dropped.
+    pub fn text(&self) -> Result<Vec<u8>, FormatError> {
+        self.whole(|stream, bytes| decoded(stream).read_to_end(bytes))
+    }
+
+    /// Names this entry and its file in `error`.
+    pub fn blame(&self, error: FormatError) -> FormatError {
+        let error = error.in_file(&self.file.path);
+        if self.zipped.is_some() { error.in_entry(&self.name) } else { error }
+    }
+
+    fn whole(&self, read: fn(&mut dyn Read, &mut Vec<u8>) -> io::Result<usize>) -> Result<Vec<u8>, FormatError> {
+        self.stream(|stream| {
+            if self.size > MAX_WHOLE_ENTRY_BYTES {
+                return Err(FormatError::too_large("bytes", MAX_WHOLE_ENTRY_BYTES));
+            }
+            let mut bytes = Vec::with_capacity(self.size as usize);
+            read(stream, &mut bytes)?;
+            Ok(bytes)
+        })
+    }
+
+    fn plain(path: PathBuf, size: u64, bytes: Option<Vec<u8>>) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { name, size, file: Arc::new(Store { path, bytes }), zipped: None }
+    }
+
+    /// The entries of an archive, or else this one alone.
+    fn unpacked(self) -> Result<Vec<Self>, FormatError> {
+        let mut magic = Vec::new();
+        self.file.open()?.take(4).read_to_end(&mut magic)?;
+        if magic != b"PK\x03\x04" && magic != b"PK\x05\x06" {
+            return Ok(vec![self]);
+        }
+        let archive = ZipArchive::new(self.file.open()?)?.metadata();
+        if archive.len() > MAX_ENTRIES {
+            return Err(FormatError::too_large("entries", MAX_ENTRIES as u64));
+        } else if archive.has_duplicate_names() {
+            return Err(FormatError::invalid("two entries of the archive have the same name"));
+        }
+        let limit = FREE_UNPACK_BYTES.max(self.size.saturating_mul(MAX_UNPACK_RATIO));
+        let (mut entries, mut unpacked_size) = (Vec::with_capacity(archive.len()), 0u64);
+        for index in 0..archive.len() {
+            let entry = archive.entry(index)?;
+            let name = entry.name()?.replace('\\', "/");
+            unpacked_size = unpacked_size.saturating_add(entry.size());
+            if unpacked_size > limit {
+                return Err(FormatError::too_large("unpacked bytes for an archive of this size", limit));
+            } else if name.starts_with('/') || name.split('/').any(|part| part == "..") {
+                return Err(FormatError::invalid("this path leaves the archive").in_entry(&name));
+            } else if !entry.is_dir() {
+                let (name, zipped) = (name.trim_start_matches("./").to_owned(), Some((archive.clone(), index)));
+                entries.push(Self { name, size: entry.size(), file: self.file.clone(), zipped });
+            }
+        }
+        Ok(tidied(entries))
+    }
+}
+
+impl Store {
+    fn open(&self) -> io::Result<Box<dyn Seekable + '_>> {
+        Ok(match &self.bytes {
+            Some(bytes) => Box::new(Cursor::new(bytes)),
+            None => Box::new(BufReader::new(File::open(&self.path)?)),
+        })
+    }
+}
+
+/// Turns text into UTF-8 as its byte-order mark says.
+pub(super) fn decoded<R: Read>(stream: R) -> encoding_rs_io::DecodeReaderBytes<R, Vec<u8>> {
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream)
+}
+
+fn list_folder(folder: &Path) -> Result<Vec<Entry>, FormatError> {
+    let mut entries = Vec::new();
+    for child in fs::read_dir(folder)? {
+        let path = child?.path();
+        if is_litter(&path.file_name().unwrap_or_default().to_string_lossy()) {
+            continue;
+        }
+        let metadata = fs::metadata(&path).map_err(|error| FormatError::from(error).in_file(&path))?;
+        if entries.len() == MAX_ENTRIES {
+            return Err(FormatError::too_large("files", MAX_ENTRIES as u64));
+        } else if metadata.is_file() {
+            entries.push(Entry::plain(path, metadata.len(), None));
+        }
+    }
+    Ok(tidied(entries))
+}
+
+fn tidied(mut entries: Vec<Entry>) -> Vec<Entry> {
+    entries.retain(|entry| !is_litter(&entry.name));
+    entries.sort_by(|a, b| natord::compare_ignore_case(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
+    entries
+}
+
+fn is_litter(name: &str) -> bool {
+    let base = base_name(name);
+    name.split('/').any(|part| part == "__MACOSX")
+        || base.starts_with('.')
+        || base.starts_with("~$")
+        || base.ends_with("Zone.Identifier")
+        || ["Thumbs.db", "desktop.ini"].iter().any(|litter| base.eq_ignore_ascii_case(litter))
+}
+
+fn base_name(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
