@@ -1,8 +1,12 @@
-use glam::{DVec3, Quat, Vec3};
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use glam::{DVec3, Quat, Vec3, Vec4};
 
 use super::{Path, Placement, Segment};
 
 const GRAVITY: f64 = 9.806_65;
+/// Level, and facing the show's +X.
+const FORWARD: Quat = Quat::from_xyzw(0.0, 0.0, -FRAC_1_SQRT_2, FRAC_1_SQRT_2);
 
 /// How a drone is turned over time.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,19 +16,32 @@ pub enum Attitude {
     Forward,
     /// As `Forward`, turned by (seconds, degrees clockwise from above) keys. Angles are not wrapped.
     Yaw(Box<[(f64, f64)]>),
+    /// As a log states or its track implies. The curve of the Earth is part of the keys.
+    Logged(Turns),
 }
 
 impl Attitude {
     pub(super) fn site_from_drone(&self, time_s: f64, _: &Path, segment: &Segment, placement: &Placement) -> Quat {
-        let yaw_deg = match self {
-            Self::Forward => 0.0,
-            Self::Yaw(keys) => yaw_deg_at(keys, time_s),
+        let show_from_drone = match self {
+            Self::Forward => leaning(FORWARD, segment, time_s),
+            Self::Yaw(keys) => {
+                let yaw = Quat::from_rotation_z(-yaw_deg_at(keys, time_s).to_radians() as f32);
+                leaning(yaw * FORWARD, segment, time_s)
+            }
+            Self::Logged(turns) => turns.show_from_drone(time_s),
         };
-        let acceleration = placement.enu_from_show(segment.derivative().derivative().position(time_s));
-        let thrust = acceleration.with_z(0.0).clamp_length_max(GRAVITY) + DVec3::Z * GRAVITY;
-        let heading = (placement.bearing_deg() + yaw_deg).to_radians() as f32;
-        Quat::from_rotation_arc(Vec3::Z, thrust.normalize().as_vec3()) * Quat::from_rotation_z(-heading)
+        placement.site_from_show().as_quat() * show_from_drone
     }
+}
+
+/// Tilts a level drone so that its thrust gives the segment's acceleration.
+fn leaning(level: Quat, segment: &Segment, time_s: f64) -> Quat {
+    if segment.points().len() < 3 {
+        return level;
+    }
+    let acceleration = segment.derivative().derivative().position(time_s);
+    let thrust = acceleration.with_z(0.0).clamp_length_max(GRAVITY) + DVec3::Z * GRAVITY;
+    Quat::from_rotation_arc(Vec3::Z, thrust.as_vec3().normalize_or(Vec3::Z)) * level
 }
 
 fn yaw_deg_at(keys: &[(f64, f64)], time_s: f64) -> f64 {
@@ -33,5 +50,61 @@ fn yaw_deg_at(keys: &[(f64, f64)], time_s: f64) -> f64 {
         (Some(from), Some(to)) => from.1 + (to.1 - from.1) * (time_s - from.0) / (to.0 - from.0),
         (Some(only), None) | (None, Some(only)) => only.1,
         (None, None) => 0.0,
+    }
+}
+
+/// Rotations from a drone's axes into the show's, with even turns between them. The ends hold.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Turns {
+    keys: Vec<(f32, PackedQuat)>,
+}
+
+impl Turns {
+    /// Turns the short way from the last key to `show_from_drone` at `time_s`. A time that is not later makes a jump.
+    pub fn turn_to(&mut self, time_s: f64, show_from_drone: Quat) {
+        let time_s = self.keys.last().map_or(time_s as f32, |last| last.0.max(time_s as f32));
+        let rotation = PackedQuat::from(show_from_drone);
+        match self.keys.as_mut_slice() {
+            [.., before, last] if last.1.is_near(rotation) && before.1.is_near(rotation) => last.0 = time_s,
+            _ => self.keys.push((time_s, rotation)),
+        }
+    }
+
+    /// The rotation at `time_s`. Without keys the drone is level and faces +X.
+    pub fn show_from_drone(&self, time_s: f64) -> Quat {
+        let time_s = time_s as f32;
+        let (past, coming) = self.keys.split_at(self.keys.partition_point(|key| key.0 <= time_s));
+        match (past.last(), coming.first()) {
+            (Some(from), Some(to)) => Quat::from(from.1).slerp(to.1.into(), (time_s - from.0) / (to.0 - from.0)),
+            (Some(only), None) | (None, Some(only)) => only.1.into(),
+            (None, None) => FORWARD,
+        }
+    }
+
+    /// Gives back spare memory once the last key is in.
+    pub fn shrink_to_fit(&mut self) {
+        self.keys.shrink_to_fit();
+    }
+}
+
+/// A rotation in eight bytes, exact to 0.01 degrees: a log may hold tens of millions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PackedQuat([i16; 4]);
+
+impl PackedQuat {
+    fn is_near(self, other: Self) -> bool {
+        self.0.into_iter().zip(other.0).all(|(a, b)| a.abs_diff(b) <= 4)
+    }
+}
+
+impl From<Quat> for PackedQuat {
+    fn from(rotation: Quat) -> Self {
+        Self((Vec4::from(rotation) * f32::from(i16::MAX)).to_array().map(|part| part as i16))
+    }
+}
+
+impl From<PackedQuat> for Quat {
+    fn from(packed: PackedQuat) -> Self {
+        Self::from_vec4(Vec4::from_array(packed.0.map(f32::from)).normalize_or(Vec4::W))
     }
 }

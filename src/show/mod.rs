@@ -10,7 +10,7 @@ mod placement;
 
 use glam::{DQuat, DVec3};
 
-pub use attitude::Attitude;
+pub use attitude::{Attitude, Turns};
 pub use lights::Lights;
 pub use path::{Path, Segment};
 pub use placement::{Location, Placement};

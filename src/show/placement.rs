@@ -23,13 +23,26 @@ pub struct Placement {
     site: SiteFrame,
     bearing_deg: f64,
     site_from_show: DQuat,
+    show_origin_in_site: DVec3,
 }
 
 impl Placement {
     /// Puts the show's origin at the site, with +X towards `bearing_deg` clockwise from north.
     pub fn new(site: SiteFrame, bearing_deg: f64) -> Self {
         let site_from_show = DQuat::from_rotation_z((90.0 - bearing_deg).to_radians());
-        Self { site, bearing_deg, site_from_show }
+        Self { site, bearing_deg, site_from_show, show_origin_in_site: DVec3::ZERO }
+    }
+
+    /// The same show at the same place on Earth, in the frame of another site.
+    /// This is how a [surveyed](Location::surveyed) show follows the user's choice of site.
+    pub fn seen_from(&self, site: SiteFrame) -> Self {
+        let new_from_old = site.ecef_from_enu_axes().transpose() * self.site.ecef_from_enu_axes();
+        Self {
+            site,
+            bearing_deg: self.bearing_deg,
+            site_from_show: DQuat::from_mat3(&new_from_old) * self.site_from_show,
+            show_origin_in_site: site.enu_from_ecef(self.site.ecef_from_enu(self.show_origin_in_site)),
+        }
     }
 
     /// The site's frame.
@@ -37,7 +50,7 @@ impl Placement {
         &self.site
     }
 
-    /// The compass bearing of the show's +X axis.
+    /// The compass bearing of the show's +X axis, at the show's origin.
     pub fn bearing_deg(&self) -> f64 {
         self.bearing_deg
     }
@@ -47,13 +60,13 @@ impl Placement {
         self.site_from_show
     }
 
-    /// A point of the show in the site's frame.
+    /// A point of the show in the site's frame. For a direction, use [`Placement::site_from_show`].
     pub fn enu_from_show(&self, point: DVec3) -> DVec3 {
-        self.site_from_show * point
+        self.site_from_show * point + self.show_origin_in_site
     }
 
     /// A point of the site's frame in the show's axes.
     pub fn show_from_enu(&self, enu: DVec3) -> DVec3 {
-        self.site_from_show.inverse() * enu
+        self.site_from_show.inverse() * (enu - self.show_origin_in_site)
     }
 }
