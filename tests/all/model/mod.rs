@@ -1,1 +1,3 @@
-//! Tests of model.
+//! Loading models and making drones of them.
+
+mod samples;
