@@ -10,6 +10,7 @@ mod placement;
 
 use glam::{DQuat, DVec3};
 
+pub(crate) use attitude::PackedQuat;
 pub use attitude::{Attitude, Turns};
 pub use lights::Lights;
 pub use path::{Path, Segment};

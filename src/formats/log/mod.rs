@@ -1,5 +1,85 @@
 //! Recorded positions: CSV, CZML and MAVLink `.tlog`, on one timeline.
+//!
+//! ```
+//! use geoswarm::formats::{log, source::Entry};
+//! use geoswarm::job::Progress;
+//!
+//! let text = "time,drone,lat,lon,alt\n5,a,47.26,11.34,600\n8,a,47.26,11.34,630\n";
+//! let entries = [Entry::from_bytes("flight.csv", text.into())];
+//! let show = log::open(&entries, &log::LogOptions::default(), &Progress::default())?.value;
+//! assert_eq!(show.duration_s(), 3.0);
+//! assert!((show.tracks[0].path.position_at(1.0).unwrap().z - 10.0).abs() < 1e-3);
+//! # Ok::<(), geoswarm::formats::FormatError>(())
+//! ```
 
+mod columns;
+mod csv;
+pub(super) mod dates;
+pub(crate) mod facing;
 mod options;
+mod row;
+pub(crate) mod samples;
+mod time_unit;
+pub(super) mod timeline;
 
-pub use options::{LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
+use rayon::prelude::*;
+
+pub use super::czml::{MAX_CZML_BYTES, MAX_CZML_DEGREE, MAX_CZML_POINTS, MAX_CZML_VALUES};
+pub use options::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
+
+use super::source::Entry;
+use super::{FormatError, czml, tlog};
+use crate::job::{Loaded, Progress};
+use crate::show::Show;
+
+/// The most bytes of all logs that are opened together.
+pub const MAX_LOG_BYTES: u64 = 16 << 30;
+
+/// Reads logs of any mix of kinds into one show, whose time 0 is the earliest sample or a CZML clock's start.
+///
+/// A `.tlog`, `.czml` or `.json` is known by its extension, and the rest are read as tables. The warnings say
+/// what was assumed and what was skipped.
+pub fn open(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Result<Loaded<Show>, FormatError> {
+    if options.max_gap.is_some_and(|gap_s| gap_s.is_nan() || gap_s <= 0.0) {
+        return Err(FormatError::invalid("--max-gap must be more than 0 seconds"));
+    }
+    // Folders and archives hold notes and pictures too.
+    let any_named = entries.iter().any(is_named_as_log);
+    let (entries, others): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| !any_named || is_named_as_log(entry));
+    let mut bytes = 0;
+    for entry in &entries {
+        bytes = entry.size().saturating_add(bytes);
+        if bytes > MAX_LOG_BYTES {
+            return Err(entry.blame(FormatError::too_large("bytes of logs", MAX_LOG_BYTES)));
+        }
+    }
+    progress.begin("Reading", bytes);
+    let read = |&entry: &&Entry| {
+        let log = if entry.has_extension("tlog") {
+            tlog::read(entry, options.max_gap, progress)
+        } else if entry.has_extension("czml") || entry.has_extension("json") {
+            czml::read(entry, progress)
+        } else {
+            csv::read(entry, options, progress)
+        };
+        log.map(|log| (entry.clone(), log)).map_err(|error| entry.blame(error))
+    };
+    // Collected in two steps, so that the error is that of the first bad file, whatever the threads do.
+    let logs: Vec<_> = entries.par_iter().map(read).collect();
+    let mut loaded = timeline::assemble(logs.into_iter().collect::<Result<_, _>>()?, progress)?;
+    if let Some(first) = others.first() {
+        let (count, name) = (others.len(), first.name());
+        loaded.warnings.push(format!("skipped files that are not .csv, .tlog or .czml: {count}, such as {name:?}"));
+    }
+    Ok(loaded)
+}
+
+/// Whether a table with this header is a position log: it has latitude and longitude, or a time and three local
+/// coordinates, or `options` names a column. A Skybrush drone's CSV passes too, so test for that first.
+pub fn is_position_log(header: &[String], options: &LogOptions) -> bool {
+    columns::describe_positions(header, options)
+}
+
+fn is_named_as_log(entry: &Entry) -> bool {
+    ["csv", "tsv", "tlog", "czml"].iter().any(|extension| entry.has_extension(extension))
+}

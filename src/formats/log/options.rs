@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct LogOptions {
     /// The CSV column that holds the time.
     pub time_column: Option<String>,
-    /// The CSV column that tells vehicles apart.
+    /// The CSV column that tells vehicles apart, or `none` for a file of one vehicle.
     pub id_column: Option<String>,
     /// The CSV column that holds latitude in degrees.
     pub lat_column: Option<String>,
@@ -31,6 +31,8 @@ pub struct LogOptions {
     pub time_format: Option<String>,
     /// The unit of a CSV's altitudes and local coordinates.
     pub length_unit: Option<LengthUnit>,
+    /// The unit of a CSV's heading, pitch and roll.
+    pub angle_unit: Option<AngleUnit>,
     /// What a CSV's altitudes are measured from.
     pub log_datum: Option<LogDatum>,
     /// Where a CSV's local x, y and z point.
@@ -73,6 +75,17 @@ pub enum LengthUnit {
     Feet,
 }
 
+/// The unit of heading, pitch and roll. Parses from `deg` and `rad`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum AngleUnit {
+    /// 360 to a turn.
+    #[serde(rename = "deg")]
+    Degrees,
+    /// 2π to a turn.
+    #[serde(rename = "rad")]
+    Radians,
+}
+
 /// What altitudes are measured from. Parses from `sea`, `ellipsoid` and `ground`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -109,4 +122,4 @@ macro_rules! parse_as_serde {
         }
     )*};
 }
-parse_as_serde!(TimeUnit, LengthUnit, LogDatum, LogAxes);
+parse_as_serde!(TimeUnit, LengthUnit, AngleUnit, LogDatum, LogAxes);

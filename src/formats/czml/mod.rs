@@ -1,0 +1,158 @@
+//! CZML's moving entities.
+
+mod curve;
+mod packet;
+mod property;
+mod tracks;
+
+use std::collections::HashMap;
+
+use glam::DVec3;
+use rayon::prelude::*;
+use serde_json::value::RawValue;
+
+use self::packet::Packet;
+use self::property::{Interval, Property, Source};
+use super::FormatError;
+use super::log::timeline::{Log, Space};
+use super::source::Entry;
+use crate::MAX_DRONES;
+use crate::geodesy::Geodetic;
+use crate::job::Progress;
+
+/// The most bytes of a CZML file.
+pub const MAX_CZML_BYTES: u64 = 512 << 20;
+/// The most JSON values of a CZML file.
+pub const MAX_CZML_VALUES: usize = 50_000_000;
+/// The most points of a CZML file's paths. References and interpolation make more than the file holds.
+pub const MAX_CZML_POINTS: usize = 40_000_000;
+/// The highest degree of a CZML file's interpolation.
+pub const MAX_CZML_DEGREE: usize = 19;
+
+/// The sum of the packets with one id.
+#[derive(Default)]
+struct Entity {
+    id: String,
+    name: Option<String>,
+    availability: Option<Vec<Interval>>,
+    position: Property,
+    orientation: Property,
+    colour: Option<[u8; 3]>,
+}
+
+#[derive(Default)]
+struct Document {
+    name: Option<String>,
+    clock: Option<Interval>,
+    entities: Vec<Entity>,
+    by_id: HashMap<String, usize>,
+}
+
+pub(super) fn read(entry: &Entry, progress: &Progress) -> Result<Log, FormatError> {
+    if entry.size() > MAX_CZML_BYTES {
+        return Err(FormatError::too_large("bytes of CZML", MAX_CZML_BYTES));
+    }
+    let text = entry.text()?;
+    if memchr::memchr_iter(b',', &text).count() > MAX_CZML_VALUES {
+        return Err(FormatError::too_large("JSON values", MAX_CZML_VALUES as u64));
+    } else if !text.trim_ascii_start().starts_with(b"[") {
+        return Err(FormatError::invalid("not CZML, which is a JSON array of packets"));
+    }
+    let packets: Vec<&RawValue> = serde_json::from_slice(&text)?;
+    if packets.len() > MAX_DRONES {
+        return Err(FormatError::too_large("packets", MAX_DRONES as u64));
+    }
+    let mut document = Document::default();
+    const BATCH: usize = 256;
+    for (number, batch) in packets.chunks(BATCH).enumerate() {
+        progress.advance(batch.iter().map(|json| json.get().len() as u64).sum())?;
+        let parse = |(index, json): (usize, &&RawValue)| Packet::parse(json, number * BATCH + index);
+        for packet in batch.par_iter().enumerate().map(parse).collect::<Vec<_>>() {
+            document.apply(packet?);
+        }
+    }
+    Ok(document.into_log())
+}
+
+impl Document {
+    fn apply(&mut self, packet: Packet) {
+        if packet.id.as_deref() == Some("document") {
+            self.name = packet.name.or(self.name.take());
+            self.clock = packet.clock.or(self.clock);
+            return;
+        }
+        let next = self.entities.len();
+        let index = packet.id.as_ref().map_or(next, |id| *self.by_id.entry(id.clone()).or_insert(next));
+        if index == next {
+            self.entities.push(Entity { id: packet.id.unwrap_or_else(|| next.to_string()), ..Entity::default() });
+        }
+        let entity = &mut self.entities[index];
+        if packet.delete {
+            *entity = Entity { id: std::mem::take(&mut entity.id), ..Entity::default() };
+            return;
+        }
+        entity.name = packet.name.or(entity.name.take());
+        entity.availability = packet.availability.or(entity.availability.take());
+        entity.colour = packet.colour.or(entity.colour);
+        packet.position.into_iter().for_each(|change| entity.position.apply(change));
+        packet.orientation.into_iter().for_each(|change| entity.orientation.apply(change));
+    }
+
+    /// Where an entity that moves is first placed. Those that stand still are labels, pads and the like.
+    fn start_of(&self, entity: &Entity, depth: usize) -> Option<DVec3> {
+        let layers = &entity.position.layers;
+        let stated = layers.iter().find_map(|layer| match &layer.source {
+            Source::Samples(samples) => samples.first().map(|sample| DVec3::from_slice(&sample.value)),
+            Source::Fixed(value) if layer.interval.is_some() => Some(DVec3::from_slice(value)),
+            _ => None,
+        });
+        stated.or_else(|| {
+            let id = layers
+                .iter()
+                .find_map(|layer| if let Source::Reference(id) = &layer.source { Some(id) } else { None })?;
+            self.start_of(&self.entities[*self.by_id.get(id)?], depth.checked_sub(1)?)
+        })
+    }
+
+    fn into_log(self) -> Log {
+        let start_of = |(index, entity)| Some((index, self.start_of(entity, tracks::MAX_REFERENCE_DEPTH)?));
+        let (moving, starts): (Vec<_>, Vec<_>) = self.entities.iter().enumerate().filter_map(start_of).unzip();
+        let (mut first_s, mut last_s, mut lowest_m) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
+        for layer in moving.iter().flat_map(|&index| &self.entities[index].position.layers) {
+            let mut note = |time_s: f64, value: &[f64]| {
+                if time_s.is_finite() {
+                    (first_s, last_s) = (first_s.min(time_s), last_s.max(time_s));
+                }
+                lowest_m =
+                    Geodetic::from_ecef(DVec3::from_slice(value)).map_or(lowest_m, |at| at.height_m.min(lowest_m));
+            };
+            match (&layer.source, layer.interval) {
+                (Source::Samples(samples), _) => samples.iter().for_each(|sample| note(sample.time_s, &sample.value)),
+                (Source::Fixed(value), Some(held)) => {
+                    [held.start_s, held.end_s].into_iter().for_each(|at| note(at, value))
+                }
+                _ => {}
+            }
+        }
+        let clock = self.clock.filter(|clock| clock.start_s.is_finite() && clock.end_s.is_finite());
+        let start_s = clock.map_or(if first_s.is_finite() { first_s } else { 0.0 }, |clock| clock.start_s);
+        let still = self.entities.iter().filter(|entity| !entity.position.layers.is_empty()).count() - moving.len();
+        let skipped = [
+            (still > 0).then(|| format!("skipped entities that do not move: {still}")),
+            (first_s < start_s).then(|| "the timeline starts with the clock, after the first positions".into()),
+        ];
+        Log {
+            space: Space::Earth,
+            dated: true,
+            start_s,
+            end_s: last_s.max(clock.map_or(start_s, |clock| clock.end_s)),
+            starts,
+            lowest_m,
+            ground_m: None,
+            title: self.name.clone(),
+            assumed: Vec::new(),
+            skipped: skipped.into_iter().flatten().collect(),
+            tracks: Box::new(move |stage, progress| tracks::build(self, &moving, stage, progress)),
+        }
+    }
+}

@@ -1,0 +1,324 @@
+//! Which columns of a table hold what, by their usual names.
+
+use std::cmp::Ordering;
+
+use super::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
+use crate::formats::FormatError;
+
+/// A unit with its spellings, the first of which is shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Unit {
+    /// Seconds, metres or radians in one of it.
+    pub factor: f64,
+    words: &'static str,
+}
+
+pub(super) const SECONDS: Unit = Unit { factor: 1.0, words: "seconds second s sec secs" };
+pub(super) const MILLISECONDS: Unit = Unit { factor: 1e-3, words: "milliseconds millisecond ms msec millis" };
+pub(super) const MICROSECONDS: Unit = Unit { factor: 1e-6, words: "microseconds microsecond us µs μs usec micros" };
+pub(super) const NANOSECONDS: Unit = Unit { factor: 1e-9, words: "nanoseconds nanosecond ns nsec nanos" };
+const MINUTES: Unit = Unit { factor: 60.0, words: "minutes min" };
+const HOURS: Unit = Unit { factor: 3600.0, words: "hours h hr" };
+const METRES: Unit = Unit { factor: 1.0, words: "metres metre meters meter m" };
+const CENTIMETRES: Unit = Unit { factor: 0.01, words: "centimetres centimeters cm" };
+const MILLIMETRES: Unit = Unit { factor: 0.001, words: "millimetres millimeters mm" };
+const KILOMETRES: Unit = Unit { factor: 1000.0, words: "kilometres kilometers km" };
+const FEET: Unit = Unit { factor: 0.3048, words: "feet ft" };
+pub(super) const DEGREES: Unit = Unit { factor: std::f64::consts::PI / 180.0, words: "degrees deg" };
+const RADIANS: Unit = Unit { factor: 1.0, words: "radians rad" };
+
+const TIME_UNITS: [Unit; 6] = [SECONDS, MILLISECONDS, MICROSECONDS, NANOSECONDS, MINUTES, HOURS];
+const LENGTH_UNITS: [Unit; 5] = [METRES, CENTIMETRES, MILLIMETRES, KILOMETRES, FEET];
+const ANGLE_UNITS: [Unit; 2] = [DEGREES, RADIANS];
+
+impl Unit {
+    pub fn name(&self) -> &'static str {
+        self.words.split(' ').next().unwrap_or_default()
+    }
+}
+
+/// What a column may be for.
+struct Role {
+    /// The option that names it.
+    option: &'static str,
+    /// Whole names without unit and punctuation, best first.
+    names: &'static str,
+    /// Failing those, words of which a name has one.
+    words: &'static str,
+}
+
+const TIME: Role = Role {
+    option: "--time-column",
+    names: "unixtime timeunix timestamp time t datetime timeutc utc unix epoch seconds sec secs millis ms elapsed date",
+    words: "time timestamp stamp datetime",
+};
+const ID: Role = Role {
+    option: "--id-column",
+    names: "vehicleid droneid uavid agentid robotid aircraftid sysid systemid vehicle drone uav agent robot \
+            aircraft icao24 icao callsign trackid id name vehiclename dronename",
+    words: "id",
+};
+const LAT: Role = Role { option: "--lat-column", names: "lat latitude", words: "lat latitude" };
+const LON: Role = Role { option: "--lon-column", names: "lon lng long longitude", words: "lon lng longitude" };
+const ALT: Role = Role {
+    option: "--alt-column",
+    names: "altmsl altamsl altitudemsl altitudeamsl altellipsoid alt altitude geoaltitude amsl msl hae height",
+    words: "alt altitude height agl elevation ele",
+};
+const X: Role = Role { option: "--x-column", names: "x posx positionx xpos px", words: "x" };
+const Y: Role = Role { option: "--y-column", names: "y posy positiony ypos py", words: "y" };
+const Z: Role =
+    Role { option: "--z-column", names: "z posz positionz zpos pz up down alt altitude height", words: "z" };
+const EAST: Role = Role { option: "--x-column", names: "east e", words: "east" };
+const NORTH: Role = Role { option: "--y-column", names: "north n", words: "north" };
+const UP: Role = Role { option: "--z-column", names: "up down u d z alt altitude height", words: "up down" };
+/// Words of columns that are about a position without being one.
+const BESIDE: &str = "home target origin ref setpoint error err std accuracy speed velocity vel acc accel \
+                      acceleration gyro mag orientation angular zone message msg frame";
+
+/// A column's name, as lower-case words.
+#[derive(Clone, Debug)]
+pub(super) struct Column {
+    pub index: usize,
+    pub name: String,
+    words: Vec<String>,
+}
+
+impl Column {
+    fn new(index: usize, name: &str) -> Self {
+        let mut spaced = String::new();
+        for (before, letter) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+            spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+            spaced.extend(letter.to_lowercase().map(|letter| if letter.is_alphanumeric() { letter } else { ' ' }));
+        }
+        Self { index, name: name.to_owned(), words: spaced.split_whitespace().map(str::to_owned).collect() }
+    }
+
+    /// Whether the name leaves no doubt that the column tells vehicles apart.
+    pub fn names_vehicles(&self) -> bool {
+        let bare = self.bare();
+        bare != "id" && ID.names.split(' ').any(|name| name == bare)
+    }
+
+    fn has(&self, words: &str) -> bool {
+        words.split(' ').any(|word| self.words.iter().any(|own| own == word))
+    }
+
+    fn unit(&self, units: &[Unit]) -> Option<Unit> {
+        units.iter().find(|unit| self.has(unit.words)).copied()
+    }
+
+    /// Its name without unit and punctuation.
+    fn bare(&self) -> String {
+        let mut units =
+            TIME_UNITS.iter().chain(&LENGTH_UNITS).chain(&ANGLE_UNITS).flat_map(|unit| unit.words.split(' '));
+        match self.words.split_last() {
+            Some((last, rest)) if !rest.is_empty() && units.any(|unit| unit == last) => rest.concat(),
+            _ => self.words.concat(),
+        }
+    }
+}
+
+/// A header, with each column's bare name.
+struct Header(Vec<(Column, String)>);
+
+impl Header {
+    fn new(names: &[String]) -> Self {
+        let columns = names.iter().enumerate().map(|(index, name)| Column::new(index, name));
+        Self(columns.map(|column| (column.clone(), column.bare())).collect())
+    }
+
+    fn named(&self, names: &str) -> Option<Column> {
+        names.split(' ').find_map(|name| self.0.iter().find(|(_, bare)| bare == name)).map(|(column, _)| column.clone())
+    }
+
+    fn find(&self, role: &Role, given: &Option<String>) -> Result<Option<Column>, FormatError> {
+        if let Some(given) = given {
+            let columns = || self.0.iter().map(|(column, _)| column);
+            let exact = columns().find(|column| column.name == *given);
+            let found = exact.or_else(|| columns().find(|column| column.name.eq_ignore_ascii_case(given.trim())));
+            let missing = || self.error(format_args!("{} names {given:?}, but there is no such column", role.option));
+            return found.cloned().map(Some).ok_or_else(missing);
+        }
+        let best = role.names.split(' ').find(|name| self.0.iter().any(|(_, bare)| bare == name));
+        let mut fitting = self.0.iter().filter(|(column, bare)| match best {
+            Some(best) => bare == best,
+            None => column.has(role.words) && !column.has(BESIDE),
+        });
+        match (fitting.next(), fitting.next()) {
+            (Some((a, _)), Some((b, _))) => Err(FormatError::invalid(format_args!(
+                "both {:?} and {:?} could be meant; choose with {}",
+                a.name, b.name, role.option
+            ))),
+            (only, _) => Ok(only.map(|(column, _)| column.clone())),
+        }
+    }
+
+    fn need(&self, role: &Role, given: &Option<String>, what: &str) -> Result<Column, FormatError> {
+        let missing = || self.error(format_args!("found no column for {what}; name it with {}", role.option));
+        self.find(role, given)?.ok_or_else(missing)
+    }
+
+    fn has(&self, role: &Role) -> bool {
+        !matches!(self.find(role, &None), Ok(None))
+    }
+
+    fn error(&self, why: std::fmt::Arguments) -> FormatError {
+        const SHOWN: usize = 20;
+        let names: Vec<_> = self.0.iter().take(SHOWN).map(|(column, _)| format!("{:.40}", column.name)).collect();
+        FormatError::invalid(match self.0.len().cmp(&SHOWN) {
+            _ if names.is_empty() => "found no header row; a log needs one, such as time,id,lat,lon,alt".into(),
+            Ordering::Greater => format!("{why} (the columns are {}, ...)", names.join(", ")),
+            _ => format!("{why} (the columns are {})", names.join(", ")),
+        })
+    }
+}
+
+pub(super) fn describe_positions(names: &[String], options: &LogOptions) -> bool {
+    let header = Header::new(names);
+    let LogOptions { time_column, id_column, lat_column, lon_column, alt_column, x_column, y_column, z_column, .. } =
+        options;
+    let given = [time_column, id_column, lat_column, lon_column, alt_column, x_column, y_column, z_column];
+    let has_all = |roles: &[&Role]| roles.iter().all(|role| header.has(role));
+    given.iter().any(|column| column.is_some())
+        || has_all(&[&LAT, &LON])
+        || has_all(&[&TIME, &X, &Y, &Z])
+        || has_all(&[&TIME, &EAST, &NORTH, &UP])
+}
+
+/// What the three position columns are.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Coordinates {
+    /// Latitude, longitude and altitude.
+    Geographic(LogDatum),
+    Local(LogAxes),
+}
+
+/// The columns of a log.
+pub(super) struct Columns {
+    pub time: Column,
+    /// The day, where `time` may be only the time of day.
+    pub date: Option<Column>,
+    pub time_unit: Option<Unit>,
+    pub id: Option<Column>,
+    pub coordinates: Coordinates,
+    /// Each with what turns it into degrees or metres.
+    pub position: [(Column, f64); 3],
+    /// Heading or yaw, pitch and roll.
+    pub angles: Option<(Column, [Option<Column>; 2])>,
+    /// The axes that the angles turn about, right-handed. For a compass heading these are north, east and down.
+    pub angle_axes: LogAxes,
+    pub angle_unit: Option<Unit>,
+    pub colour: Option<[Column; 3]>,
+    /// How the position was understood, for the user.
+    pub assumed: String,
+}
+
+impl Columns {
+    pub fn find(names: &[String], options: &LogOptions) -> Result<Self, FormatError> {
+        let header = Header::new(names);
+        let time = header.need(&TIME, &options.time_column, "the time")?;
+        let id = match &options.id_column {
+            Some(none) if none == "none" => None,
+            given => header.find(&ID, given)?,
+        };
+        let wants_local = options.x_column.is_some() || options.y_column.is_some() || options.log_axes.is_some();
+        let wants_geographic = options.lat_column.is_some() || options.lon_column.is_some();
+        let can_be_local = header.has(&X) || header.has(&EAST);
+        let is_local = !wants_geographic && (wants_local || (can_be_local && !(header.has(&LAT) && header.has(&LON))));
+        let (coordinates, position, assumed) =
+            if is_local { local(&header, options)? } else { geographic(&header, options)? };
+
+        let heading = header.named("heading hdg compassheading yaw");
+        let angle_axes = match (coordinates, &heading) {
+            (Coordinates::Local(axes), Some(heading)) if heading.has("yaw") => axes,
+            _ => LogAxes::Ned,
+        };
+        let colour = ["red green blue", "ledr ledg ledb", "r g b"].iter().find_map(|names| {
+            names.split(' ').map(|name| header.named(name)).collect::<Option<Vec<_>>>()?.try_into().ok()
+        });
+        let time_unit = options.time_unit.map(|unit| match unit {
+            TimeUnit::Seconds => SECONDS,
+            TimeUnit::Milliseconds => MILLISECONDS,
+            TimeUnit::Microseconds => MICROSECONDS,
+            TimeUnit::Nanoseconds => NANOSECONDS,
+        });
+        let angle_unit = options.angle_unit.map(|unit| if unit == AngleUnit::Degrees { DEGREES } else { RADIANS });
+        Ok(Self {
+            date: header.named("date").filter(|date| date.index != time.index),
+            time_unit: time_unit.or(time.unit(&TIME_UNITS)),
+            angle_unit: angle_unit.or(heading.as_ref().and_then(|heading| heading.unit(&ANGLE_UNITS))),
+            angles: heading.map(|heading| (heading, ["pitch", "roll"].map(|name| header.named(name)))),
+            time,
+            id,
+            coordinates,
+            position,
+            angle_axes,
+            colour,
+            assumed,
+        })
+    }
+}
+
+type Position = (Coordinates, [(Column, f64); 3], String);
+
+fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
+    let in_degrees = |column: Column| {
+        let factor = column.unit(&ANGLE_UNITS).unwrap_or(DEGREES).factor / DEGREES.factor;
+        (column, factor)
+    };
+    let lat = in_degrees(header.need(&LAT, &options.lat_column, "latitude")?);
+    let lon = in_degrees(header.need(&LON, &options.lon_column, "longitude")?);
+    let alt = header.need(&ALT, &options.alt_column, "altitude")?;
+    let datum = options.log_datum.unwrap_or(if alt.has("ellipsoid ellipsoidal hae wgs84") {
+        LogDatum::Ellipsoid
+    } else if alt.has("rel relative agl ground takeoff home") {
+        LogDatum::Ground
+    } else {
+        LogDatum::Sea
+    });
+    let above = match datum {
+        LogDatum::Sea => "sea level",
+        LogDatum::Ellipsoid => "the ellipsoid",
+        LogDatum::Ground => "the ground",
+    };
+    let unit = length_unit(&alt, options);
+    let assumed = format!("read {:?} as {} above {above} (--length-unit, --log-datum)", alt.name, unit.name());
+    Ok((Coordinates::Geographic(datum), [lat, lon, (alt, unit.factor)], assumed))
+}
+
+fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
+    let by_compass = options.x_column.is_none() && header.has(&EAST) && header.has(&NORTH);
+    let [x, y, z] = if by_compass { [EAST, NORTH, UP] } else { [X, Y, Z] };
+    let x = header.need(&x, &options.x_column, "x")?;
+    let y = header.need(&y, &options.y_column, "y")?;
+    let z = header.need(&z, &options.z_column, "z")?;
+    let points_down = z.has("down d ned");
+    let (axes, columns) = match (by_compass, points_down) {
+        (true, true) => (LogAxes::Ned, [y, x, z]),
+        (true, false) => (LogAxes::Enu, [x, y, z]),
+        (false, _) => (options.log_axes.unwrap_or(if points_down { LogAxes::Ned } else { LogAxes::Enu }), [x, y, z]),
+    };
+    let directions = match axes {
+        LogAxes::Enu => "east, north, up",
+        LogAxes::Ned => "north, east, down",
+        LogAxes::Nwu => "north, west, up",
+    };
+    let ([x, y, z], unit) = (columns.each_ref().map(|column| &column.name), length_unit(&columns[0], options).name());
+    let assumed = format!("read {x:?}, {y:?}, {z:?} as {unit} {directions} (--length-unit, --log-axes)");
+    Ok((
+        Coordinates::Local(axes),
+        columns.map(|column| (column.clone(), length_unit(&column, options).factor)),
+        assumed,
+    ))
+}
+
+fn length_unit(column: &Column, options: &LogOptions) -> Unit {
+    match options.length_unit {
+        Some(LengthUnit::Metres) => METRES,
+        Some(LengthUnit::Centimetres) => CENTIMETRES,
+        Some(LengthUnit::Millimetres) => MILLIMETRES,
+        Some(LengthUnit::Feet) => FEET,
+        None => column.unit(&LENGTH_UNITS).unwrap_or(METRES),
+    }
+}

@@ -1,0 +1,184 @@
+//! Vehicles that are known by their samples, as in CSV and `.tlog`.
+
+use glam::{DVec3, Quat};
+
+use super::facing::{AlongTrack, Upright};
+use super::timeline::{Log, SHOW_FROM_ENU, Space, Stage};
+use crate::job::Progress;
+use crate::show::{Attitude, Lights, PackedQuat, Path, Track, Turns};
+
+/// Samples closer in time than this are one sample; their difference would be an absurd speed.
+const MIN_STEP_S: f64 = 5e-5;
+/// By default a silence is a gap when it lasts this long, and this many of the vehicle's usual steps.
+const MIN_GAP_S: f64 = 5.0;
+const MIN_GAP_STEPS: f64 = 10.0;
+
+/// A position in 16 bytes, to 0.05 mm. With its time it takes less room than its row of text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PackedPoint([u8; 16]);
+
+impl PackedPoint {
+    /// The furthest that a coordinate may be from 0.
+    pub const REACH_M: f64 = 1.09e8;
+    const BITS: u32 = 42;
+    const STEPS_PER_M: f64 = 20_000.0;
+    const ZERO: i64 = 1 << (Self::BITS - 1);
+
+    pub fn new(point: DVec3) -> Self {
+        let steps = (point * Self::STEPS_PER_M + (Self::ZERO as f64 + 0.5)).to_array();
+        Self(steps.into_iter().fold(0, |bits, steps| bits << Self::BITS | steps as i64 as u128).to_le_bytes())
+    }
+
+    pub fn get(self) -> DVec3 {
+        let bits = u128::from_le_bytes(self.0);
+        let steps = |place: u32| ((bits >> (place * Self::BITS)) as i64 & (2 * Self::ZERO - 1)) - Self::ZERO;
+        DVec3::new(steps(2) as f64, steps(1) as f64, steps(0) as f64) / Self::STEPS_PER_M
+    }
+}
+
+/// Values with their times.
+#[derive(Debug)]
+pub(crate) struct Series<T>(pub Vec<(f64, T)>);
+
+impl<T> Default for Series<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy> Series<T> {
+    pub fn push(&mut self, time: f64, value: T) {
+        // Doubling would leave a third of a large log's memory unused.
+        if self.0.len() == self.0.capacity() {
+            self.0.reserve_exact(self.0.len() / 8 + self.0.len().clamp(1, 32));
+        }
+        self.0.push((time, value));
+    }
+
+    fn sort(&mut self) {
+        if !self.0.is_sorted_by(|a, b| a.0 <= b.0) {
+            self.0.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+    }
+
+    fn retime(&mut self, retime: impl Fn(f64) -> f64) {
+        self.0.iter_mut().for_each(|sample| sample.0 = retime(sample.0));
+    }
+}
+
+/// One vehicle's samples, in any order.
+#[derive(Debug, Default)]
+pub(crate) struct Vehicle {
+    pub name: Box<str>,
+    pub positions: Series<PackedPoint>,
+    /// Within east, north and up at the vehicle's own place.
+    pub rotations: Series<PackedQuat>,
+    pub lights: Series<[u8; 3]>,
+}
+
+impl Vehicle {
+    pub fn sort(&mut self) {
+        self.positions.sort();
+        self.rotations.sort();
+        self.lights.sort();
+    }
+
+    pub fn retime(&mut self, retime: impl Fn(f64) -> f64) {
+        self.positions.retime(&retime);
+        self.rotations.retime(&retime);
+        self.lights.retime(&retime);
+    }
+
+    /// Sorts, and keeps the last of positions that share a time. Returns how many of the others were elsewhere.
+    pub fn tidy(&mut self) -> usize {
+        self.sort();
+        let mut conflicts = 0;
+        self.positions.0.dedup_by(|later, kept| {
+            let is_same_time = later.0 - kept.0 < MIN_STEP_S;
+            if is_same_time {
+                conflicts += usize::from(later.1.get().distance(kept.1.get()) > 0.01);
+                kept.1 = later.1;
+            }
+            is_same_time
+        });
+        conflicts
+    }
+
+    /// Up to a hundred steps from one position to the next, spread over the log, as time and distance.
+    pub fn some_steps(&self) -> impl Iterator<Item = (f64, f64)> + '_ {
+        let pairs = self.positions.0.windows(2).step_by(self.positions.0.len() / 100 + 1);
+        pairs.map(|pair| (pair[1].0 - pair[0].0, pair[1].1.get().distance(pair[0].1.get())))
+    }
+
+    fn into_track(self, stage: &Stage, max_gap_s: Option<f64>) -> Track {
+        let usual_step_s = || median(self.some_steps().map(|step| step.0)).unwrap_or_default();
+        let max_gap_s = max_gap_s.unwrap_or_else(|| MIN_GAP_S.max(MIN_GAP_STEPS * usual_step_s()));
+        let mut path = Path::logged();
+        path.reserve(self.positions.0.len());
+        let mut along_track = self.rotations.0.is_empty().then(|| AlongTrack::new(stage.site));
+        let (mut turns, mut upright) = (Turns::default(), Upright::new(stage.site));
+        let mut rotations = self.rotations.0.iter().peekable();
+        for &(logged_s, position) in &self.positions.0 {
+            let (time_s, enu) = (stage.time_s(logged_s), stage.enu(position.get()));
+            let after_gap = time_s - path.end_s() > max_gap_s;
+            let add = if after_gap { Path::reappear_at } else { Path::line_to };
+            add(&mut path, time_s, SHOW_FROM_ENU * enu);
+            if let Some(along_track) = &mut along_track {
+                along_track.pass(time_s, enu, after_gap);
+            }
+            let is_last = self.positions.0.last().is_some_and(|last| last.0 == logged_s);
+            while let Some(&(turned_s, rotation)) = rotations.next_if(|next| is_last || next.0 <= logged_s) {
+                turns.turn_to(stage.time_s(turned_s), upright.show_from_local(enu) * Quat::from(rotation));
+            }
+        }
+        turns.shrink_to_fit();
+        let mut lights = Lights::default();
+        self.lights.0.iter().for_each(|&(logged_s, colour)| lights.fade_to(stage.time_s(logged_s), colour));
+        lights.shrink_to_fit();
+        let attitude = along_track.map_or(Attitude::Logged(turns), AlongTrack::finish);
+        Track { name: Some(self.name), path, lights, attitude }
+    }
+}
+
+/// The lower of the middle values.
+pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<_> = values.collect();
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// The first and last time of sorted vehicles.
+pub(super) fn time_range(vehicles: &[Vehicle]) -> (f64, f64) {
+    let ends = vehicles.iter().filter_map(|vehicle| vehicle.positions.0.first().zip(vehicle.positions.0.last()));
+    ends.fold((f64::INFINITY, f64::NEG_INFINITY), |range, (first, last)| (range.0.min(first.0), range.1.max(last.0)))
+}
+
+impl Log {
+    /// The log of [tidy](Vehicle::tidy) vehicles whose times are Unix seconds.
+    pub(crate) fn sampled(mut vehicles: Vec<Vehicle>, space: Space, lowest_m: f64, max_gap_s: Option<f64>) -> Self {
+        vehicles.retain(|vehicle| !vehicle.positions.0.is_empty());
+        let (start_s, end_s) = time_range(&vehicles);
+        let starts = vehicles.iter().map(|vehicle| vehicle.positions.0[0].1.get()).collect();
+        let tracks = move |stage: &Stage, progress: &Progress| {
+            let track = |vehicle: Vehicle| {
+                progress.advance(1)?;
+                Ok(vehicle.into_track(stage, max_gap_s))
+            };
+            vehicles.into_iter().map(track).collect()
+        };
+        let (assumed, skipped, tracks) = (Vec::new(), Vec::new(), Box::new(tracks));
+        Self {
+            space,
+            dated: true,
+            start_s,
+            end_s,
+            starts,
+            lowest_m,
+            ground_m: None,
+            title: None,
+            assumed,
+            skipped,
+            tracks,
+        }
+    }
+}

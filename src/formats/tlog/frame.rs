@@ -1,0 +1,78 @@
+//! The framing of MAVLink 1 and 2.
+//!
+//! The mavlink crate's reader hides where frames start and what lay between them. A `.tlog` keeps its times
+//! there, and a live link counts its garbage.
+
+use mavlink::dialects::common::{ATTITUDE_DATA, GLOBAL_POSITION_INT_DATA, HEARTBEAT_DATA, SYS_STATUS_DATA};
+use mavlink::{MAV_STX, MAV_STX_V2, MavlinkVersion, MessageData, calculate_crc};
+
+/// The messages that are understood.
+#[derive(Debug)]
+pub(crate) enum Message {
+    /// With the sender's `MAV_TYPE`.
+    Heartbeat(u8),
+    /// The charge in percent, or -1.
+    Battery(i8),
+    Position(GLOBAL_POSITION_INT_DATA),
+    Attitude(ATTITUDE_DATA),
+    /// Any other. Its checksum is not tested, since it depends on a definition that may not be known here.
+    Other,
+    /// One of those above, with a wrong checksum.
+    Corrupt,
+}
+
+#[derive(Debug)]
+pub(crate) struct Frame {
+    pub len: usize,
+    pub system: u8,
+    pub component: u8,
+    pub message: Message,
+}
+
+impl Frame {
+    /// A signed version 2 frame with a full payload.
+    pub const MAX_LEN: usize = 280;
+
+    pub fn can_start_with(byte: u8) -> bool {
+        byte == MAV_STX || byte == MAV_STX_V2
+    }
+
+    /// The frame that `bytes` starts with, if it is whole.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let (header_len, payload_len, signature_len, system, component, id) = match *bytes {
+            [MAV_STX, len, _, system, component, id, ..] => (6, len, 0, system, component, u32::from(id)),
+            [MAV_STX_V2, len, signed @ (0 | 1), _, _, system, component, low, middle, high, ..] => {
+                (10, len, 13 * usize::from(signed), system, component, u32::from_le_bytes([low, middle, high, 0]))
+            }
+            _ => return None,
+        };
+        let end = header_len + usize::from(payload_len);
+        let frame = bytes.get(..end + 2 + signature_len)?;
+        let payload = &frame[header_len..end];
+        let checks_out = |extra| calculate_crc(&frame[1..end], extra).to_le_bytes() == frame[end..end + 2];
+        // Version 2 leaves off trailing zeros. The crate refuses a heartbeat or status with an enum value
+        // newer than itself, so their one byte each is read directly.
+        let byte = |at: usize| payload.get(at).copied().unwrap_or_default();
+        let message = match id {
+            HEARTBEAT_DATA::ID => checks_out(HEARTBEAT_DATA::EXTRA_CRC).then(|| Message::Heartbeat(byte(4))),
+            SYS_STATUS_DATA::ID => checks_out(SYS_STATUS_DATA::EXTRA_CRC).then(|| Message::Battery(byte(30) as i8)),
+            GLOBAL_POSITION_INT_DATA::ID => decode(payload, checks_out).map(Message::Position),
+            ATTITUDE_DATA::ID => decode(payload, checks_out).map(Message::Attitude),
+            _ => Some(Message::Other),
+        };
+        Some(Self { len: frame.len(), system, component, message: message.unwrap_or(Message::Corrupt) })
+    }
+
+    pub fn is_corrupt(&self) -> bool {
+        matches!(self.message, Message::Corrupt)
+    }
+
+    /// Whether a checksum vouches for it.
+    pub fn is_checked(&self) -> bool {
+        !matches!(self.message, Message::Other | Message::Corrupt)
+    }
+}
+
+fn decode<T: MessageData>(payload: &[u8], checks_out: impl Fn(u8) -> bool) -> Option<T> {
+    checks_out(T::EXTRA_CRC).then(|| T::deser(MavlinkVersion::V2, payload).ok())?
+}

@@ -1,0 +1,114 @@
+//! MAVLink telemetry logs: frames, each after its Unix time in big-endian microseconds.
+
+mod frame;
+mod system;
+
+use std::io::Read;
+
+pub(crate) use frame::Frame;
+pub(crate) use system::{News, System};
+
+use super::FormatError;
+use super::log::samples::{PackedPoint, Vehicle};
+use super::log::timeline::{Log, Space};
+use super::source::Entry;
+use crate::job::Progress;
+
+const TIME_LEN: usize = 8;
+const BLOCK_LEN: usize = 1 << 20;
+/// One record, and enough of the next to tell that it is one.
+const LOOKAHEAD: usize = 2 * TIME_LEN + Frame::MAX_LEN + 1;
+
+/// One system of the log.
+#[derive(Default)]
+struct Sender {
+    system: System,
+    vehicle: Vehicle,
+    lowest_m: Option<f64>,
+    /// The greatest height above home, and home's height then. At the first fix home is not yet settled.
+    summit: Option<(f64, f64)>,
+}
+
+pub(super) fn read(entry: &Entry, max_gap_s: Option<f64>, progress: &Progress) -> Result<Log, FormatError> {
+    let mut senders: Vec<Sender> = std::iter::repeat_with(Sender::default).take(256).collect();
+    let (mut record_count, mut unreadable) = (0u64, 0u64);
+    entry.stream(|stream| {
+        let (mut bytes, mut last_s, mut at_end) = (Vec::new(), None, false);
+        while !at_end {
+            let added = stream.take(BLOCK_LEN as u64).read_to_end(&mut bytes)?;
+            progress.advance(added as u64)?;
+            at_end = added < BLOCK_LEN;
+            let mut at = 0;
+            while at + if at_end { 0 } else { LOOKAHEAD } < bytes.len() {
+                if let Some((time_s, frame)) = record(&bytes[at..], last_s) {
+                    senders[usize::from(frame.system)].hear(&frame, time_s);
+                    (at, last_s) = (at + TIME_LEN + frame.len, Some(time_s));
+                    record_count += u64::from(frame.is_checked());
+                } else {
+                    (at, unreadable) = (at + 1, unreadable + 1);
+                }
+            }
+            if record_count == 0 && (at_end || unreadable > BLOCK_LEN as u64) {
+                return Err(FormatError::invalid("not a MAVLink telemetry log: found no timed heartbeat or position"));
+            }
+            bytes.drain(..at);
+        }
+        Ok(())
+    })?;
+
+    let lowest_m = senders.iter().filter_map(|sender| sender.lowest_m).fold(f64::INFINITY, f64::min);
+    let ground_m = senders.iter().filter_map(|sender| Some(sender.summit?.1)).reduce(f64::min);
+    let vehicles = senders.into_iter().enumerate().map(|(id, Sender { mut vehicle, .. })| {
+        vehicle.name = id.to_string().into();
+        vehicle.tidy();
+        vehicle
+    });
+    let mut log = Log { ground_m, ..Log::sampled(vehicles.collect(), Space::Earth, lowest_m, max_gap_s) };
+    if log.starts.is_empty() {
+        log.skipped.push("it has no GLOBAL_POSITION_INT with a fix".into());
+    }
+    log.skipped.extend((unreadable > 0).then(|| format!("skipped bytes that are damaged or cut short: {unreadable}")));
+    Ok(log)
+}
+
+/// The record that `bytes` starts with. After damage, this is tried at every byte.
+fn record(bytes: &[u8], last_s: Option<f64>) -> Option<(f64, Frame)> {
+    /// The start of the year 2200.
+    const LATEST_S: f64 = 7_258_118_400.0;
+    const MAX_STEP_S: f64 = 3600.0;
+    let timed = |bytes: &[u8]| {
+        let (time, frame) = bytes.split_first_chunk::<TIME_LEN>()?;
+        let time_s = u64::from_be_bytes(*time) as f64 / 1e6;
+        (Frame::can_start_with(*frame.first()?) && time_s < LATEST_S).then_some(time_s)
+    };
+    let time_s = timed(bytes)?;
+    let frame = Frame::parse(&bytes[TIME_LEN..])?;
+    let rest = &bytes[TIME_LEN + frame.len..];
+    // No checksum covers the time, so a neighbour must agree with it.
+    let agrees = |other_s: f64| (other_s - time_s).abs() < MAX_STEP_S;
+    let stands_alone = frame.is_checked() || rest.len() <= TIME_LEN;
+    (timed(rest).is_some_and(agrees) || (stands_alone && last_s.is_none_or(agrees))).then_some((time_s, frame))
+}
+
+impl Sender {
+    fn hear(&mut self, frame: &Frame, time_s: f64) {
+        let rotation = match self.system.hear(frame, time_s) {
+            Some(News::Fix(fix)) => {
+                let height_m = fix.place.height_m;
+                self.vehicle.positions.push(time_s, PackedPoint::new(fix.place.to_ecef()));
+                self.lowest_m = Some(self.lowest_m.map_or(height_m, |lowest_m| lowest_m.min(height_m)));
+                if fix.above_home_m > self.summit.map_or(0.0, |summit| summit.0) {
+                    self.summit = Some((fix.above_home_m, height_m - fix.above_home_m));
+                }
+                fix.rotation
+            }
+            Some(News::Rotation(rotation)) => Some(rotation),
+            Some(News::NotAVehicle) => {
+                *self = Self { system: self.system.clone(), ..Self::default() };
+                None
+            }
+            Some(News::Battery(_)) | None => None,
+        };
+        rotation.into_iter().for_each(|rotation| self.vehicle.rotations.push(time_s, rotation.into()));
+    }
+}
