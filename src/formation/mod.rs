@@ -1,1 +1,46 @@
-//! The formation module.
+//! Formations, and collision-free flights between them, in the axes of a [`crate::show::Show`].
+//!
+//! A [`Fleet`] says how many drones there are and what they may do. A [`Storyboard`] turns a list of
+//! [`Step`]s into a show; a [`Flight`] cruises, and goes wherever it is sent from any moment.
+//!
+//! ```
+//! use geoswarm::formation::{Fleet, Step, Storyboard, no_point_files};
+//! use geoswarm::job::Progress;
+//!
+//! let storyboard = Storyboard { fleet: Fleet::of(100), steps: vec![Step::text("HELLO")] };
+//! let show = storyboard.plan(&no_point_files, &Progress::default())?;
+//! let formed_s = show.cues[0].time_s;
+//! assert!(show.tracks.iter().all(|track| track.path.position_at(formed_s).unwrap().z > 5.0));
+//! # Ok::<(), geoswarm::formation::FormationError>(())
+//! ```
+
+mod colour;
+mod cruise;
+mod error;
+mod fleet;
+mod flight;
+mod layout;
+mod pace;
+mod shape;
+mod step;
+mod storyboard;
+mod transition;
+
+pub use colour::Colour;
+pub use error::FormationError;
+pub use fleet::{Fleet, Limits};
+pub use flight::{Flight, Moment, Target};
+pub use layout::Layout;
+pub use shape::{
+    FontFace, Formation, MAX_FILE_BYTES, MAX_TEXT_CHARS, Points, ReadPoints, no_point_files, system_fonts_for,
+};
+pub use step::{Plane, Shape, Step};
+pub use storyboard::{MAX_DRONE_STEPS, MAX_STEPS, Storyboard};
+pub use transition::assign;
+
+use glam::DVec3;
+
+/// The least and greatest corner of the box around some points.
+fn bounds(points: impl IntoIterator<Item = DVec3>) -> (DVec3, DVec3) {
+    points.into_iter().fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)))
+}

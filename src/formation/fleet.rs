@@ -1,0 +1,130 @@
+use std::f64::consts::SQRT_2;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::{FormationError, Layout};
+use crate::MAX_DRONES;
+use crate::show::StatedLimits;
+
+/// Drones move sideways only above this height.
+pub(super) const MIN_HEIGHT_M: f64 = 3.0;
+/// Where drones wait after take-off, before landing, and when a shape has no use for them.
+pub(super) const WAITING_HEIGHT_M: f64 = 10.0;
+
+/// The drones: how many, how they start, and what they may do.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Fleet {
+    /// From 1 to [`MAX_DRONES`].
+    pub count: usize,
+    /// How they stand on the ground, and cruise.
+    pub layout: Layout,
+    /// The least distance between drones in a layout, text or picture.
+    pub spacing_m: f64,
+    /// Chooses among random layouts.
+    pub seed: u32,
+    /// What every flight keeps to.
+    pub limits: Limits,
+}
+
+impl Default for Fleet {
+    fn default() -> Self {
+        Self::of(200)
+    }
+}
+
+impl Fleet {
+    /// So many drones in a grid, 4.5 m apart, with the default limits.
+    pub fn of(count: usize) -> Self {
+        Self { count, layout: Layout::Grid, spacing_m: 4.5, seed: 0, limits: Limits::default() }
+    }
+
+    /// Checks every setting.
+    pub fn validate(&self) -> Result<(), FormationError> {
+        FormationError::unless_within("count", self.count as f64, 1.0..=MAX_DRONES as f64)?;
+        self.limits.validate()?;
+        FormationError::unless_within("spacing", self.spacing_m, 0.0..=100.0)?;
+        self.limits.allow_spacing(self.spacing_m)
+    }
+
+    /// Where each drone stands on the ground, centred on the origin.
+    pub fn homes(&self) -> Result<Vec<DVec3>, FormationError> {
+        self.validate()?;
+        let points = self.layout.points(self.count, self.seed);
+        Ok(points.into_iter().map(|point| (point * self.spacing_m).extend(0.0)).collect())
+    }
+}
+
+/// What every planned flight keeps to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// Least distance between two drones, centre to centre.
+    pub min_distance_m: f64,
+    /// Greatest horizontal speed, m/s.
+    pub max_speed_xy: f64,
+    /// Greatest climb, m/s.
+    pub max_speed_up: f64,
+    /// Greatest descent, m/s.
+    pub max_speed_down: f64,
+    /// Greatest acceleration in any direction, m/s².
+    pub max_acceleration: f64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { min_distance_m: 3.0, max_speed_xy: 10.0, max_speed_up: 2.0, max_speed_down: 2.0, max_acceleration: 4.0 }
+    }
+}
+
+impl Limits {
+    pub(super) fn validate(&self) -> Result<(), FormationError> {
+        FormationError::unless_within("min_distance_m", self.min_distance_m, 0.1..=50.0)?;
+        FormationError::unless_within("max_speed_xy", self.max_speed_xy, 0.1..=100.0)?;
+        FormationError::unless_within("max_speed_up", self.max_speed_up, 0.1..=100.0)?;
+        FormationError::unless_within("max_speed_down", self.max_speed_down, 0.1..=100.0)?;
+        FormationError::unless_within("max_acceleration", self.max_acceleration, 0.1..=100.0)
+    }
+
+    /// Slightly stricter limits: what keeps to them still keeps to these when a file rounds it to millimetres.
+    pub(super) fn with_margin(&self) -> Self {
+        Self {
+            min_distance_m: self.min_distance_m + 0.005,
+            max_speed_xy: self.max_speed_xy - 0.01,
+            max_speed_up: self.max_speed_up - 0.01,
+            max_speed_down: self.max_speed_down - 0.01,
+            max_acceleration: self.max_acceleration - 0.03,
+        }
+    }
+
+    /// Between formations this far apart inside, straight flights can always be made safe.
+    pub(super) fn direct_spacing_m(&self) -> f64 {
+        (self.with_margin().min_distance_m * SQRT_2 * 100.0 + 0.01).ceil() / 100.0
+    }
+
+    pub(super) fn allow_spacing(&self, spacing_m: f64) -> Result<(), FormationError> {
+        if spacing_m >= self.with_margin().min_distance_m { Ok(()) } else { Err(self.too_tight(spacing_m)) }
+    }
+
+    pub(super) fn too_tight(&self, spacing_m: f64) -> FormationError {
+        FormationError::TooTight {
+            spacing_m: (spacing_m * 1000.0).round() / 1000.0,
+            min_distance_m: self.min_distance_m,
+            least_m: (self.with_margin().min_distance_m * 100.0 + 0.01).ceil() / 100.0,
+            direct_m: self.direct_spacing_m(),
+        }
+    }
+
+    pub(super) fn stated(&self) -> StatedLimits {
+        StatedLimits {
+            min_distance_m: Some(self.min_distance_m),
+            max_speed_xy: Some(self.max_speed_xy),
+            max_speed_up: Some(self.max_speed_up),
+            max_speed_down: Some(self.max_speed_down),
+            max_acceleration_xy: Some(self.max_acceleration),
+            max_acceleration_z: Some(self.max_acceleration),
+            ..StatedLimits::default()
+        }
+    }
+}

@@ -1,0 +1,94 @@
+use glam::DVec3;
+
+use super::Limits;
+
+/// The shortest time in which drones speed up or brake.
+const MIN_RAMP_S: f64 = 2.0;
+
+/// How far along a leg is over time: it speeds up, coasts and brakes.
+/// While speed changes, acceleration rises evenly from zero and falls back, so that drones lean smoothly.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pace {
+    ramp_s: f64,
+    brake_at_s: f64,
+    top_rate: f64,
+}
+
+/// A Bézier curve of the share flown. It starts where the one before it ends.
+pub(super) struct Piece {
+    pub end_s: f64,
+    pub controls: Vec<f64>,
+    pub end: f64,
+}
+
+impl Pace {
+    /// Reaches one unit a second, and never brakes.
+    pub const ENDLESS: Self = Self { ramp_s: MIN_RAMP_S, brake_at_s: f64::INFINITY, top_rate: 1.0 };
+
+    /// From 0 to 1, as quickly as the limits let every drone fly its straight line.
+    pub fn between(from: &[DVec3], to: &[DVec3], limits: &Limits) -> Self {
+        let limits = limits.with_margin();
+        let (mut at_top_speed_s, mut longest_m) = (0.0_f64, 0.0_f64);
+        for way in from.iter().zip(to).map(|(from, to)| to - from) {
+            let vertical_s = (way.z / limits.max_speed_up).max(-way.z / limits.max_speed_down);
+            at_top_speed_s = at_top_speed_s.max(vertical_s).max(way.truncate().length() / limits.max_speed_xy);
+            longest_m = longest_m.max(way.length());
+        }
+        // Peak acceleration is 2 * longest / (ramp * brake_at). Half seconds survive any file's rounding.
+        let least_product = 2.0 * longest_m / limits.max_acceleration;
+        let round_up = |seconds: f64| (seconds * 2.0).ceil() / 2.0;
+        let ramp_s = round_up(least_product.sqrt().min(least_product / at_top_speed_s).max(MIN_RAMP_S));
+        let brake_at_s = round_up(at_top_speed_s.max(least_product / ramp_s).max(ramp_s));
+        Self { ramp_s, brake_at_s, top_rate: 1.0 / brake_at_s }
+    }
+
+    pub fn ramp_s(&self) -> f64 {
+        self.ramp_s
+    }
+
+    pub fn duration_s(&self) -> f64 {
+        self.brake_at_s + self.ramp_s
+    }
+
+    /// The same until `time_s`, and then stopping as soon as it smoothly can.
+    pub fn braking_at(self, time_s: f64) -> Self {
+        Self { brake_at_s: time_s.max(self.ramp_s).min(self.brake_at_s), ..self }
+    }
+
+    pub fn share(&self, time_s: f64) -> f64 {
+        let time_s = time_s.min(self.duration_s());
+        self.ramp(time_s).0 - self.ramp(time_s - self.brake_at_s).0
+    }
+
+    pub fn acceleration(&self, time_s: f64) -> f64 {
+        self.ramp(time_s).1 - self.ramp(time_s - self.brake_at_s).1
+    }
+
+    /// The share flown and its acceleration, without braking. Braking is the same, later and backwards.
+    fn ramp(&self, time_s: f64) -> (f64, f64) {
+        let half_s = self.ramp_s / 2.0;
+        let jerk = self.top_rate / (half_s * half_s);
+        let from_ends_s = (half_s - (time_s - half_s).abs()).max(0.0);
+        (self.top_rate * (time_s - half_s).max(0.0) + jerk * from_ends_s.powi(3) / 6.0, jerk * from_ends_s)
+    }
+
+    /// The pace as cubics and a line; or, in less than half the keys, with steady acceleration instead.
+    pub fn pieces(&self, few_keys: bool) -> Vec<Piece> {
+        let (ramp_s, half_s, brake_at_s) = (self.ramp_s, self.ramp_s / 2.0, self.brake_at_s);
+        let piece = |end_s, controls: &[f64]| Piece { end_s, controls: controls.to_vec(), end: self.share(end_s) };
+        let sixth = self.top_rate * half_s / 6.0;
+        let coast = (brake_at_s > ramp_s).then(|| piece(brake_at_s, &[]));
+        let (speeding, braking) = if few_keys {
+            (vec![piece(ramp_s, &[0.0])], vec![piece(self.duration_s(), &[1.0])])
+        } else {
+            (
+                vec![piece(half_s, &[0.0, 0.0]), piece(ramp_s, &[2.0 * sixth, 4.0 * sixth])],
+                vec![
+                    piece(brake_at_s + half_s, &[1.0 - 4.0 * sixth, 1.0 - 2.0 * sixth]),
+                    piece(self.duration_s(), &[1.0, 1.0]),
+                ],
+            )
+        };
+        speeding.into_iter().chain(coast).chain(braking).collect()
+    }
+}

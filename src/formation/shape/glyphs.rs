@@ -1,0 +1,72 @@
+//! Glyph coverage: the only use of rusttype.
+
+use glam::Vec2;
+use image::GrayImage;
+use parley::FontData;
+use rusttype::{Font, GlyphId, PositionedGlyph, Scale, point};
+
+/// The most pixels along a side of the picture.
+const MAX_SIDE_PX: f32 = 60_000.0;
+
+/// Glyphs of one font, each with the place of its origin in ems, y down.
+pub(super) struct GlyphRun {
+    pub font: FontData,
+    pub glyphs: Vec<(u32, Vec2)>,
+}
+
+pub(super) fn is_font(bytes: &[u8]) -> bool {
+    Font::try_from_bytes(bytes).is_some()
+}
+
+/// Whether a font has a glyph for a character that can be drawn, which a colour emoji's bitmap cannot.
+pub(super) fn has_outline(bytes: &[u8], index: u32, character: char) -> bool {
+    Font::try_from_bytes_and_index(bytes, index).filter(|font| font.glyph_count() > 0).is_some_and(|font| {
+        let glyph = font.glyph(character);
+        glyph.id().0 != 0 && glyph.scaled(Scale::uniform(1.0)).exact_bounding_box().is_some()
+    })
+}
+
+/// Draws glyphs on about so many pixels, cropped to their ink. `None` if they have none.
+pub(super) fn coverage(runs: &[GlyphRun], pixels: f32) -> Option<GrayImage> {
+    const TRIAL_EM_PX: f32 = 100.0;
+    let (_, size) = pixel_box(&positioned(runs, TRIAL_EM_PX))?;
+    // Long texts get more pixels, so that their strokes stay several wide.
+    let zoom = (pixels / size.element_product()).sqrt().max(0.8);
+    let zoom = zoom.min(MAX_SIDE_PX / size.max_element()).min((1.6e7 / size.element_product()).sqrt());
+    let glyphs = positioned(runs, TRIAL_EM_PX * zoom);
+    let (corner, size) = pixel_box(&glyphs)?;
+    let mut image = GrayImage::new(size.x as u32, size.y as u32);
+    for (glyph, bounds) in glyphs.iter().filter_map(|glyph| Some((glyph, glyph.pixel_bounding_box()?))) {
+        let (left, top) = ((bounds.min.x - corner.x as i32) as u32, (bounds.min.y - corner.y as i32) as u32);
+        glyph.draw(|x, y, coverage| {
+            let pixel = &mut image[(left + x, top + y)].0[0];
+            *pixel = pixel.saturating_add((coverage * 255.0).round() as u8);
+        });
+    }
+    Some(image)
+}
+
+fn positioned(runs: &[GlyphRun], em_px: f32) -> Vec<PositionedGlyph<'_>> {
+    let mut glyphs = Vec::new();
+    for run in runs {
+        let Some(font) = Font::try_from_bytes_and_index(run.font.data.as_ref(), run.font.index) else { continue };
+        // rusttype's scale is the height from descender to ascender, not the em.
+        let scale = Scale::uniform(em_px / f32::from(font.units_per_em()) / font.scale_for_pixel_height(1.0));
+        // It panics on an id that the font lacks.
+        for &(id, origin) in run.glyphs.iter().filter(|glyph| (glyph.0 as usize) < font.glyph_count() && scale.y > 0.0)
+        {
+            // On whole pixels, equal letters get equal dots.
+            let origin = (origin * em_px).round();
+            glyphs.push(font.glyph(GlyphId(id as u16)).scaled(scale).positioned(point(origin.x, origin.y)));
+        }
+    }
+    glyphs
+}
+
+/// The top left corner and the size of the glyphs' ink.
+fn pixel_box(glyphs: &[PositionedGlyph<'_>]) -> Option<(Vec2, Vec2)> {
+    let boxes = glyphs.iter().filter_map(PositionedGlyph::pixel_bounding_box);
+    let corners = boxes.flat_map(|bounds| [bounds.min, bounds.max]).map(|at| Vec2::new(at.x as f32, at.y as f32));
+    let min = corners.clone().reduce(Vec2::min)?;
+    Some((min, corners.reduce(Vec2::max)? - min)).filter(|(_, size)| size.min_element() > 0.0)
+}

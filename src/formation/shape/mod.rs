@@ -1,0 +1,227 @@
+//! Turns text, pictures and lists of points into places for a fleet.
+
+mod contour;
+mod dots;
+mod fill;
+mod glyphs;
+mod lines;
+mod logo;
+mod picture;
+mod skeleton;
+mod stroke;
+mod text;
+
+use std::error::Error;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use glam::{DQuat, DVec3, Vec2};
+
+pub use text::{FontFace, MAX_TEXT_CHARS, system_fonts_for};
+
+use super::fleet::{MIN_HEIGHT_M, WAITING_HEIGHT_M};
+use super::transition::{check_coordinates, spacing_m};
+use super::{Colour, Fleet, FormationError, Layout, Plane, Shape, Step, bounds};
+use crate::job::{Cancelled, Progress};
+use dots::Dots;
+use lines::LineDrawing;
+use picture::Picture;
+
+/// The largest picture or font file that is read.
+pub const MAX_FILE_BYTES: u64 = 128 << 20;
+
+const USUAL_HEIGHT_M: f64 = 30.0;
+/// Shapes stay under this, the usual limit for a show, unless that would waste many drones.
+const CEILING_M: f64 = 149.0;
+/// The tallest that a shape can be, and stay under the ceiling.
+const HEADROOM_M: f64 = CEILING_M - WAITING_HEIGHT_M;
+
+/// Positions in the show's axes, each with a linear colour.
+pub type Points = Vec<(DVec3, [u8; 3])>;
+
+/// Reads the file of a [`Shape::Points`]. Its errors are shown as they are, so they should name the file.
+pub type ReadPoints<'a> = &'a dyn Fn(&Path) -> Result<Points, Box<dyn Error + Send + Sync>>;
+
+/// The [`ReadPoints`] for steps that are all text or pictures: it refuses every file.
+pub fn no_point_files(path: &Path) -> Result<Points, Box<dyn Error + Send + Sync>> {
+    Err(format!("{}: files of points cannot be read here", path.display()).into())
+}
+
+/// A place and a light for every drone of a fleet, in the show's axes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formation {
+    positions: Vec<DVec3>,
+    lights: Vec<[u8; 3]>,
+}
+
+impl Formation {
+    pub(super) fn new(points: impl IntoIterator<Item = (DVec3, [u8; 3])>) -> Self {
+        let (positions, lights) = points.into_iter().unzip();
+        Self { positions, lights }
+    }
+
+    /// The places: the shape's own, then those of the drones that it has no use for.
+    #[inline]
+    pub fn positions(&self) -> &[DVec3] {
+        &self.positions
+    }
+
+    /// The light at each place, in linear RGB.
+    #[inline]
+    pub fn lights(&self) -> &[[u8; 3]] {
+        &self.lights
+    }
+
+    pub(super) fn moved(&self, place: impl Fn(DVec3) -> DVec3) -> Self {
+        Self { positions: self.positions.iter().copied().map(place).collect(), lights: self.lights.clone() }
+    }
+
+    pub(super) fn reordered(&self, order: &[usize]) -> Self {
+        Self::new(order.iter().map(|&index| (self.positions[index], self.lights[index])))
+    }
+
+    fn bounds(&self) -> (DVec3, DVec3) {
+        bounds(self.positions.iter().copied())
+    }
+
+    /// Adds a low, dark grid behind the shape, for the rest of the fleet.
+    fn park_surplus(&mut self, fleet: &Fleet) {
+        let (min, max) = self.bounds();
+        let grid = Layout::Grid.points(fleet.count - self.positions.len(), 0);
+        let front = grid.first().map_or(0.0, |first| first.x);
+        let centre =
+            DVec3::new(max.x + (3.0 - front) * fleet.spacing_m, min.midpoint(max).y, min.z.min(WAITING_HEIGHT_M));
+        self.positions.extend(grid.iter().map(|cell| centre + cell.extend(0.0) * fleet.spacing_m));
+        self.lights.resize(fleet.count, [0; 3]);
+    }
+}
+
+impl Step {
+    /// Where the fleet stands for this step. Slow for large fleets.
+    pub fn formation(
+        &self,
+        fleet: &Fleet,
+        read_points: ReadPoints<'_>,
+        progress: &Progress,
+    ) -> Result<Formation, FormationError> {
+        fleet.validate()?;
+        self.validate()?;
+        progress.begin("Drawing the shape", 1);
+        let pixels = (fleet.count as f32 * 40.0).clamp(3e5, 4e6);
+        let (mut shape, height_m) = match &self.shape {
+            Shape::Text(text) => {
+                (self.trace(&text::picture(text, self.font.as_deref(), pixels)?, fleet, progress)?, None)
+            }
+            Shape::Image(path) => (self.trace(&logo::picture(path, pixels)?, fleet, progress)?, None),
+            Shape::Points(path) => {
+                let shape = self.listed(path, fleet, read_points, progress)?;
+                let own_height_m = Some(shape.bounds().0.z).filter(|&lowest_m| lowest_m >= MIN_HEIGHT_M);
+                (shape, own_height_m)
+            }
+        };
+        let (min, max) = shape.bounds();
+        let room_m = CEILING_M - (max.z - min.z);
+        let usual_m = if room_m > WAITING_HEIGHT_M - 1e-6 { room_m.min(USUAL_HEIGHT_M) } else { USUAL_HEIGHT_M };
+        let lift_m = self.height_m.or(height_m).unwrap_or(usual_m) - min.z;
+        shape.positions.iter_mut().for_each(|position| position.z += lift_m);
+        if let Some(colour) = self.colour {
+            shape.lights.fill(colour.light());
+        }
+        shape.park_surplus(fleet);
+        let turn = DQuat::from_rotation_z(-self.facing_deg.to_radians());
+        shape.positions.iter_mut().for_each(|position| *position = turn * *position);
+        Ok(shape)
+    }
+
+    fn listed(
+        &self,
+        path: &Path,
+        fleet: &Fleet,
+        read_points: ReadPoints<'_>,
+        progress: &Progress,
+    ) -> Result<Formation, FormationError> {
+        let in_file = |error| FormationError::in_file(path, error);
+        let mut shape = Formation::new(read_points(path).map_err(FormationError::Points)?);
+        if !(1..=fleet.count).contains(&shape.positions.len()) {
+            return Err(in_file(FormationError::WrongCount { points: shape.positions.len(), drones: fleet.count }));
+        }
+        check_coordinates(&shape.positions).map_err(in_file)?;
+        let (min, max) = shape.bounds();
+        if let Some(size_m) = self.size_m.filter(|_| min != max) {
+            let base = min.midpoint(max).with_z(min.z);
+            shape = shape.moved(|position| base + (position - base) * size_m / (max - min).max_element());
+        }
+        fleet.limits.allow_spacing(spacing_m(&shape.positions, &fleet.limits, progress)?).map_err(in_file)?;
+        Ok(shape)
+    }
+
+    /// Draws a picture with as many drones as its size has room for, centred on the origin.
+    fn trace(&self, picture: &Picture, fleet: &Fleet, progress: &Progress) -> Result<Formation, Cancelled> {
+        let artist = Artist::new(picture, HEADROOM_M / fleet.spacing_m);
+        let room = |size_m: f64| (1.2 * (size_m / fleet.spacing_m + 1.0).powi(2)) as usize;
+        let mut budget = fleet.count.min(self.size_m.map_or(usize::MAX, room));
+        let (dots, metres_per_pixel) = loop {
+            let dots = artist.draw(budget, progress)?;
+            let least_scale = fleet.spacing_m / dots.least_gap();
+            let extent = dots.extent().as_dvec2();
+            let scale = match (self.size_m, self.plane, self.height_m) {
+                _ if dots.len() < 2 => 0.0,
+                (Some(size_m), ..) => size_m / extent.max_element(),
+                (None, Plane::Upright, None) if extent.y * least_scale < 1.1 * HEADROOM_M => {
+                    least_scale.min(HEADROOM_M / extent.y)
+                }
+                _ => least_scale,
+            };
+            if dots.len() < 2 || scale >= least_scale {
+                break (dots, scale);
+            }
+            budget = ((dots.len().min(budget) as f64 * (scale / least_scale).min(0.99)) as usize).max(1);
+        };
+        let middle = dots.middle().as_dvec2();
+        Ok(Formation::new(dots.points().iter().map(|&dot: &Vec2| {
+            let (right, down) = ((dot.as_dvec2() - middle) * metres_per_pixel).into();
+            let position = match self.plane {
+                Plane::Upright => DVec3::new(0.0, -right, -down),
+                Plane::Flat => DVec3::new(-down, -right, 0.0),
+            };
+            (position, picture.colour_at(dot).unwrap_or(Colour::WARM_WHITE).light())
+        })))
+    }
+}
+
+/// Chooses between lines and a fill.
+struct Artist<'a> {
+    picture: &'a Picture,
+    lines: std::cell::OnceCell<LineDrawing>,
+    /// How many gaps between drones fit under the ceiling.
+    most_rows: f32,
+}
+
+impl<'a> Artist<'a> {
+    fn new(picture: &'a Picture, most_rows: f64) -> Self {
+        Self { picture, lines: Default::default(), most_rows: most_rows as f32 }
+    }
+
+    /// Lines are the most legible, so they are used while they stay low, or a fill would be too coarse.
+    fn draw(&self, count: usize, progress: &Progress) -> Result<Dots, Cancelled> {
+        let fill = fill::Fill::of(self.picture);
+        let rows_in_stroke = fill.rows_in_stroke(count);
+        if rows_in_stroke < 8.0 {
+            let dots = self.lines.get_or_init(|| LineDrawing::of(self.picture)).dots(count, progress)?;
+            if rows_in_stroke < 2.8 || dots.extent().y / dots.least_gap() as f32 <= self.most_rows {
+                return Ok(dots);
+            }
+        }
+        fill.dots(count, progress)
+    }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, FormationError> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| FormationError::in_file(path, error))? as u64 > MAX_FILE_BYTES {
+        return Err(FormationError::in_file(path, format!("larger than {} MB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(bytes)
+}

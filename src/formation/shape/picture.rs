@@ -1,0 +1,149 @@
+use glam::Vec2;
+use image::{GrayImage, RgbImage};
+
+use crate::formation::Colour;
+
+/// Blank pixels on every side, so that each inked pixel has all its neighbours.
+const BORDER: usize = 2;
+/// Coverage from which a pixel counts as ink.
+pub(super) const INK: u8 = 128;
+
+/// Text or a logo in pixels, with x to the right, y down, and pixel centres at whole numbers.
+pub(super) struct Picture {
+    pub width: usize,
+    pub height: usize,
+    pub coverage: Vec<u8>,
+    /// How far each pixel is from the nearest blank one.
+    pub depth: Vec<f32>,
+    paint: Option<Paint>,
+}
+
+/// A logo's colours.
+pub(super) struct Paint {
+    pub colours: RgbImage,
+    /// How far into the ink the background's colour bleeds.
+    pub bleed_px: usize,
+}
+
+impl Picture {
+    /// `None` if there is no ink.
+    pub fn new(mask: &GrayImage, paint: Option<Paint>) -> Option<Self> {
+        let (width, height) = (mask.width() as usize + 2 * BORDER, mask.height() as usize + 2 * BORDER);
+        let mut coverage = vec![0; width * height];
+        for (x, y, pixel) in mask.enumerate_pixels() {
+            coverage[(y as usize + BORDER) * width + x as usize + BORDER] = pixel[0];
+        }
+        let has_ink = coverage.iter().any(|&coverage| coverage >= INK);
+        has_ink.then(|| Self { width, height, depth: depths(&coverage, width), coverage, paint })
+    }
+
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32)
+    }
+
+    pub fn point(&self, pixel: usize) -> Vec2 {
+        Vec2::new((pixel % self.width) as f32, (pixel / self.width) as f32)
+    }
+
+    pub fn pixel(&self, point: Vec2) -> usize {
+        let [x, y] = (point + 0.5).to_array().map(|at| at as usize);
+        y.clamp(1, self.height - 2) * self.width + x.clamp(1, self.width - 2)
+    }
+
+    pub fn depth_at(&self, point: Vec2) -> f32 {
+        self.depth[self.pixel(point)]
+    }
+
+    /// Clockwise from above, so that those at even places share a side with the pixel.
+    pub fn neighbours(&self, pixel: usize) -> [usize; 8] {
+        let (up, down) = (pixel - self.width, pixel + self.width);
+        [up, up + 1, pixel + 1, down + 1, down, down - 1, pixel - 1, up - 1]
+    }
+
+    /// The pixels of each connected piece of ink.
+    pub fn pieces(&self) -> Vec<Vec<usize>> {
+        let mut unseen: Vec<_> = self.coverage.iter().map(|&coverage| coverage >= INK).collect();
+        let mut pieces = Vec::new();
+        for seed in 0..unseen.len() {
+            if std::mem::take(&mut unseen[seed]) {
+                let (mut piece, mut next) = (vec![seed], 0);
+                while let Some(&pixel) = piece.get(next) {
+                    piece.extend(self.neighbours(pixel).into_iter().filter(|&near| std::mem::take(&mut unseen[near])));
+                    next += 1;
+                }
+                pieces.push(piece);
+            }
+        }
+        pieces
+    }
+
+    /// A logo's colour at a point, or a little further in if that is on the edge.
+    pub fn colour_at(&self, point: Vec2) -> Option<Colour> {
+        let paint = self.paint.as_ref()?;
+        let mut pixel = self.pixel(point);
+        for _ in 0..=paint.bleed_px {
+            let deepest = self.neighbours(pixel).into_iter().max_by_key(|&near| self.depth[near].to_bits())?;
+            if self.depth[pixel] <= paint.bleed_px as f32 && self.depth[deepest] > self.depth[pixel] {
+                pixel = deepest;
+            }
+        }
+        let (x, y) = self.unbordered(pixel);
+        paint.colours.get_pixel_checked(x, y).map(|colour| Colour(colour.0))
+    }
+
+    /// No light is black, so pieces that are mostly black, such as a logo's lettering, become white.
+    pub fn whiten_black_pieces(&mut self) {
+        const BLACK: u8 = 64;
+        for piece in self.pieces() {
+            let places: Vec<_> = piece.iter().map(|&pixel| self.unbordered(pixel)).collect();
+            let Some(Paint { colours, .. }) = &mut self.paint else { return };
+            let brightest = |colours: &RgbImage, (x, y)| colours[(x, y)].0.into_iter().max().unwrap_or_default();
+            if places.iter().filter(|&&place| brightest(colours, place) < BLACK).count() * 2 > places.len() {
+                for place in places {
+                    if brightest(colours, place) < 2 * BLACK {
+                        colours[place].0 = [255; 3];
+                    }
+                }
+            }
+        }
+    }
+
+    fn unbordered(&self, pixel: usize) -> (u32, u32) {
+        ((pixel % self.width).saturating_sub(BORDER) as u32, (pixel / self.width).saturating_sub(BORDER) as u32)
+    }
+}
+
+/// The exact distance transform: down each column, then the lower envelope of parabolas along each row.
+fn depths(coverage: &[u8], width: usize) -> Vec<f32> {
+    let mut depth = vec![0.0_f32; coverage.len()];
+    for pixel in (width..depth.len()).filter(|&pixel| coverage[pixel] >= INK) {
+        depth[pixel] = depth[pixel - width] + 1.0;
+    }
+    for pixel in (0..depth.len() - width).rev() {
+        depth[pixel] = depth[pixel].min(depth[pixel + width] + 1.0);
+    }
+    // Each parabola's place, its height there, and where it becomes the lowest.
+    let mut envelope: Vec<(f64, f64, f64)> = Vec::new();
+    for row in depth.chunks_mut(width) {
+        envelope.clear();
+        for (x, squared) in row.iter().enumerate().map(|(x, &depth)| (x as f64, f64::from(depth * depth))) {
+            let mut from = f64::NEG_INFINITY;
+            while let Some(&(last_x, last_squared, last_from)) = envelope.last() {
+                from = (squared - last_squared + x * x - last_x * last_x) / (2.0 * (x - last_x));
+                if from > last_from {
+                    break;
+                }
+                envelope.pop();
+            }
+            envelope.push((x, squared, from));
+        }
+        let mut lowest = 0;
+        for (x, depth) in row.iter_mut().enumerate().filter(|(_, depth)| **depth > 0.0) {
+            while envelope.get(lowest + 1).is_some_and(|next| next.2 < x as f64) {
+                lowest += 1;
+            }
+            *depth = ((x as f64 - envelope[lowest].0).powi(2) + envelope[lowest].1).sqrt() as f32;
+        }
+    }
+    depth
+}
