@@ -1,0 +1,106 @@
+use std::f64::consts::TAU;
+
+use glam::{DVec2, Vec3};
+use image::RgbaImage;
+
+use super::TileId;
+use super::id::degrees_from_square;
+use super::pyramid::{Fetched, Pyramid};
+use super::raster::{Pixel, Raster};
+use crate::geodesy::EQUATORIAL_RADIUS_M;
+use crate::model::Mipmaps;
+
+/// Metres above sea level; NaN where the tile has no data.
+impl Pixel for f32 {
+    const EMPTY: Self = Self::NAN;
+
+    fn mean([a, b, c, d]: [Self; 4]) -> Self {
+        (a + b + c + d) / 4.0
+    }
+
+    /// Over the heights that Earth has, red is 0 to 3 in Terrain-RGB and 84 to 175 in Terrarium,
+    /// so the two cannot be mistaken for each other.
+    fn from_image(image: &RgbaImage) -> Result<Vec<Self>, String> {
+        let pixels: &[[u8; 4]] = image.as_chunks().0;
+        let has_data = |&[r, g, b, a]: &[u8; 4]| a > 0 && [r, g, b] != [0; 3];
+        let count =
+            |reds: &std::ops::RangeInclusive<u8>| pixels.iter().filter(|p| has_data(p) && reds.contains(&p[0])).count();
+        let with_data = count(&(0..=255));
+        let encodings = [(84..=175, 1.0 / 256.0, -32_768.0), (0..=3, 0.1, -10_000.0)];
+        let (reds, step_m, zero_m) = encodings
+            .into_iter()
+            .find(|(reds, ..)| count(reds) * 100 >= with_data * 99)
+            .ok_or("it is a picture, not Terrarium or Terrain-RGB heights")?;
+        let height = |pixel @ &[r, g, b, _]: &[u8; 4]| match has_data(pixel) && reds.contains(&r) {
+            true => (f64::from(u32::from_be_bytes([0, r, g, b])) * step_m + zero_m) as f32,
+            false => Self::EMPTY,
+        };
+        Ok(pixels.iter().map(height).collect())
+    }
+}
+
+/// A terrain tile with a border of one pixel from its neighbours, so that the surface is continuous.
+pub(super) struct Heights {
+    pub id: TileId,
+    /// A neighbour is missing, so the ground ends in a cliff.
+    pub has_open_edge: bool,
+    bordered: Raster<f32>,
+}
+
+impl Heights {
+    pub fn load(pyramid: &Pyramid<f32>, id: TileId) -> Fetched<Self> {
+        let Some(tile) = pyramid.get(id)? else { return Ok(None) };
+        let side = tile.width;
+        let around = [-1, 0, 1].map(|south| {
+            [-1, 0, 1].map(|east| pyramid.get(id.neighbour(east, south)?).ok()?.filter(|other| other.width == side))
+        });
+        // Which of three tiles a bordered index falls in, and where in it.
+        let locate = |index: usize| (index.div_ceil(side), (index + side - 1) % side);
+        let pixel = |x: usize, y: usize| {
+            let (inner_x, inner_y) = (x.clamp(1, side), y.clamp(1, side));
+            let from = |(x, y): (usize, usize)| {
+                let ((column, x), (row, y)) = (locate(x), locate(y));
+                around[row][column].as_ref().map(|tile| tile.at(x, y))
+            };
+            let border =
+                ((x, y) != (inner_x, inner_y)).then(|| [(x, y), (inner_x, y), (x, inner_y)].into_iter().find_map(from));
+            border.flatten().unwrap_or_else(|| tile.at(inner_x - 1, inner_y - 1))
+        };
+        let has_open_edge = around.iter().flatten().any(Option::is_none);
+        Ok(Some(Self { id, has_open_edge, bordered: Raster::from_fn(side + 2, pixel) }))
+    }
+
+    pub fn bytes(&self) -> usize {
+        4 * self.bordered.pixels.len()
+    }
+
+    /// The height at a point of Web Mercator's unit square, bilinear between the pixels' centres.
+    pub fn above_sea_m(&self, point: DVec2) -> Option<f64> {
+        let at =
+            self.id.tile_from_square(point).clamp(DVec2::ZERO, DVec2::ONE) * (self.bordered.width - 2) as f64 + 0.5;
+        let (x, y) = (at.x as usize, at.y as usize);
+        let (east, south) = (at.x - x as f64, at.y - y as f64);
+        let along = |y| f64::from(self.bordered.at(x, y)) * (1.0 - east) + f64::from(self.bordered.at(x + 1, y)) * east;
+        Some(along(y) * (1.0 - south) + along(y + 1) * south).filter(|height| !height.is_nan())
+    }
+
+    /// East-north-up normals at the pixels' corners, so that neighbours agree along their edges.
+    /// Alpha is 0 where there is no data.
+    pub fn normals(&self) -> Mipmaps {
+        let width = self.bordered.width - 1;
+        let mut pixels = Vec::with_capacity(width * width);
+        for y in 0..width {
+            let (lat_deg, _) =
+                degrees_from_square(self.id.square_from_tile(DVec2::splat(y as f64 / (width - 1) as f64)));
+            let pixel_m = TAU * EQUATORIAL_RADIUS_M * lat_deg.to_radians().cos() / ((width - 1) << self.id.z) as f64;
+            pixels.extend((0..width).map(|x| {
+                let [nw, ne, sw, se] =
+                    [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| self.bordered.at(x + dx, y + dy));
+                let normal = Vec3::new(nw + sw - ne - se, sw + se - nw - ne, 2.0 * pixel_m as f32).try_normalize();
+                let code = normal.unwrap_or(Vec3::Z) * 127.0 + 128.5;
+                [code.x as u8, code.y as u8, code.z as u8, if normal.is_some() { 255 } else { 0 }]
+            }));
+        }
+        Raster { width, pixels }.to_mipmaps()
+    }
+}

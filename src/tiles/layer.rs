@@ -1,0 +1,188 @@
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use lru::LruCache;
+
+use super::heights::Heights;
+use super::pyramid::{Fetched, Outline};
+use super::server::CONNECTIONS;
+use super::workers::{Wake, Workers};
+use super::{Imagery, Terrain, TileError, TileId};
+use crate::model::Mipmaps;
+
+/// How much memory the textures of imagery, and of terrain, may each keep beyond what is in view.
+pub const TEXTURE_CACHE_BYTES: usize = 192 << 20;
+/// What one frame uploads for each of the two, give or take a tile.
+const UPLOAD_BYTES_PER_FRAME: usize = 2 << 20;
+/// What any entry counts as, so that those without pixels are bounded too.
+const ENTRY_BYTES: usize = 4096;
+const RETRY_AFTER: Duration = Duration::from_secs(30);
+const ARCHIVE_THREADS: usize = 4;
+
+/// A tile that is ready to draw with a texture of type `T`.
+pub(super) struct Ready<T> {
+    pub texture: T,
+    pub side_px: usize,
+    pub heights: Option<Heights>,
+}
+
+enum State<T> {
+    Ready(Ready<T>),
+    Absent,
+    Failed { cause: String, at: Instant },
+}
+
+struct Entry<T> {
+    state: State<T>,
+    bytes: usize,
+    last_pass: u64,
+}
+
+/// What was found on the way down the quadtree to a tile.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Trail {
+    /// The finest ready tile.
+    pub best: Option<TileId>,
+    /// Levels below it that are still on their way.
+    pending: u8,
+    /// Levels below it that will not come.
+    misses: u8,
+}
+
+/// The tiles of one source as a frame sees them: never waited for, and asked for when missed.
+pub(super) struct Layer<T> {
+    outline: Outline,
+    workers: Workers<Fetched<(Mipmaps, Option<Heights>)>>,
+    entries: LruCache<TileId, Entry<T>>,
+    bytes: usize,
+    pass: u64,
+    wanted: Vec<TileId>,
+}
+
+impl<T> Layer<T> {
+    pub fn of_imagery(imagery: Imagery, wake: Wake) -> Self {
+        Self::new(imagery.0.outline.clone(), wake, move |id| {
+            Ok(imagery.0.get(id)?.map(|tile| (tile.to_mipmaps(), None)))
+        })
+    }
+
+    pub fn of_terrain(terrain: Terrain, wake: Wake) -> Self {
+        Self::new(terrain.pyramid().outline.clone(), wake, move |id| {
+            Ok(Heights::load(terrain.pyramid(), id)?.map(|heights| (heights.normals(), Some(heights))))
+        })
+    }
+
+    fn new(
+        outline: Outline,
+        wake: Wake,
+        load: impl Fn(TileId) -> Fetched<(Mipmaps, Option<Heights>)> + Clone + Send + 'static,
+    ) -> Self {
+        let threads = if outline.is_server { CONNECTIONS } else { ARCHIVE_THREADS };
+        let workers = Workers::start(threads, wake, load);
+        Self { outline, workers, entries: LruCache::unbounded(), bytes: 0, pass: 0, wanted: Vec::new() }
+    }
+
+    /// Takes in finished tiles, within a frame's budget.
+    pub fn begin_pass(&mut self, upload: &mut dyn FnMut(&Mipmaps) -> T) {
+        self.pass += 1;
+        self.wanted.clear();
+        let mut uploaded = 0;
+        while uploaded < UPLOAD_BYTES_PER_FRAME
+            && let Some((id, tile)) = self.workers.take_done()
+        {
+            let mut bytes = ENTRY_BYTES;
+            let state = match tile {
+                Ok(Some((picture, heights))) => {
+                    let texture_bytes: usize = picture.levels.iter().map(|level| level.len()).sum();
+                    uploaded += texture_bytes;
+                    bytes += texture_bytes + heights.as_ref().map_or(0, Heights::bytes);
+                    State::Ready(Ready {
+                        texture: upload(&picture),
+                        side_px: picture.levels[0].width() as usize,
+                        heights,
+                    })
+                }
+                Ok(None) => State::Absent,
+                Err(TileError::Tile { cause, .. }) => State::Failed { cause, at: Instant::now() },
+                Err(other) => State::Failed { cause: other.to_string(), at: Instant::now() },
+            };
+            self.bytes += bytes;
+            self.bytes -= self.entries.put(id, Entry { state, bytes, last_pass: 0 }).map_or(0, |old| old.bytes);
+        }
+    }
+
+    /// Extends a parent's trail to `id`. Tiles that failed long before `now` are tried again.
+    pub fn descend(&mut self, trail: Trail, id: TileId, now: Instant) -> Trail {
+        if !self.outline.serves(id.z) || self.is_dead_end(trail) {
+            return trail;
+        }
+        let Some(entry) = self.entries.get_mut(&id) else {
+            self.wanted.push(id);
+            return Trail { pending: trail.pending + 1, ..trail };
+        };
+        entry.last_pass = self.pass;
+        match entry.state {
+            State::Ready(_) => return Trail { best: Some(id), pending: 0, misses: 0 },
+            State::Failed { at, .. } if now.saturating_duration_since(at) > RETRY_AFTER => self.wanted.push(id),
+            _ => {}
+        }
+        Trail { misses: trail.misses + 1, ..trail }
+    }
+
+    /// A server does not say where its levels end: two misses below a tile are taken for the end.
+    fn is_dead_end(&self, trail: Trail) -> bool {
+        trail.pending >= 2 || (self.outline.is_server && trail.best.is_some() && trail.misses >= 2)
+    }
+
+    pub fn may_have_level(&self, trail: Trail, z: u8) -> bool {
+        z <= self.outline.finest_zoom() && !self.is_dead_end(trail)
+    }
+
+    /// Orders what the pass missed, coarsest first, and forgets what no longer fits.
+    pub fn end_pass(&mut self) {
+        self.wanted.sort_by_key(|id| id.z);
+        self.workers.want(self.wanted.iter().copied());
+        while self.bytes > TEXTURE_CACHE_BYTES
+            && self.entries.peek_lru().is_some_and(|(_, entry)| entry.last_pass < self.pass)
+        {
+            self.bytes -= self.entries.pop_lru().map_or(0, |(_, entry)| entry.bytes);
+        }
+    }
+
+    pub fn ready(&self, id: TileId) -> Option<&Ready<T>> {
+        match &self.entries.peek(&id)?.state {
+            State::Ready(tile) => Some(tile),
+            _ => None,
+        }
+    }
+
+    pub fn pending(&self) -> usize {
+        self.wanted.len()
+    }
+
+    pub fn has_arrivals(&self, patience: Duration) -> bool {
+        self.workers.has_done(patience)
+    }
+
+    /// One line for each reason that tiles could not be had. Gaps in an archive are no problem.
+    pub fn problems(&self) -> Vec<String> {
+        let mut by_cause = BTreeMap::<&str, Vec<TileId>>::new();
+        for (&id, entry) in &self.entries {
+            match &entry.state {
+                State::Failed { cause, .. } => by_cause.entry(cause).or_default().push(id),
+                State::Absent if self.outline.is_server => {
+                    by_cause.entry("not on the server (404)").or_default().push(id)
+                }
+                _ => {}
+            }
+        }
+        let line = |(cause, ids): (&str, Vec<TileId>)| {
+            let (name, first) = (&self.outline.name, ids.iter().min()?);
+            Some(match ids.len() - 1 {
+                0 => format!("{name}: could not get tile {first}: {cause}"),
+                more => format!("{name}: could not get tile {first} and {more} more: {cause}"),
+            })
+        };
+        by_cause.into_iter().filter_map(line).collect()
+    }
+}
