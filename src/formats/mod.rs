@@ -1,5 +1,6 @@
 //! Reading and writing shows, logs and zones.
 
+pub mod buildings;
 mod czml;
 mod error;
 pub mod log;

@@ -1,0 +1,186 @@
+//! Buildings from GeoJSON footprints with OpenStreetMap's tags, and the mesh that draws them.
+
+mod mesh;
+mod tags;
+
+use std::path::Path;
+
+use geojson::{Feature, GeometryValue, PolygonType, feature::Id};
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::FormatError;
+use super::source::{self, Entry};
+use crate::geodesy::Geodetic;
+use crate::job::{Loaded, Progress};
+use crate::tiles::{Terrain, TileError};
+pub use mesh::{BuildingMesh, BuildingVertex, MeshError};
+pub use tags::{DEFAULT_HEIGHT_M, FLOOR_HEIGHT_M, MAX_HEIGHT_M};
+
+/// The largest file of buildings.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
+/// The most corners of all footprints together: about 250,000 buildings.
+pub const MAX_CORNERS: usize = 2_000_000;
+/// The most bytes that one building may take in the file: about 40,000 corners.
+pub const MAX_FEATURE_BYTES: usize = 1 << 20;
+
+/// An upright prism that stands on the lowest ground under its corners.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Building {
+    /// Its name, or else its id or its place in the file.
+    pub name: String,
+    /// Longitude as x and latitude as y, in degrees. Holes are courtyards.
+    pub footprint: geo::MultiPolygon,
+    /// From the ground to the roof.
+    pub height_m: f64,
+    /// From the ground to the underside; more than 0 for a bridge or a canopy.
+    pub min_height_m: f64,
+}
+
+impl Building {
+    /// The height above sea level of the ground that it stands on. Blocks while tiles are read.
+    pub fn ground_above_sea_m(&self, terrain: &Terrain) -> Result<f64, TileError> {
+        let mut corners = self.footprint.iter().flat_map(|polygon| polygon.exterior());
+        corners.try_fold(f64::INFINITY, |lowest, corner| {
+            Ok(lowest.min(terrain.height_above_sea_m(corner.y, corner.x)?.unwrap_or(0.0)))
+        })
+    }
+}
+
+/// What a file of buildings holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Buildings {
+    /// In the file's order, and at least one.
+    pub list: Vec<Building>,
+    /// Whom to credit beside the picture.
+    pub credit: Option<String>,
+}
+
+/// Reads a GeoJSON file, which may be zipped.
+pub fn read(path: &Path, progress: &Progress) -> Result<Loaded<Buildings>, FormatError> {
+    match source::entries(&[path.to_owned()])?.as_slice() {
+        [entry] => read_entry(entry, progress),
+        _ => Err(FormatError::invalid("expected one GeoJSON file").in_file(path)),
+    }
+}
+
+/// As [`read`], for a file that is in memory or in an archive.
+pub fn read_entry(entry: &Entry, progress: &Progress) -> Result<Loaded<Buildings>, FormatError> {
+    if entry.size() > MAX_FILE_BYTES {
+        return Err(entry.blame(FormatError::too_large("bytes of buildings", MAX_FILE_BYTES)));
+    }
+    parse(&String::from_utf8_lossy(&entry.text()?), progress).map_err(|error| entry.blame(error))
+}
+
+/// Features stay text until each is needed, so a city takes little more memory than its file.
+#[derive(Deserialize)]
+#[serde(expecting = "a GeoJSON FeatureCollection")]
+struct Document<'a> {
+    r#type: Option<String>,
+    #[serde(borrow)]
+    features: Option<Vec<&'a RawValue>>,
+    #[serde(borrow)]
+    copyright: Option<&'a RawValue>,
+}
+
+fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatError> {
+    let document: Document =
+        serde_json::from_str(text).map_err(|e| FormatError::invalid(format_args!("not GeoJSON: {e}")))?;
+    let features = match (document.features, document.r#type.as_deref()) {
+        (Some(features), _) => features,
+        (None, Some("Feature")) => vec![serde_json::from_str(text)?],
+        _ => return Err(FormatError::invalid("not a GeoJSON FeatureCollection")),
+    };
+    progress.begin("Reading buildings", features.len() as u64);
+    let (mut list, mut corners, mut unmeasured, mut unreadable) = (Vec::new(), 0, 0, Vec::new());
+    // In batches, so that too many corners are refused early and the first error is the one reported.
+    for (batch, first) in features.chunks(4096).zip((1..).step_by(4096)) {
+        let read = |(i, text): (usize, &&RawValue)| {
+            feature(text.get(), first + i).map_err(|error| error.at(format_args!("feature {}", first + i)))
+        };
+        for result in batch.par_iter().enumerate().map(read).collect::<Vec<_>>() {
+            let Some((building, heights)) = result? else { continue };
+            corners += geo::CoordsIter::coords_count(&building.footprint);
+            unmeasured += usize::from(heights.is_guess);
+            unreadable.extend(heights.unreadable.map(|tag| format!("{tag} of {:?}", building.name)));
+            list.push(building);
+        }
+        if corners > MAX_CORNERS {
+            return Err(FormatError::too_large("corners of buildings", MAX_CORNERS as u64));
+        }
+        progress.advance(batch.len() as u64)?;
+    }
+    if list.is_empty() {
+        return Err(FormatError::invalid("it holds no polygons, and a building needs a footprint"));
+    }
+    let warnings = [
+        (features.len() - list.len(), "features that are not footprints were left out".to_owned()),
+        (unmeasured, format!("buildings with neither height nor floor count are taken as {DEFAULT_HEIGHT_M} m high")),
+        (
+            unreadable.len(),
+            format!("heights could not be used, such as {}", unreadable.first().map_or("", String::as_str)),
+        ),
+    ];
+    let warnings =
+        warnings.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+    let copyright = document.copyright.and_then(|text| serde_json::from_str::<String>(text.get()).ok());
+    let credit = copyright.map(|text| match text.to_lowercase().contains("openstreetmap") {
+        true => crate::tiles::OSM_CREDIT.to_owned(),
+        false => text.chars().filter(|c| !c.is_control()).take(300).collect(),
+    });
+    Ok(Loaded { value: Buildings { list, credit }, warnings })
+}
+
+fn feature(text: &str, number: usize) -> Result<Option<(Building, tags::Heights)>, FormatError> {
+    if text.len() > MAX_FEATURE_BYTES {
+        return Err(FormatError::too_large("bytes in one building", MAX_FEATURE_BYTES as u64));
+    }
+    // Through a value, whose errors have no line numbers: those would count from the feature's start.
+    let feature: Feature = serde_json::from_value(serde_json::from_str(text)?)?;
+    let mut polygons = Vec::new();
+    if let Some(geometry) = &feature.geometry {
+        collect_polygons(&geometry.value, &mut polygons)?;
+    }
+    let tags = tags::Tags::of(feature.properties.unwrap_or_default());
+    let id = feature.id.map(|id| match id {
+        Id::String(text) => text,
+        Id::Number(number) => number.to_string(),
+    });
+    let name = tags.text(&["name"]).or(id).or_else(|| tags.text(&["@id", "id", "osm_id"]));
+    let name = name.unwrap_or_else(|| format!("building {number}"));
+    let heights = tags.heights();
+    let building =
+        Building { name, footprint: polygons.into(), height_m: heights.roof_m, min_height_m: heights.underside_m };
+    Ok((!building.footprint.0.is_empty()).then_some((building, heights)))
+}
+
+fn collect_polygons(geometry: &GeometryValue, polygons: &mut Vec<geo::Polygon>) -> Result<(), FormatError> {
+    let mut add = |rings: &PolygonType| {
+        let ring = |ring: &Vec<geojson::Position>| ring.iter().map(|position| corner(position.as_slice())).collect();
+        let mut rings = rings.iter().map(ring).collect::<Result<Vec<geo::LineString>, _>>()?.into_iter();
+        let outline = rings.next().filter(|ring| ring.0.len() >= 3);
+        polygons.extend(
+            outline.map(|outline| geo::Polygon::new(outline, rings.filter(|ring| ring.0.len() >= 3).collect())),
+        );
+        Ok(())
+    };
+    match geometry {
+        GeometryValue::Polygon { coordinates } => add(coordinates),
+        GeometryValue::MultiPolygon { coordinates } => coordinates.iter().try_for_each(add),
+        GeometryValue::GeometryCollection { geometries } => {
+            geometries.iter().try_for_each(|part| collect_polygons(&part.value, polygons))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn corner(position: &[f64]) -> Result<geo::Coord, FormatError> {
+    let &[lon_deg, lat_deg, ..] = position else {
+        return Err(FormatError::invalid("a corner has fewer than two numbers"));
+    };
+    let place = Geodetic::new(lat_deg, lon_deg, 0.0).map_err(|error| {
+        FormatError::invalid(format_args!("{error}; save the file as longitude and latitude (WGS84, EPSG:4326)"))
+    })?;
+    Ok(geo::Coord { x: place.lon_deg, y: place.lat_deg })
+}

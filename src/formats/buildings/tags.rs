@@ -1,0 +1,91 @@
+//! Heights from a feature's properties, by OpenStreetMap's keys and those of common exports.
+
+use geojson::{JsonObject, JsonValue};
+
+/// What a floor counts for where no height is given.
+pub const FLOOR_HEIGHT_M: f64 = 3.0;
+/// The height of a building with neither height nor floor count.
+pub const DEFAULT_HEIGHT_M: f64 = 9.0;
+/// A greater height is taken for a mistake.
+pub const MAX_HEIGHT_M: f64 = 2_000.0;
+
+const HEIGHT: &[&str] = &["height", "building:height", "render_height", "height_m"];
+const FLOORS: &[&str] = &["building:levels", "building_levels", "levels", "num_floors", "floors"];
+const MIN_HEIGHT: &[&str] = &["min_height", "building:min_height", "render_min_height", "minheight"];
+const MIN_FLOOR: &[&str] = &["building:min_level", "min_level", "min_floor"];
+
+pub(super) struct Heights {
+    pub roof_m: f64,
+    pub underside_m: f64,
+    pub is_guess: bool,
+    /// A value that was passed over, quoted.
+    pub unreadable: Option<String>,
+}
+
+pub(super) struct Tags(JsonObject);
+
+impl Tags {
+    /// Some converters keep the tags in an object of their own.
+    pub fn of(mut properties: JsonObject) -> Self {
+        if let Some(JsonValue::Object(tags)) = properties.remove("tags") {
+            properties.extend(tags);
+        }
+        Self(properties)
+    }
+
+    /// The first of these keys that has a value, in any letter case.
+    pub fn text(&self, keys: &[&str]) -> Option<String> {
+        let values = keys.iter().flat_map(|key| self.0.iter().filter(|(own, _)| own.trim().eq_ignore_ascii_case(key)));
+        let texts = values.map(|(_, value)| match value {
+            JsonValue::String(text) => text.trim().to_owned(),
+            JsonValue::Null => String::new(),
+            other => other.to_string(),
+        });
+        texts.into_iter().find(|text| !text.is_empty())
+    }
+
+    pub fn heights(&self) -> Heights {
+        let mut unreadable = None;
+        let mut read = |keys: &[&str], to_metres: fn(&str) -> Option<f64>| {
+            let text = self.text(keys)?;
+            let metres = to_metres(&text).filter(|metres| *metres <= MAX_HEIGHT_M);
+            if metres.is_none() {
+                unreadable = Some(format!("{} {:?}", keys[0], text.chars().take(40).collect::<String>()));
+            }
+            // Data sets write 0 or -1 for unknown.
+            metres.filter(|metres| *metres > 0.0)
+        };
+        let floors = |text: &str| Some(number(text)? * FLOOR_HEIGHT_M);
+        let roof_m = read(HEIGHT, length_m).or_else(|| read(FLOORS, floors));
+        let underside_m = read(MIN_HEIGHT, length_m).or_else(|| read(MIN_FLOOR, floors)).unwrap_or(0.0);
+        let is_guess = roof_m.is_none();
+        let roof_m = roof_m.unwrap_or(underside_m + DEFAULT_HEIGHT_M);
+        if underside_m >= roof_m {
+            unreadable = Some(format!("min_height {underside_m} m, above the roof"));
+        }
+        Heights { roof_m, underside_m: if underside_m < roof_m { underside_m } else { 0.0 }, is_guess, unreadable }
+    }
+}
+
+/// Metres unless a unit says otherwise: `12.13 m`, `12,5`, `40 ft`, `7'4"`.
+fn length_m(text: &str) -> Option<f64> {
+    const FOOT_M: f64 = 0.3048;
+    let text = text.to_lowercase().replace(['′', '’'], "'");
+    if let Some((feet, inches)) = text.split_once('\'') {
+        let inches = inches.trim_end_matches(['"', '″', '”', '\'']).trim();
+        return Some((number(feet)? + if inches.is_empty() { 0.0 } else { number(inches)? / 12.0 }) * FOOT_M);
+    }
+    let amount = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '.');
+    match text[amount.len()..].trim_end_matches('.') {
+        "" | "m" | "metre" | "metres" | "meter" | "meters" => number(amount),
+        "ft" | "foot" | "feet" => Some(number(amount)? * FOOT_M),
+        _ => None,
+    }
+}
+
+/// With a decimal point or comma, but not `1,200`, which could be either.
+fn number(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let ambiguous = text.split_once(',').is_some_and(|(whole, decimals)| whole.len() == 1 && decimals.len() == 3);
+    text.replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite() && !ambiguous)
+}
