@@ -134,13 +134,13 @@ impl Geometry {
 
     fn animated_reach(&self) -> f32 {
         let rig = &self.model.rig;
-        let influences = self
+        let deforming = self
             .model
             .pieces
             .iter()
             .map(|piece| piece.mesh.influences.len() / 4 + piece.len() * piece.mesh.targets.len() / 8);
         let channels = rig.playing().flat_map(|clip| &clip.channels);
-        let work = self.moving.len() + influences.sum::<usize>() + 8 * (rig.stances.len() + channels.count());
+        let work = self.moving.len() + deforming.sum::<usize>() + 8 * (rig.stances.len() + channels.count());
         let moments = (REACH_WORK / work.max(1) / 2).clamp(8, 256);
         // Motion mostly turns round at a key. The last key is reached only just before the clip starts again.
         let mut keys_s: Vec<f64> = Vec::new();

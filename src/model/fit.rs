@@ -11,6 +11,8 @@ use super::Bounds;
 
 /// A model of such a width is taken to be in metres already.
 const PLAUSIBLE_WIDTH_M: RangeInclusive<f64> = 0.1..=2.0;
+/// An origin this many widths from its model is a survey's, not a pivot.
+const FAR_OFF_WIDTHS: f64 = 100.0;
 
 /// How a model is turned and sized to be a drone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,7 +35,7 @@ pub enum Size {
     Auto,
     /// Centred, with this widest extent.
     Metres(f32),
-    /// This many metres to the file's unit, about the file's origin.
+    /// This many metres to the file's unit, about the file's origin unless that is over 100 widths away.
     Scale(f32),
 }
 
@@ -75,7 +77,10 @@ impl Fit {
         let width = (bounds.max - bounds.min).max_element();
         let (width_m, origin) = match self.size {
             Size::Metres(metres) if metres.is_finite() && metres > 0.0 => (metres.into(), bounds.centre()),
-            Size::Scale(scale) if scale.is_finite() && scale > 0.0 => (width * f64::from(scale), DVec3::ZERO),
+            Size::Scale(scale) if scale.is_finite() && scale > 0.0 => {
+                let far_off = bounds.centre().length() > FAR_OFF_WIDTHS * width;
+                (width * f64::from(scale), if far_off { bounds.centre() } else { DVec3::ZERO })
+            }
             _ => (if PLAUSIBLE_WIDTH_M.contains(&width) { width } else { 1.0 }, bounds.centre()),
         };
         let scale = width_m.clamp((*Size::WIDTH_M.start()).into(), (*Size::WIDTH_M.end()).into()) / width;

@@ -13,7 +13,7 @@ use super::{Alpha, Shape};
 /// The errors that are tried, as fractions of the radius. Impostors take over where the last is a pixel.
 const ERRORS: [f32; 5] = [1.0 / 1100.0, 1.0 / 440.0, 1.0 / 175.0, 1.0 / 70.0, 1.0 / 28.0];
 /// A level is kept if it has at most this share of the triangles of the one before.
-const WORTHWHILE: f32 = 0.75;
+const WORTHWHILE: f32 = 0.85;
 /// Thin arms and blades can vanish within the error, and their light with them, so area is watched as well.
 const AREA_TOLERANCE: f32 = 0.04;
 
@@ -156,6 +156,7 @@ impl<'a> Simplifier<'a> {
             .expect("shapes begin with their position");
         let locks = vec![false; self.shapes.len()];
         let options = SimplifyOptions::ErrorAbsolute
+            | SimplifyOptions::Sparse
             | SimplifyOptions::Prune
             | SimplifyOptions::Permissive
             | SimplifyOptions::PreserveFolds;

@@ -108,6 +108,7 @@ fn for_normals(matrix: Mat3A) -> Mat3A {
     cofactors * m.x_axis.dot(cofactors.x_axis).signum()
 }
 
+#[inline]
 fn transform(shape: &mut Shape, points: &Affine3A, normals: &Mat3A) {
     shape.position = points.transform_point3a(shape.position.into()).into();
     shape.normal = (*normals * Vec3A::from(shape.normal)).normalize_or(Vec3A::Y).into();

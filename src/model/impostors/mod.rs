@@ -18,7 +18,7 @@ use subject::Subject;
 use view::{Camera, Summary};
 
 /// The finest level with no more triangles than this is the one that is drawn, or else the coarsest.
-const MAX_TRIANGLES: usize = 6000;
+const MAX_TRIANGLES: usize = 12_000;
 /// From 64 pixels a cell down to 4.
 const MIP_LEVELS: usize = 5;
 
@@ -30,7 +30,7 @@ const MIP_LEVELS: usize = 5;
 /// coverage. Normals, metalness and roughness are means weighted by brightness, which keeps the shaded light right.
 ///
 /// A mean normal `n` is short where the normals differ, and `max(0, n.l)` is then too dark. The mean of Lambert's
-/// cosine is close to `(n.l + sqrt((n.l)^2 + 0.28 * (1 - n.n))) / 2`.
+/// cosine is close to `(c + sqrt(c^2 + 0.32 * (1 - q) * (1 - c^2 / q))) / 2`, where `c = n.l` and `q = n.n`.
 #[derive(Clone, Debug)]
 pub struct Impostors {
     /// sRGB: base colour times occlusion, black where unlit. Alpha is coverage.

@@ -71,7 +71,7 @@ impl Source<'_> {
     /// All of an accessor's numbers, which must be finite.
     pub fn numbers(&self, index: usize, width: usize) -> Result<Vec<f32>> {
         let accessor = self.accessor(index, &[width])?;
-        self.budget.spend(accessor.count.saturating_mul(4 * width))?;
+        self.rig_numbers.spend(accessor.count.saturating_mul(width))?;
         let numbers: Vec<f32> = (0..accessor.count).flat_map(|element| accessor.floats(element)).collect();
         let finite = numbers.iter().all(|number| number.is_finite());
         if finite { Ok(numbers) } else { Err(broken(format!("accessor {index} holds NaN or infinity"))) }

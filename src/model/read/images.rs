@@ -66,7 +66,12 @@ impl<'a> Encoded<'a> {
             source.document.images.get(wanted.image).ok_or_else(|| broken("it has no PNG, JPEG or WebP image"))?;
         let open = || {
             let bytes: Cow<[u8]> = match (&json.uri, json.buffer_view) {
-                (_, Some(view)) => item(&source.views, view.value(), "buffer view")?.as_ref().into(),
+                (_, Some(view)) => {
+                    let bytes = item(&source.views, view.value(), "buffer view")?;
+                    // Any number of images can name the same view.
+                    source.budget.spend(bytes.len())?;
+                    bytes.as_ref().into()
+                }
                 (Some(uri), None) => source.files.read(uri)?.into(),
                 (None, None) => return Err(broken("it has no data")),
             };

@@ -11,6 +11,7 @@ pub const VERTICES: Limit = Limit(6_000_000, "vertices");
 pub const PIECES: Limit = Limit(200_000, "placed meshes");
 pub const JSON_VALUES: Limit = Limit(2_000_000, "JSON values");
 pub const TEXTURE_PIXELS: Limit = Limit(1 << 30, "texture pixels");
+pub const RIG_NUMBERS: Limit = Limit(20_000_000, "numbers in animations, skins and instances");
 /// The files and all that is decoded from them, textures apart.
 pub const DATA_BYTES: Limit = Limit(1_000_000_000, "bytes of data");
 
@@ -20,14 +21,20 @@ impl Limit {
     }
 }
 
-/// Counts bytes before they are allocated, so that a small file cannot ask for much memory or time.
-#[derive(Default)]
-pub struct Budget(AtomicUsize);
+/// Counts things before they are allocated, so that a small file cannot ask for much memory or time.
+pub struct Budget {
+    limit: Limit,
+    spent: AtomicUsize,
+}
 
 impl Budget {
-    pub fn spend(&self, bytes: usize) -> Result<()> {
-        DATA_BYTES.check(bytes)?;
-        DATA_BYTES.check(self.0.fetch_add(bytes, Relaxed).saturating_add(bytes))
+    pub fn of(limit: Limit) -> Self {
+        Self { limit, spent: AtomicUsize::new(0) }
+    }
+
+    pub fn spend(&self, count: usize) -> Result<()> {
+        self.limit.check(count)?;
+        self.limit.check(self.spent.fetch_add(count, Relaxed).saturating_add(count))
     }
 }
 

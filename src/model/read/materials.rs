@@ -8,7 +8,7 @@ use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::{self, validation::Checked::Valid};
 
 use super::images::{self, Use};
-use super::{Document, Result, Source, extension, item};
+use super::{Document, Result, Source, ensure, extension, item};
 use crate::model::piece::Piece;
 use crate::model::{Alpha, Material, Mipmaps, TextureMap, Wrap};
 
@@ -165,10 +165,12 @@ impl Maps<'_> {
         };
         // glTF turns anticlockwise as seen, with v downwards.
         let (scale, angle, offset) = (transform.scale.0.into(), -transform.rotation.0, transform.offset.0.into());
+        let uv_transform = Affine2::from_scale_angle_translation(scale, angle, offset);
+        ensure(uv_transform.is_finite(), "a texture transform is too large")?;
         Ok(Some(TextureMap {
             image: webp.map_or(texture.source.value(), |webp| webp.source),
             second_uv: set == 1,
-            uv_transform: Affine2::from_scale_angle_translation(scale, angle, offset),
+            uv_transform,
             wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap)),
             nearest: sampler.is_some_and(|sampler| sampler.mag_filter == Some(Valid(MagFilter::Nearest))),
         }))

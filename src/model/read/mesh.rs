@@ -32,8 +32,12 @@ pub fn read(source: &Source, primitive: &Primitive) -> Result<Mesh> {
     let mut triangles = reader.triangles()?;
     let normals = reader.attribute(Semantic::Normals, &[3])?;
     reader.keep(triangles.as_flattened_mut(), normals.is_none())?;
+    let targets = primitive.targets.as_deref().unwrap_or_default();
+    source
+        .budget
+        .spend(reader.kept.len().saturating_mul(size_of::<Paint>() + (1 + targets.len()) * size_of::<Shape>()))?;
 
-    let mut shapes = reader.shapes(Some(&positions), normals.as_ref())?;
+    let mut shapes = reader.shapes(Some(&positions), normals.as_ref());
     ensure(shapes.iter().all(|shape| Vec3::from(shape.position).is_finite()), "a position is NaN or infinite")?;
     for triangle in &triangles {
         for &corner in triangle {
@@ -51,7 +55,7 @@ pub fn read(source: &Source, primitive: &Primitive) -> Result<Mesh> {
         material: material.transpose()?.unwrap_or(materials.len()),
         faceted: normals.is_none(),
         influences: reader.influences()?,
-        targets: primitive.targets.iter().flatten().map(|target| reader.target(target)).collect::<Result<_>>()?,
+        targets: targets.iter().map(|target| reader.target(target)).collect::<Result<_>>()?,
     })
 }
 
@@ -156,12 +160,11 @@ impl<'a> Reader<'a> {
         limits::VERTICES.check(self.kept.len())
     }
 
-    fn each<T>(&self, vertex: impl Fn(usize) -> T) -> Result<Vec<T>> {
-        self.source.budget.spend(self.kept.len() * size_of::<T>())?;
-        Ok(self.kept.iter().map(|&index| vertex(index)).collect())
+    fn each<T>(&self, vertex: impl Fn(usize) -> T) -> Vec<T> {
+        self.kept.iter().map(|&index| vertex(index)).collect()
     }
 
-    fn shapes(&self, positions: Option<&Accessor>, normals: Option<&Accessor>) -> Result<Vec<Shape>> {
+    fn shapes(&self, positions: Option<&Accessor>, normals: Option<&Accessor>) -> Vec<Shape> {
         self.each(|i| Shape {
             position: positions.map_or([0.0; 3], |positions| positions.get(i)),
             normal: normals.map_or([0.0; 3], |normals| finite(normals.get(i))),
@@ -171,7 +174,7 @@ impl<'a> Reader<'a> {
     fn target(&self, target: &MorphTarget) -> Result<Vec<Shape>> {
         let [positions, normals] = [target.positions, target.normals]
             .map(|index| index.map(|index| self.complete(self.source.accessor(index.value(), &[3])?)).transpose());
-        let offsets = self.shapes(positions?.as_ref(), normals?.as_ref())?;
+        let offsets = self.shapes(positions?.as_ref(), normals?.as_ref());
         ensure(offsets.iter().all(|shape| Vec3::from(shape.position).is_finite()), "a morph is NaN or infinite")?;
         Ok(offsets)
     }
@@ -180,12 +183,12 @@ impl<'a> Reader<'a> {
         let first = self.attribute(Semantic::TexCoords(0), &[2])?;
         let second = self.attribute(Semantic::TexCoords(1), &[2])?;
         let colours = self.attribute(Semantic::Colors(0), &[3, 4])?;
-        self.each(|i| {
+        Ok(self.each(|i| {
             let uv = first.as_ref().map_or([0.0; 2], |uvs| finite(uvs.get(i)));
             let uv2 = second.as_ref().map_or(uv, |uvs| finite(uvs.get(i)));
             let colour = colours.as_ref().map_or(Vec4::ONE, |colours| colours.get(i).into());
             Paint { uv, uv2, colour: (colour * 255.0 + 0.5).to_array().map(|channel| channel as u8) }
-        })
+        }))
     }
 
     fn influences(&self) -> Result<Vec<(u16, f32)>> {

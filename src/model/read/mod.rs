@@ -27,22 +27,25 @@ struct Source<'a> {
     document: &'a Document,
     views: Vec<Cow<'a, [u8]>>,
     files: Files<'a>,
+    /// Of bytes.
     budget: &'a Budget,
+    rig_numbers: Budget,
 }
 
 pub(super) fn file(path: &Path) -> Result<Loaded<Model>> {
-    bytes(&buffers::read_file(path, &Budget::default())?, path.parent())
+    bytes(&buffers::read_file(path, &Budget::of(limits::DATA_BYTES))?, path.parent())
 }
 
 /// `folder` is where the files that the model names are looked for.
 pub(super) fn bytes(bytes: &[u8], folder: Option<&Path>) -> Result<Loaded<Model>> {
-    let budget = &Budget::default();
+    let budget = &Budget::of(limits::DATA_BYTES);
     budget.spend(bytes.len())?;
     let (document, binary_chunk) = Document::parse(bytes)?;
     let mut warnings = document.check_extensions()?;
     let files = Files { folder, budget };
     let buffers = buffers::load(&document, binary_chunk.as_deref(), files)?;
-    let source = Source { document: &document, views: buffers::views(&document, &buffers, budget)?, files, budget };
+    let views = buffers::views(&document, &buffers, budget)?;
+    let source = Source { document: &document, views, files, budget, rig_numbers: Budget::of(limits::RIG_NUMBERS) };
 
     let rig = rig::read(&source, &mut warnings)?;
     let pieces = scene::flatten(&source, &rig, &mut warnings)?;

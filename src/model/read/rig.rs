@@ -51,7 +51,7 @@ fn stance(source: &Source, node: &json::Node) -> Result<Stance> {
     if let Some(mesh) = node.mesh {
         let mesh = item(&source.document.meshes, mesh.value(), "mesh")?;
         let targets = mesh.primitives.first().and_then(|first| first.targets.as_ref()).map_or(0, Vec::len);
-        source.budget.spend(targets * 16)?;
+        source.rig_numbers.spend(targets)?;
         let given = node.weights.as_ref().or(mesh.weights.as_ref()).into_iter().flatten();
         weights = given.copied().chain(std::iter::repeat(0.0)).take(targets).collect();
     }
