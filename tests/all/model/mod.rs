@@ -1,3 +1,10 @@
 //! Loading models and making drones of them.
 
+mod airframe;
+mod bad_files;
+mod draft;
+mod impostors;
+mod loading;
+mod mipmaps;
 mod samples;
+mod witness;
