@@ -1,15 +1,20 @@
 //! Draws a drone swarm at its true place on Earth.
 
+pub mod camera;
+pub mod cull;
 mod drone;
 pub mod files;
 pub mod formation;
 pub mod formats;
 pub mod geodesy;
+pub mod gpu;
 pub mod job;
 pub mod live;
 pub mod model;
+pub mod render;
 pub mod safety;
 pub mod show;
+pub mod swarm;
 pub mod tiles;
 
 pub use drone::{Drone, MAX_DRONES};

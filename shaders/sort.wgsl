@@ -1,0 +1,177 @@
+// Culls the drones and sorts the rest by detail. It is a counting sort without atomics, so the order,
+// and with it the blended picture, is the same in every frame and under every culling setting.
+
+// Mirrors `SortUniform` in src/render/sort.rs; the first three fields are those of src/cull.
+struct Sorting {
+    slope: vec2f,
+    reach_m: vec2f,
+    least_ahead_m: f32,
+    culling: u32,
+    drone_count: u32,
+    chunk_count: u32,
+    // A drone's bucket is the number of these that it is closer than.
+    thresholds_m: array<vec4f, 3>,
+}
+
+// The arguments of an indirect draw, indexed or not. Mirrors `Draw` in src/render/sort.rs.
+struct Draw {
+    vertex_count: u32,
+    instance_count: u32,
+    rest: array<u32, 3>,
+    first_bucket: u32,
+    end_bucket: u32,
+    // 0 for a mesh, which is instanced.
+    vertices_per_drone: u32,
+}
+
+struct Tally {
+    // The last entry is the number of visible drones.
+    starts: array<u32, BUCKETS + 1u>,
+    totals: array<u32, BUCKETS + 1u>,
+    draws: array<Draw>,
+}
+
+@group(1) @binding(0) var<uniform> sorting: Sorting;
+@group(1) @binding(1) var matrices: texture_2d<f32>;
+@group(1) @binding(2) var<storage> lights: array<u32>;
+@group(1) @binding(3) var<storage> views: array<View>;
+@group(1) @binding(4) var<storage> cpu_mask: array<u32>;
+// The buckets of each chunk of 32 drones, as four bit planes.
+@group(1) @binding(5) var<storage, read_write> chunks: array<vec4u>;
+// For each bucket and chunk, how many drones of that bucket lie in earlier chunks.
+@group(1) @binding(6) var<storage, read_write> earlier: array<u32>;
+@group(1) @binding(7) var<storage, read_write> tally: Tally;
+@group(1) @binding(8) var<storage, read_write> visible_slots: array<u32>;
+@group(1) @binding(9) var<storage, read_write> sprites: array<Sprite>;
+
+const CULL_ON_CPU = 1u;
+const CULL_ON_GPU = 2u;
+const HIDDEN = 15u;
+const PLANES = vec4u(0u, 1u, 2u, 3u);
+
+fn bucket_of(slot: u32) -> u32 {
+    let centre = load_centre(matrices, slot);
+    let in_view = frame.view_from_site * (centre.xyz - frame.eye_high);
+    let inside = in_view.z >= sorting.least_ahead_m && all(abs(in_view.xy) <= in_view.z * sorting.slope + sorting.reach_m);
+    // Each drone changes level at its own distance, so that no front sweeps through the swarm.
+    let distance_m = vec4f(length(in_view) * (0.93 + 0.14 * scatter(slot)));
+    let closer = vec4u(distance_m < sorting.thresholds_m[0]) + vec4u(distance_m < sorting.thresholds_m[1])
+        + vec4u(distance_m < sorting.thresholds_m[2]);
+    let shown = centre.w > 0.0 && slot < sorting.drone_count && (inside || sorting.culling != CULL_ON_GPU);
+    return select(HIDDEN, closer.x + closer.y + closer.z + closer.w, shown);
+}
+
+// The drones of a chunk that are in a bucket, a bit each.
+fn members(planes: vec4u, bucket: u32) -> u32 {
+    let same = planes ^ (((vec4u(bucket) >> PLANES) & vec4u(1u)) - 1u);
+    return same.x & same.y & same.z & same.w;
+}
+
+@compute @workgroup_size(32)
+fn classify(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= sorting.chunk_count {
+        return;
+    }
+    let candidates = select(~0u, cpu_mask[id.x], sorting.culling == CULL_ON_CPU);
+    var planes = vec4u(~candidates);
+    if candidates != 0u {
+        for (var lane = 0u; lane < 32u; lane++) {
+            planes |= ((vec4u(bucket_of(32u * id.x + lane)) >> PLANES) & vec4u(1u)) << vec4u(lane);
+        }
+    }
+    chunks[id.x] = planes;
+}
+
+const SCAN_THREADS = 128u;
+var<workgroup> sums: array<u32, SCAN_THREADS>;
+
+// One workgroup a bucket; each thread takes a run of chunks.
+@compute @workgroup_size(SCAN_THREADS)
+fn scan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let bucket = group.x;
+    let run = (sorting.chunk_count + SCAN_THREADS - 1u) / SCAN_THREADS;
+    let end = min((thread + 1u) * run, sorting.chunk_count);
+    var sum = 0u;
+    for (var chunk = thread * run; chunk < end; chunk++) {
+        sum += countOneBits(members(chunks[chunk], bucket));
+    }
+    sums[thread] = sum;
+    workgroupBarrier();
+
+    var before = 0u;
+    if sum > 0u || thread == SCAN_THREADS - 1u {
+        for (var other = 0u; other < thread; other++) {
+            before += sums[other];
+        }
+        for (var chunk = thread * run; chunk < end; chunk++) {
+            earlier[bucket * sorting.chunk_count + chunk] = before;
+            before += countOneBits(members(chunks[chunk], bucket));
+        }
+    }
+    if thread == SCAN_THREADS - 1u {
+        tally.totals[bucket] = before;
+    }
+}
+
+fn drones_between(first_bucket: u32, end_bucket: u32) -> u32 {
+    var count = 0u;
+    for (var bucket = first_bucket; bucket < end_bucket; bucket++) {
+        count += tally.totals[bucket];
+    }
+    return count;
+}
+
+@compute @workgroup_size(16)
+fn write_draws(@builtin(local_invocation_index) thread: u32) {
+    if thread <= BUCKETS {
+        tally.starts[thread] = drones_between(0u, thread);
+    }
+    for (var index = thread; index < arrayLength(&tally.draws); index += 16u) {
+        let draw = &tally.draws[index];
+        let count = drones_between(draw.first_bucket, draw.end_bucket);
+        if draw.vertices_per_drone == 0u {
+            draw.instance_count = count;
+        } else {
+            draw.vertex_count = count * draw.vertices_per_drone;
+        }
+    }
+}
+
+@compute @workgroup_size(128)
+fn fill(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x;
+    if slot >= sorting.drone_count {
+        return;
+    }
+    let planes = chunks[slot / 32u];
+    let bits = ((planes >> vec4u(slot % 32u)) & vec4u(1u)) << PLANES;
+    let bucket = bits.x | bits.y | bits.z | bits.w;
+    if bucket != HIDDEN {
+        let rank = countOneBits(members(planes, bucket) & ((1u << (slot % 32u)) - 1u));
+        let index = tally.starts[bucket] + earlier[bucket * sorting.chunk_count + slot / 32u] + rank;
+        visible_slots[index] = slot;
+        sprites[index] = make_sprite(slot);
+    }
+}
+
+fn make_sprite(slot: u32) -> Sprite {
+    let instance = load_instance(matrices, slot);
+    let in_view = frame.view_from_site * instance.from_eye;
+    let px_per_m = select(0.0, frame.focal_px / in_view.z, in_view.z > frame.near_m);
+
+    // A flat drone's area changes quickly with elevation, so that is blended between two rows.
+    let directions = directions_in_drone(instance);
+    let place = view_place(directions.to_eye);
+    let view = view_index(round(place));
+    let area_m2 = mix(views[view_index(floor(place))].colour.w, views[view_index(ceil(place))].colour.w, fract(place.y));
+    let finish = views[view].finish;
+    let mean = Surface(views[view].colour.rgb, views[view].normal.xyz, finish.x, finish.y, views[view].emission.rgb);
+    let colour = shade(mean, directions);
+    // Perspective stretches what is off the axis by one over the cosine.
+    let area_px = min(area_m2 * px_per_m * px_per_m * length(in_view) / max(in_view.z, frame.near_m), 1000.0);
+
+    // The light stands in front of its own drone.
+    let depth = frame.near_m / max(in_view.z - frame.drone_radius_m, frame.near_m);
+    let body = vec2u(pack2x16float(colour.rg), pack2x16float(vec2f(colour.b, area_px)));
+    return Sprite(in_view.xy * px_per_m, body, depth, px_per_m, lights[slot], slot);
+}

@@ -1,0 +1,102 @@
+//! From the high-dynamic-range scene to the picture: bloom, then tone mapping.
+
+use glam::UVec2;
+use wgpu::{LoadOp, TextureUsages};
+
+use super::Quality;
+use super::stage::{PICTURE_FORMAT, Stage};
+use crate::gpu::{Binding, Bound, Gpu, Pipeline, Target, wgsl};
+
+/// Halving stops at about this many lines, so that the glow is the same share of any picture.
+const SMALLEST_HEIGHT_PX: u32 = 16;
+
+/// A texture that one step draws and another reads.
+struct Layer {
+    view: wgpu::TextureView,
+    bound: Bound,
+}
+
+pub(super) struct Bloom {
+    /// The scene, then its ever smaller halves.
+    layers: Vec<Layer>,
+    pipelines: BloomPipelines,
+}
+
+pub(super) struct BloomPipelines {
+    extract: wgpu::RenderPipeline,
+    halve: wgpu::RenderPipeline,
+    double: wgpu::RenderPipeline,
+    tone_map: wgpu::RenderPipeline,
+}
+
+impl Bloom {
+    /// Layers for a picture of this size, with the pipelines of `old` if there is one.
+    pub fn new(gpu: &Gpu, size_px: UVec2, old: Option<Self>) -> Self {
+        let format = Stage::Colour(Quality::Full).target().colour;
+        let sampler = gpu.smooth_sampler();
+        let layer = |halvings: u32| {
+            let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+            let view = gpu.texture("bloom", (size_px >> halvings).max(UVec2::ONE), format, 1, usage);
+            let bound = gpu.bind(wgpu::ShaderStages::FRAGMENT, &[Binding::Image(&view), Binding::Sampler(&sampler)]);
+            Layer { view, bound }
+        };
+        let layers: Vec<_> = (0..=(size_px.y / SMALLEST_HEIGHT_PX).max(2).ilog2()).map(layer).collect();
+        let pipelines = old.map(|old| old.pipelines).unwrap_or_else(|| {
+            let module = gpu.shader("bloom", wgsl!("bloom"));
+            let step = |fragment, colour, sources, blend| {
+                let groups = &[&layers[0].bound; 2][..sources];
+                let target = Target { colour, samples: 1, has_depth: false };
+                gpu.render_pipeline(&module, target, Pipeline { fragment, groups, blend, ..Pipeline::default() })
+            };
+            BloomPipelines {
+                extract: step("extract", format, 1, None),
+                halve: step("halve", format, 1, None),
+                double: step("double", format, 1, Pipeline::translucent().blend),
+                tone_map: step("tone_map", PICTURE_FORMAT, 2, None),
+            }
+        });
+        Self { layers, pipelines }
+    }
+
+    /// Where the scene is resolved to.
+    pub fn scene(&self) -> &wgpu::TextureView {
+        &self.layers[0].view
+    }
+
+    /// Draws the finished picture, and returns the number of draw calls.
+    pub fn finish(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        picture: &wgpu::TextureView,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
+    ) -> usize {
+        let mut step = |pipeline, sources: &[Layer], view, load, timestamp_writes| {
+            let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                    view,
+                    depth_slice: None,
+                    resolve_target: None,
+                    ops,
+                })],
+                timestamp_writes,
+                ..Default::default()
+            });
+            pass.set_pipeline(pipeline);
+            for (index, source) in (0..).zip(sources) {
+                pass.set_bind_group(index, &source.bound.group, &[]);
+            }
+            pass.draw(0..3, 0..1);
+        };
+        let (layers, pipelines, clear) = (&self.layers, &self.pipelines, LoadOp::Clear(wgpu::Color::BLACK));
+        for to in 1..layers.len() {
+            let pipeline = if to == 1 { &pipelines.extract } else { &pipelines.halve };
+            step(pipeline, &layers[to - 1..to], &layers[to].view, clear, None);
+        }
+        for from in (2..layers.len()).rev() {
+            step(&pipelines.double, &layers[from..=from], &layers[from - 1].view, LoadOp::Load, None);
+        }
+        step(&pipelines.tone_map, &layers[..2], picture, clear, timestamp_writes);
+        2 * (layers.len() - 1)
+    }
+}

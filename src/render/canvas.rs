@@ -1,0 +1,75 @@
+//! The textures that a stage draws into.
+
+use glam::UVec2;
+use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
+
+use super::Quality;
+use super::bloom::Bloom;
+use super::frame::Frame;
+use super::stage::{PICTURE_FORMAT, Stage, StagePass};
+use crate::gpu::{Gpu, Target};
+
+pub(super) struct Canvas {
+    pub stage: Stage,
+    pub size_px: UVec2,
+    /// The result: the picture, or the pick colours.
+    pub output: wgpu::TextureView,
+    depth: wgpu::TextureView,
+    /// At full quality: the multisampled scene, and what turns it into the picture.
+    effects: Option<(wgpu::TextureView, Bloom)>,
+}
+
+impl Canvas {
+    /// What suits this stage and size, keeping as much of `old` as still does.
+    pub fn for_stage(old: Option<Self>, gpu: &Gpu, stage: Stage, size_px: UVec2) -> Self {
+        let old_bloom = match old {
+            Some(old) if (old.stage, old.size_px) == (stage, size_px) => return old,
+            old => old.and_then(|old| old.effects).map(|(_, bloom)| bloom),
+        };
+        let Target { colour, samples, .. } = stage.target();
+        let attachment = |label, format| gpu.texture(label, size_px, format, samples, TextureUsages::RENDER_ATTACHMENT);
+        let effects = (stage == Stage::Colour(Quality::Full))
+            .then(|| (attachment("scene", colour), Bloom::new(gpu, size_px, old_bloom)));
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
+        let output = gpu.texture("picture", size_px, if effects.is_some() { PICTURE_FORMAT } else { colour }, 1, usage);
+        Self { stage, size_px, output, depth: attachment("depth", Target::DEPTH), effects }
+    }
+
+    /// Clears, lets `draw` draw the scene, and finishes the output. Returns the number of draw calls.
+    pub fn paint(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        mut at_end: Option<wgpu::RenderPassTimestampWrites>,
+        draw: impl FnOnce(&mut StagePass),
+    ) -> usize {
+        let load = LoadOp::Clear(if self.stage == Stage::Pick { wgpu::Color::TRANSPARENT } else { wgpu::Color::BLACK });
+        let (view, resolve_target, store) = match &self.effects {
+            Some((samples, bloom)) => (samples, Some(bloom.scene()), StoreOp::Discard),
+            None => (&self.output, None, StoreOp::Store),
+        };
+        let ops = Operations { load, store };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("scene"),
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target,
+                ops,
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &self.depth,
+                depth_ops: Some(Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard }),
+                stencil_ops: None,
+            }),
+            timestamp_writes: at_end.take_if(|_| self.effects.is_none()),
+            ..Default::default()
+        });
+        let mut pass = StagePass::new(pass, gpu, frame, self.stage);
+        draw(&mut pass);
+        let draw_calls = pass.draw_calls;
+        drop(pass);
+        draw_calls + self.effects.as_ref().map_or(0, |(_, bloom)| bloom.finish(encoder, &self.output, at_end))
+    }
+}

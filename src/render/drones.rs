@@ -1,0 +1,164 @@
+//! Everything that draws a swarm, made anew only when its structure changes.
+
+use std::sync::Arc;
+
+use super::frame::Frame;
+use super::instances::Instances;
+use super::meshes::Meshes;
+use super::sort::{BUCKETS, DOTS, Draw, IMPOSTORS, Sort};
+use super::stage::{Pipelines, Stage, StagePass};
+use super::{Detail, Draws, Settings, Shot, Upload};
+use crate::gpu::{Binding, Bound, Gpu, GpuError, Pipeline, wgsl};
+use crate::model::Airframe;
+use crate::swarm::{Swarm, Version};
+
+/// The draws that come before the meshes' in the tally.
+const DOT_DRAW: usize = 0;
+const IMPOSTOR_DRAW: usize = 1;
+const LIGHT_DRAW: usize = 2;
+const FIRST_MESH_DRAW: usize = 3;
+
+/// A model on the GPU, at every level of detail.
+pub(super) struct Looks {
+    airframe: Arc<Airframe>,
+    meshes: Meshes,
+    views: wgpu::Buffer,
+    atlases: Bound,
+    impostor_module: wgpu::ShaderModule,
+    sprite_module: wgpu::ShaderModule,
+    pipelines: [Pipelines; FIRST_MESH_DRAW],
+}
+
+impl Looks {
+    fn new(gpu: &Gpu, airframe: &Arc<Airframe>) -> Self {
+        let impostors = airframe.impostors();
+        let (colour, surface) = (gpu.image("impostors", &impostors.colour), gpu.image("normals", &impostors.surface));
+        let emission = impostors.emission.as_ref().map_or_else(|| colour.clone(), |image| gpu.image("emission", image));
+        let sampler = gpu.smooth_sampler();
+        let atlases =
+            [Binding::Image(&colour), Binding::Image(&surface), Binding::Image(&emission), Binding::Sampler(&sampler)];
+        let common = wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "common/drawn");
+        Self {
+            airframe: airframe.clone(),
+            meshes: Meshes::new(gpu, airframe),
+            views: gpu.buffer_of("views", &impostors.views, wgpu::BufferUsages::STORAGE),
+            atlases: gpu.bind(wgpu::ShaderStages::FRAGMENT, &atlases),
+            impostor_module: gpu.shader("impostor", &[common, wgsl!("impostor")].concat()),
+            sprite_module: gpu.shader("sprite", &[common, wgsl!("sprite")].concat()),
+            pipelines: Default::default(),
+        }
+    }
+}
+
+pub(super) struct Drones {
+    structure: Version,
+    count: u32,
+    looks: Looks,
+    instances: Instances,
+    pub sort: Sort,
+    /// Bind group 1: `shaders/common/drawn.wgsl`.
+    pub bound: Bound,
+}
+
+impl Drones {
+    /// What suits `swarm`, keeping as much of `old` as still does.
+    pub fn for_swarm(old: Option<Self>, gpu: &Gpu, frame: &Frame, swarm: &Swarm) -> Self {
+        let looks = match old {
+            Some(old) if old.structure == swarm.versions().structure => return old,
+            Some(old) if Arc::ptr_eq(&old.looks.airframe, swarm.airframe()) => old.looks,
+            _ => Looks::new(gpu, swarm.airframe()),
+        };
+        let instances = Instances::new(gpu, swarm);
+        let flat = [Draw::flat(3, DOTS), Draw::flat(6, IMPOSTORS), Draw::flat(3, IMPOSTORS.start..BUCKETS)];
+        let draws: Vec<_> = flat.into_iter().chain(looks.meshes.draws()).collect();
+        let sort = Sort::new(gpu, frame, swarm.len(), &instances, &looks.views, &draws);
+        let bound = gpu.bind(
+            wgpu::ShaderStages::VERTEX_FRAGMENT,
+            &[
+                Binding::Table(&instances.matrices),
+                Binding::Table(&instances.pick_atlas),
+                Binding::Read(&instances.lights),
+                Binding::Read(&sort.visible_slots),
+                Binding::Read(&sort.tally),
+                Binding::Read(&sort.sprites),
+                Binding::Read(&looks.views),
+            ],
+        );
+        Self { structure: swarm.versions().structure, count: swarm.len() as u32, looks, instances, sort, bound }
+    }
+
+    /// Sends what changed, then culls and sorts.
+    pub fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        shot: &Shot,
+        settings: &Settings,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+    ) -> Result<Upload, GpuError> {
+        self.looks.meshes.pose(gpu, &self.looks.airframe, shot.model_time_s);
+        let mut upload = self.instances.send(gpu, encoder, shot.swarm, settings.uploads)?;
+        let mask_bytes = self.sort.prepare(gpu, shot, settings);
+        upload.bytes += mask_bytes;
+        upload.calls += usize::from(mask_bytes > 0);
+
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("drones"), timestamp_writes });
+        self.instances.unpack(&mut pass);
+        self.sort.run(&mut pass, frame);
+        Ok(upload)
+    }
+
+    /// Draws what hides the things behind it.
+    pub fn draw_opaque(&self, pass: &mut StagePass, settings: &Settings) {
+        self.draw_meshes(pass, settings, false);
+    }
+
+    /// Draws what is blended over everything else, from far to near.
+    pub fn draw_translucent(&self, pass: &mut StagePass, settings: &Settings) {
+        if settings.detail == Detail::Auto {
+            self.draw_sprites(pass, DOT_DRAW);
+            let impostors = self.looks.airframe.impostors();
+            let emission_scale = impostors.emission.as_ref().map_or(0.0, |_| impostors.emission_scale.into());
+            let pipeline = Pipeline { constants: &[("EMISSION_SCALE", emission_scale)], ..Pipeline::translucent() };
+            let (cache, groups) = (&self.looks.pipelines[IMPOSTOR_DRAW], [&self.bound, &self.looks.atlases]);
+            pass.use_pipeline(cache, &self.looks.impostor_module, &groups, pass.stage.adapt(pipeline));
+            self.draw_flat(pass, IMPOSTOR_DRAW);
+        }
+        self.draw_meshes(pass, settings, true);
+        self.draw_sprites(pass, LIGHT_DRAW);
+    }
+
+    fn draw_meshes(&self, pass: &mut StagePass, settings: &Settings, blended: bool) {
+        self.looks.meshes.draw(pass, &self.bound, blended, |pass, index, level, indices| match settings.draws {
+            _ if level > 0 && settings.detail == Detail::Off => {}
+            Draws::Instanced => {
+                pass.draw_indexed_indirect(&self.sort.tally, Draw::offset(FIRST_MESH_DRAW + index));
+                pass.draw_calls += 1;
+            }
+            Draws::PerDrone(instance_of) => {
+                for instance in (0..self.count).map(instance_of) {
+                    pass.draw_indexed(indices.clone(), 0, instance..instance.saturating_add(1));
+                }
+                pass.draw_calls += self.count as usize;
+            }
+        });
+    }
+
+    fn draw_sprites(&self, pass: &mut StagePass, draw: usize) {
+        let pipeline = Pipeline {
+            vertex: if pass.stage == Stage::Pick { "pick_vertex" } else { "vertex" },
+            constants: &[("DRAWS_DOTS", f64::from(draw == DOT_DRAW))],
+            ..Pipeline::translucent()
+        };
+        let cache = &self.looks.pipelines[draw];
+        pass.use_pipeline(cache, &self.looks.sprite_module, &[&self.bound], pass.stage.adapt(pipeline));
+        self.draw_flat(pass, draw);
+    }
+
+    fn draw_flat(&self, pass: &mut StagePass, draw: usize) {
+        pass.draw_indirect(&self.sort.tally, Draw::offset(draw));
+        pass.draw_calls += 1;
+    }
+}

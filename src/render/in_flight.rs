@@ -1,0 +1,105 @@
+//! Frames that the GPU has not finished: capping their number, and collecting their figures.
+
+use std::collections::VecDeque;
+
+use super::Upload;
+use super::sort::Sort;
+use crate::gpu::{Gpu, GpuError, Readback};
+
+/// Without a window nothing else stops the CPU from running ahead.
+const MAX_IN_FLIGHT: usize = 3;
+
+/// What one frame drew and cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct FrameStats {
+    /// The drones in the swarm.
+    pub total: usize,
+    /// Those inside the frustum, whether or not something hides them. Without culling, all that are present.
+    pub visible: usize,
+    /// Draw calls, those for scenery and bloom included.
+    pub draw_calls: usize,
+    /// Instance data sent.
+    pub upload: Upload,
+    /// Time in [`super::Renderer::render`], less any wait for earlier frames.
+    pub cpu_ms: f64,
+    /// From the first pass to the last, where the adapter has timestamps.
+    pub gpu_ms: Option<f64>,
+}
+
+pub(super) struct InFlight {
+    frames: VecDeque<(wgpu::SubmissionIndex, Readback, FrameStats)>,
+    free_buffers: Vec<wgpu::Buffer>,
+    timestamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
+    pub latest: FrameStats,
+}
+
+impl InFlight {
+    pub fn new(gpu: &Gpu) -> Self {
+        let timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+            let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
+            let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+            (gpu.device.create_query_set(&queries), gpu.buffer("timestamps", 16, usage))
+        });
+        Self { frames: VecDeque::new(), free_buffers: Vec::new(), timestamps, latest: FrameStats::default() }
+    }
+
+    pub fn at_start(&self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        self.timestamps.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(0),
+            end_of_pass_write_index: None,
+        })
+    }
+
+    pub fn at_end(&self) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        self.timestamps.as_ref().map(|(query_set, _)| wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: None,
+            end_of_pass_write_index: Some(1),
+        })
+    }
+
+    /// Submits a frame, with a request for its timestamps and its number of visible drones.
+    pub fn submit(
+        &mut self,
+        gpu: &Gpu,
+        mut encoder: wgpu::CommandEncoder,
+        sort: &Sort,
+        stats: impl FnOnce() -> FrameStats,
+    ) {
+        let buffer = self.free_buffers.pop().unwrap_or_else(|| gpu.buffer("figures", 20, wgpu::BufferUsages::MAP_READ));
+        if let Some((queries, resolved)) = &self.timestamps {
+            encoder.resolve_query_set(queries, 0..2, resolved, 0);
+            encoder.copy_buffer_to_buffer(resolved, 0, &buffer, 0, 16);
+        }
+        encoder.copy_buffer_to_buffer(&sort.tally, Sort::VISIBLE_OFFSET, &buffer, 16, 4);
+        let readback = Readback::of_buffer(&encoder, buffer);
+        self.frames.push_back((gpu.queue.submit([encoder.finish()]), readback, stats()));
+    }
+
+    /// Waits, if it must, until another frame may start.
+    pub fn make_room(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
+        match self.frames.front() {
+            Some((oldest, ..)) if self.frames.len() >= MAX_IN_FLIGHT => gpu.wait(Some(oldest.clone()))?,
+            _ => gpu.poll()?,
+        }
+        self.collect(gpu)
+    }
+
+    /// Takes the figures of the frames that have finished.
+    pub fn collect(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
+        while let Some((_, readback, stats)) = self.frames.pop_front_if(|(_, readback, _)| readback.has_arrived()) {
+            let ([start, end, visible], buffer) =
+                readback.read(|bytes| bytemuck::pod_read_unaligned::<[u64; 3]>(&bytes[..24]))?;
+            let gpu_ms = end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6;
+            self.latest =
+                FrameStats { visible: visible as usize, gpu_ms: self.timestamps.as_ref().map(|_| gpu_ms), ..stats };
+            self.free_buffers.push(buffer);
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.frames.is_empty()
+    }
+}

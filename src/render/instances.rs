@@ -1,0 +1,87 @@
+//! The GPU's copy of a swarm: the matrix texture, the lights and the pick atlas, kept up by versions.
+
+use glam::UVec2;
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::Uploads;
+use super::patch::{Column, Patch, Upload};
+use crate::gpu::{Binding, Bound, Gpu, GpuError, wgsl, write_image};
+use crate::swarm::{Dirty, Swarm, Versions};
+
+/// wgpu's default limit on a texture's width. Mirrors `shaders/common/instance.wgsl`.
+const PAGE_WIDTH: u32 = 8192;
+const WORKGROUP_SIZE: u32 = 128;
+
+/// A patch, and the compute pass that unpacks it.
+struct Channel {
+    patch: Patch,
+    bound: Bound,
+    pipeline: wgpu::ComputePipeline,
+}
+
+pub(super) struct Instances {
+    pub matrices: wgpu::TextureView,
+    pub pick_atlas: wgpu::TextureView,
+    pub lights: wgpu::Buffer,
+    pose_channel: Channel,
+    light_channel: Channel,
+    seen: Option<Versions>,
+}
+
+impl Instances {
+    pub fn new(gpu: &Gpu, swarm: &Swarm) -> Self {
+        let count = swarm.len().max(1) as u32;
+        let pages = UVec2::new(count.min(PAGE_WIDTH), count.div_ceil(PAGE_WIDTH));
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
+        let matrices = gpu.texture("matrices", pages * UVec2::new(1, 4), TextureFormat::Rgba32Float, 1, usage);
+        let lights = gpu.buffer("lights", 4 * swarm.len(), wgpu::BufferUsages::STORAGE);
+
+        // An id's colour is the bytes of the id plus one, which leaves zero for the background.
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+        let pick_atlas = gpu.texture("pick atlas", pages, TextureFormat::Rgba8Unorm, 1, usage);
+        let mut colours: Vec<_> = swarm.ids().iter().map(|id| (id.0 + 1).to_le_bytes()).collect();
+        colours.resize(pages.element_product() as usize, [0; 4]);
+        write_image(&gpu.queue, pick_atlas.texture().as_image_copy(), pages, colours.as_flattened());
+
+        let module = gpu.shader("upload", wgsl!("common/frame", "common/instance", "upload"));
+        let channel = |entry, item_bytes| {
+            let patch = Patch::new(gpu, swarm.len(), item_bytes);
+            let bindings = [Binding::Read(&patch.buffer), Binding::WriteTable(&matrices), Binding::ReadWrite(&lights)];
+            let bound = gpu.bind(wgpu::ShaderStages::COMPUTE, &bindings);
+            Channel { pipeline: gpu.compute_pipeline(&module, entry, &[&bound]), patch, bound }
+        };
+        let (pose_channel, light_channel) = (channel("write_matrices", 24), channel("write_lights", 4));
+        Self { matrices, pick_atlas, lights, pose_channel, light_channel, seen: None }
+    }
+
+    /// Copies what changed since the last call. [`Instances::unpack`] must follow.
+    pub fn send(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        swarm: &Swarm,
+        uploads: Uploads,
+    ) -> Result<Upload, GpuError> {
+        let (moved, recoloured) = match self.seen.replace(swarm.versions()) {
+            Some(seen) => (swarm.matrices_since(seen.matrices), swarm.colours_since(seen.colours)),
+            None => (Dirty::All, Dirty::All),
+        };
+        let columns = swarm.columns();
+        let poses = [Column::of(&columns.positions), Column::of(&columns.rotations)];
+        let poses = self.pose_channel.patch.send(gpu, encoder, moved, &poses, uploads)?;
+        let lights =
+            self.light_channel.patch.send(gpu, encoder, recoloured, &[Column::of(&columns.lights)], uploads)?;
+        Ok(Upload { bytes: poses.bytes + lights.bytes, calls: poses.calls + lights.calls })
+    }
+
+    pub fn unpack(&self, pass: &mut wgpu::ComputePass) {
+        for channel in [&self.pose_channel, &self.light_channel] {
+            let items = channel.patch.items();
+            if items > 0 {
+                pass.set_pipeline(&channel.pipeline);
+                pass.set_bind_group(0, &channel.bound.group, &[]);
+                pass.dispatch_workgroups(items.div_ceil(WORKGROUP_SIZE), 1, 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A model's materials as bind groups and shader switches.
+
+use std::collections::HashMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Affine2;
+
+use crate::gpu::{Binding, Bound, Gpu};
+use crate::model::{Alpha, Material, Mipmaps, Model, TextureMap, Wrap};
+
+/// Mirrors `Part` in `shaders/mesh.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct PartUniform {
+    base_colour: [f32; 4],
+    emissive: [f32; 3],
+    alpha_cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    maps: [[f32; 8]; 5],
+    bucket: u32,
+    padding: [u32; 3],
+}
+
+/// What sets one material's pipeline apart from another's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Variant {
+    has_maps: [bool; 5],
+    is_masked: bool,
+    is_unlit: bool,
+    is_light: bool,
+    pub is_blended: bool,
+    pub is_double_sided: bool,
+}
+
+impl Variant {
+    pub fn of(material: &Material) -> Self {
+        Self {
+            has_maps: maps_of(material).map(|map| map.is_some()),
+            is_masked: matches!(material.alpha, Alpha::Mask(_)),
+            is_unlit: material.unlit,
+            is_light: material.is_light,
+            is_blended: matches!(material.alpha, Alpha::Blend),
+            is_double_sided: material.double_sided,
+        }
+    }
+
+    pub fn constants(&self) -> Vec<(&'static str, f64)> {
+        let maps = ["HAS_BASE_MAP", "HAS_FINISH_MAP", "HAS_NORMAL_MAP", "HAS_OCCLUSION_MAP", "HAS_EMISSIVE_MAP"];
+        let others = [
+            ("IS_MASKED", self.is_masked),
+            ("IS_BLENDED", self.is_blended),
+            ("IS_UNLIT", self.is_unlit),
+            ("IS_LIGHT", self.is_light),
+        ];
+        maps.into_iter().zip(self.has_maps).chain(others).map(|(name, on)| (name, f64::from(on))).collect()
+    }
+}
+
+/// A model's images, uploaded once and shared by all its materials and levels.
+pub(super) struct Textures {
+    images: Vec<wgpu::TextureView>,
+    /// Bound where a material has no map.
+    blank: wgpu::TextureView,
+    samplers: HashMap<([wgpu::AddressMode; 2], bool), wgpu::Sampler>,
+}
+
+impl Textures {
+    pub fn new(gpu: &Gpu, model: &Model) -> Self {
+        Self {
+            images: model.images().iter().map(|image| gpu.image("material", image)).collect(),
+            blank: gpu.image("blank", &Mipmaps::new(image::RgbaImage::new(1, 1), false)),
+            samplers: HashMap::new(),
+        }
+    }
+
+    /// Bind group 2 of `shaders/mesh.wgsl`, for drawing the drones of `bucket` with `material`.
+    pub fn bind(&mut self, gpu: &Gpu, material: &Material, bucket: u32) -> Bound {
+        let maps = maps_of(material);
+        let uniform = PartUniform {
+            base_colour: material.base_colour,
+            emissive: material.emissive,
+            alpha_cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
+            metallic: material.metallic,
+            roughness: material.roughness,
+            normal_scale: material.normal_scale,
+            occlusion_strength: material.occlusion_strength,
+            maps: maps.map(|map| {
+                let Affine2 { matrix2: m, translation: t } = map.map_or(Affine2::IDENTITY, |map| map.uv_transform);
+                let second_uv = f32::from(map.is_some_and(|map| map.second_uv));
+                [m.x_axis.x, m.y_axis.x, t.x, second_uv, m.x_axis.y, m.y_axis.y, t.y, 0.0]
+            }),
+            bucket,
+            padding: [0; 3],
+        };
+        let uniform = gpu.buffer_of("part", &[uniform], wgpu::BufferUsages::UNIFORM);
+        let samplers = maps.map(|map| self.sampler(gpu, map));
+        let mut bindings = vec![Binding::Uniform(&uniform)];
+        for (map, sampler) in maps.iter().zip(&samplers) {
+            let image = map.map_or(&self.blank, |map| &self.images[map.image]);
+            bindings.extend([Binding::Image(image), Binding::Sampler(sampler)]);
+        }
+        gpu.bind(wgpu::ShaderStages::VERTEX_FRAGMENT, &bindings)
+    }
+
+    fn sampler(&mut self, gpu: &Gpu, map: Option<&TextureMap>) -> wgpu::Sampler {
+        let modes = map.map_or([Wrap::Clamp; 2], |map| map.wrap).map(|wrap| match wrap {
+            Wrap::Repeat => wgpu::AddressMode::Repeat,
+            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        });
+        let nearest = map.is_some_and(|map| map.nearest);
+        let create = || {
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: modes[0],
+                address_mode_v: modes[1],
+                mag_filter: if nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            })
+        };
+        self.samplers.entry((modes, nearest)).or_insert_with(create).clone()
+    }
+}
+
+fn maps_of(material: &Material) -> [Option<&TextureMap>; 5] {
+    let Material { base_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } = material;
+    [base_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].map(Option::as_ref)
+}

@@ -1,0 +1,121 @@
+//! Near drones, drawn as instanced meshes.
+
+use std::ops::Range;
+
+use wgpu::BufferUsages;
+
+use super::materials::{Textures, Variant};
+use super::sort::{Draw, mesh_bucket};
+use super::stage::{Pipelines, Stage, StagePass};
+use crate::gpu::{Bound, Gpu, Pipeline, wgsl};
+use crate::model::{Airframe, Paint, Shape};
+
+/// One material of one level of detail.
+struct MeshPart {
+    indices: Range<u32>,
+    level: usize,
+    variant: usize,
+    bound: Bound,
+}
+
+pub(super) struct Meshes {
+    shapes: wgpu::Buffer,
+    paints: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    /// In the order of their draws in the tally, which puts the nearest first.
+    parts: Vec<MeshPart>,
+    variants: Vec<(Variant, Pipelines)>,
+    module: wgpu::ShaderModule,
+    posed: Vec<Shape>,
+    posed_at_s: Option<f64>,
+}
+
+impl Meshes {
+    pub fn new(gpu: &Gpu, airframe: &Airframe) -> Self {
+        let mut textures = Textures::new(gpu, airframe.model());
+        let (mut parts, mut variants) = (Vec::new(), Vec::<(Variant, Pipelines)>::new());
+        for (level, mesh) in airframe.levels().iter().enumerate() {
+            for part in &mesh.parts {
+                let material = &airframe.model().materials()[part.material];
+                let wanted = Variant::of(material);
+                let variant = variants.iter().position(|(known, _)| *known == wanted).unwrap_or_else(|| {
+                    variants.push((wanted, Pipelines::default()));
+                    variants.len() - 1
+                });
+                let bound = textures.bind(gpu, material, mesh_bucket(level));
+                parts.push(MeshPart { indices: part.indices.clone(), level, variant, bound });
+            }
+        }
+        let source =
+            wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "common/drawn", "mesh");
+        Self {
+            shapes: gpu.buffer_of("shapes", airframe.rest(), BufferUsages::VERTEX),
+            paints: gpu.buffer_of("paints", airframe.paint(), BufferUsages::VERTEX),
+            indices: gpu.buffer_of("indices", airframe.indices(), BufferUsages::INDEX),
+            parts,
+            variants,
+            module: gpu.shader("mesh", source),
+            posed: airframe.rest()[airframe.moving()].to_vec(),
+            posed_at_s: None,
+        }
+    }
+
+    pub fn draws(&self) -> impl Iterator<Item = Draw> {
+        self.parts.iter().map(|part| Draw::mesh(&part.indices, mesh_bucket(part.level)))
+    }
+
+    /// Plays the model's animation. All drones share it, so it is done once, on the CPU.
+    pub fn pose(&mut self, gpu: &Gpu, airframe: &Airframe, time_s: Option<f64>) {
+        if self.posed.is_empty() || std::mem::replace(&mut self.posed_at_s, time_s) == time_s {
+            return;
+        }
+        match time_s {
+            Some(time_s) => airframe.pose(time_s, &mut self.posed),
+            None => self.posed.copy_from_slice(&airframe.rest()[airframe.moving()]),
+        }
+        let offset = airframe.moving().start * size_of::<Shape>();
+        gpu.queue.write_buffer(&self.shapes, offset as u64, bytemuck::cast_slice(&self.posed));
+    }
+
+    /// Sets up each opaque, or each blended, part in turn, and has `draw` draw it. That is given the part's
+    /// index among [`Meshes::draws`], its level and its indices.
+    pub fn draw(
+        &self,
+        pass: &mut StagePass,
+        drones: &Bound,
+        blended: bool,
+        mut draw: impl FnMut(&mut StagePass, usize, usize, Range<u32>),
+    ) {
+        pass.set_vertex_buffer(0, self.shapes.slice(..));
+        pass.set_vertex_buffer(1, self.paints.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        for (index, part) in self.parts.iter().enumerate() {
+            let (variant, pipelines) = &self.variants[part.variant];
+            if variant.is_blended != blended {
+                continue;
+            }
+            let blends = blended && pass.stage != Stage::Pick;
+            let pipeline = Pipeline {
+                buffers: &VERTEX_BUFFERS,
+                constants: &variant.constants(),
+                cull: (!variant.is_double_sided).then_some(wgpu::Face::Back),
+                ..if blends { Pipeline::translucent() } else { Pipeline::default() }
+            };
+            pass.use_pipeline(pipelines, &self.module, &[drones, &part.bound], pass.stage.adapt(pipeline));
+            draw(pass, index, part.level, part.indices.clone());
+        }
+    }
+}
+
+const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Shape>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+    }),
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Paint>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![2 => Float32x4, 3 => Unorm8x4],
+    }),
+];

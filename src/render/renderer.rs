@@ -1,0 +1,157 @@
+use std::time::Instant;
+
+use glam::{UVec2, Vec2};
+
+use super::canvas::Canvas;
+use super::drones::Drones;
+use super::earth::Earth;
+use super::frame::{Frame, FrameUniform};
+use super::in_flight::InFlight;
+use super::sky::Sky;
+use super::stage::{Stage, StagePass};
+use super::{FrameStats, PendingPick, PendingPicture, Settings, Shot};
+use crate::gpu::{Gpu, GpuError};
+
+const MAX_PICK_REACH_PX: u32 = 64;
+
+/// Why a picture could not be drawn or read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RenderError {
+    /// The picture is empty or too large.
+    #[error("a picture of {}x{} is outside this device's limit of 1 to {limit} pixels a side", size_px.x, size_px.y)]
+    Size {
+        /// What was asked for.
+        size_px: UVec2,
+        /// The longest side allowed.
+        limit: u32,
+    },
+    /// A picture or pick was asked for before the first frame.
+    #[error("nothing has been drawn yet")]
+    NothingDrawn,
+    /// The device failed.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+}
+
+/// What the last frame left on the GPU.
+struct Drawn {
+    drones: Drones,
+    canvas: Canvas,
+    uniform: FrameUniform,
+    settings: Settings,
+    has_scenery: bool,
+}
+
+/// Draws [`Shot`]s into a texture of its own. It keeps a swarm on the GPU, and sends only what changed.
+pub struct Renderer {
+    /// How the next frame is drawn.
+    pub settings: Settings,
+    gpu: Gpu,
+    frame: Frame,
+    in_flight: InFlight,
+    outdoors: Option<(Sky, Earth)>,
+    drawn: Option<Drawn>,
+}
+
+impl Renderer {
+    /// A renderer with the best settings for this device.
+    pub fn new(gpu: &Gpu) -> Self {
+        let (frame, in_flight) = (Frame::new(gpu), InFlight::new(gpu));
+        Self { settings: Settings::for_adapter(gpu), gpu: gpu.clone(), frame, in_flight, outdoors: None, drawn: None }
+    }
+
+    /// The device that it draws on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Starts drawing a frame. It waits only if the GPU is three frames behind.
+    pub fn render(&mut self, shot: &Shot) -> Result<(), RenderError> {
+        let (gpu, settings, size_px) = (&self.gpu, self.settings.in_effect(), shot.size_px);
+        let limit = gpu.device.limits().max_texture_dimension_2d;
+        if size_px.min_element() == 0 || size_px.max_element() > limit {
+            return Err(RenderError::Size { size_px, limit });
+        }
+        self.in_flight.make_room(gpu)?;
+        let start = Instant::now();
+
+        let (drones, canvas) = self.drawn.take().map(|drawn| (drawn.drones, drawn.canvas)).unzip();
+        let mut drawn = Drawn {
+            drones: Drones::for_swarm(drones, gpu, &self.frame, shot.swarm),
+            canvas: Canvas::for_stage(canvas, gpu, Stage::Colour(settings.quality), size_px),
+            uniform: FrameUniform::new(shot, settings.quality),
+            settings,
+            has_scenery: shot.scenery.is_some(),
+        };
+        self.frame.write(gpu, &drawn.uniform);
+        if let Some(scenery) = shot.scenery {
+            let (_, earth) = self.outdoors.get_or_insert_with(|| (Sky::new(gpu), Earth::new(gpu)));
+            earth.prepare(gpu, shot, scenery);
+        }
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let upload =
+            drawn.drones.prepare(gpu, &mut encoder, &self.frame, shot, &settings, self.in_flight.at_start())?;
+        let draw_calls =
+            drawn.canvas.paint(gpu, &mut encoder, &self.frame, self.in_flight.at_end(), |pass| self.draw(pass, &drawn));
+        self.in_flight.submit(gpu, encoder, &drawn.drones.sort, || {
+            let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
+            FrameStats { total: shot.swarm.len(), draw_calls, upload, cpu_ms, ..FrameStats::default() }
+        });
+        self.drawn = Some(drawn);
+        Ok(gpu.health()?)
+    }
+
+    /// Waits for every frame, and gives the last one's figures.
+    pub fn finish(&mut self) -> Result<FrameStats, RenderError> {
+        self.gpu.wait(None)?;
+        self.in_flight.collect(&self.gpu)?;
+        Ok(self.in_flight.latest)
+    }
+
+    /// The figures of the latest frame that the GPU has finished. It never waits.
+    pub fn stats(&mut self) -> Result<FrameStats, RenderError> {
+        self.gpu.poll()?;
+        self.in_flight.collect(&self.gpu)?;
+        Ok(self.in_flight.latest)
+    }
+
+    /// Whether [`Renderer::stats`] has yet to give the last frame's figures.
+    pub fn is_busy(&self) -> bool {
+        !self.in_flight.is_empty()
+    }
+
+    /// The last frame, in [`super::PICTURE_FORMAT`]. The texture is a new one after a change of size or quality.
+    pub fn picture(&self) -> Option<&wgpu::TextureView> {
+        self.drawn.as_ref().map(|drawn| &drawn.canvas.output)
+    }
+
+    /// Starts reading the last frame back.
+    pub fn read_picture(&self) -> Result<PendingPicture, RenderError> {
+        let picture = self.picture().ok_or(RenderError::NothingDrawn)?;
+        let encoder = self.gpu.device.create_command_encoder(&Default::default());
+        Ok(PendingPicture::submit(&self.gpu, encoder, picture.texture()))
+    }
+
+    /// Starts finding the drone that the last frame shows at `pixel` (from the top left), or within `reach_px` of it.
+    pub fn pick(&self, pixel: UVec2, reach_px: u32) -> Result<PendingPick, RenderError> {
+        let (gpu, drawn) = (&self.gpu, self.drawn.as_ref().ok_or(RenderError::NothingDrawn)?);
+        let side_px = 2 * reach_px.min(MAX_PICK_REACH_PX) + 1;
+        let canvas = Canvas::for_stage(None, gpu, Stage::Pick, UVec2::splat(side_px));
+        self.frame.write(gpu, &drawn.uniform.cropped(pixel.as_vec2() + Vec2::splat(0.5), side_px as f32));
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        canvas.paint(gpu, &mut encoder, &self.frame, None, |pass| self.draw(pass, drawn));
+        Ok(PendingPick(PendingPicture::submit(gpu, encoder, canvas.output.texture())))
+    }
+
+    fn draw(&self, pass: &mut StagePass, drawn: &Drawn) {
+        drawn.drones.draw_opaque(pass, &drawn.settings);
+        if let Some((sky, earth)) = self.outdoors.as_ref().filter(|_| drawn.has_scenery) {
+            earth.draw_opaque(pass);
+            if pass.stage != Stage::Pick {
+                sky.draw(pass);
+                earth.draw_translucent(pass);
+            }
+        }
+        drawn.drones.draw_translucent(pass, &drawn.settings);
+    }
+}

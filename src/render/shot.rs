@@ -1,0 +1,29 @@
+use glam::{DVec3, UVec2};
+
+use super::Scenery;
+use crate::camera::Camera;
+use crate::swarm::Swarm;
+
+/// Everything that one picture shows.
+#[derive(Clone, Copy)]
+pub struct Shot<'a> {
+    /// The drones.
+    pub swarm: &'a Swarm,
+    /// Where they are seen from.
+    pub camera: Camera,
+    /// The picture's width and height.
+    pub size_px: UVec2,
+    /// The ground and what stands on it. Without it there is no sky either, only black.
+    pub scenery: Option<&'a Scenery>,
+    /// The direction of the sun in the site's frame. Its height makes day, dusk or night.
+    pub to_sun: DVec3,
+    /// The model's own clock, which turns its rotors; `None` shows it at rest.
+    pub model_time_s: Option<f64>,
+}
+
+impl<'a> Shot<'a> {
+    /// The swarm alone against black, in daylight, with its model at rest.
+    pub fn new(swarm: &'a Swarm, camera: Camera, size_px: UVec2) -> Self {
+        Self { swarm, camera, size_px, scenery: None, to_sun: DVec3::new(0.3, -0.5, 0.81), model_time_s: None }
+    }
+}

@@ -1,0 +1,190 @@
+//! Culling and the choice of detail: `shaders/sort.wgsl` turns them into lists and indirect draws.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+use wgpu::BufferUsages;
+
+use super::frame::{Frame, pixel_scale};
+use super::instances::Instances;
+use super::{Culling, Detail, Settings, Shot};
+use crate::cull::{self, Frustum};
+use crate::gpu::{Binding, Bound, Gpu, wgsl};
+use crate::swarm::Version;
+
+/// Buckets run from far to near. Mirrors `shaders/common/detail.wgsl`.
+pub(super) const DOTS: Range<u32> = 0..1;
+pub(super) const IMPOSTORS: Range<u32> = 1..5;
+pub(super) const BUCKETS: u32 = 11;
+
+/// The width of a drone's sphere at which it enters each band of impostors, and then becomes a mesh.
+/// Impostors are blended, and the bands order them well enough from back to front.
+const WIDTHS_PX: [f32; 5] = [4.0, 8.0, 16.0, 30.0, 56.0];
+/// A simplified mesh is used once its error is smaller than this.
+const MESH_ERROR_PX: f32 = 1.0;
+/// How far a glow or ring may reach past a drone's sphere. Mirrors `shaders/sprite.wgsl`.
+const MARGIN_PX: f32 = 16.0;
+const SPRITE_BYTES: usize = 32;
+const DRAWS_OFFSET: usize = 2 * 4 * (BUCKETS as usize + 1);
+
+/// The bucket of a model's level of detail; level 0 is the full mesh.
+pub(super) fn mesh_bucket(level: usize) -> u32 {
+    BUCKETS - 1 - level as u32
+}
+
+/// An indirect draw whose count the sort fills in. Mirrors `Draw` in `shaders/sort.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Draw {
+    arguments: [u32; 5],
+    buckets: [u32; 2],
+    vertices_per_drone: u32,
+}
+
+impl Draw {
+    /// One instance of these indices for each drone in the bucket.
+    pub fn mesh(indices: &Range<u32>, bucket: u32) -> Self {
+        let arguments = [indices.len() as u32, 0, indices.start, 0, 0];
+        Self { arguments, buckets: [bucket, bucket + 1], vertices_per_drone: 0 }
+    }
+
+    /// One run of vertices for all the drones in the buckets: GPUs are slow at instances this small.
+    pub fn flat(vertices_per_drone: u32, buckets: Range<u32>) -> Self {
+        Self { arguments: [0, 1, 0, 0, 0], buckets: [buckets.start, buckets.end], vertices_per_drone }
+    }
+
+    /// Where the draw with this index lies in [`Sort::tally`].
+    pub fn offset(index: usize) -> u64 {
+        (DRAWS_OFFSET + index * size_of::<Self>()) as u64
+    }
+}
+
+/// Mirrors `Sorting` in `shaders/sort.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct SortUniform {
+    slope: Vec2,
+    reach_m: Vec2,
+    least_ahead_m: f32,
+    culling: u32,
+    drone_count: u32,
+    chunk_count: u32,
+    thresholds_m: [f32; 12],
+}
+
+pub(super) struct Sort {
+    pub visible_slots: wgpu::Buffer,
+    pub sprites: wgpu::Buffer,
+    /// Where each bucket starts, the number of visible drones, and the draws.
+    pub tally: wgpu::Buffer,
+    uniform: wgpu::Buffer,
+    mask_buffer: wgpu::Buffer,
+    mask: Vec<u32>,
+    /// What the mask was made for.
+    masked: Option<(Frustum, Version)>,
+    bound: Bound,
+    /// Each pass with its number of workgroups.
+    passes: [(wgpu::ComputePipeline, u32); 4],
+}
+
+impl Sort {
+    /// Where the number of visible drones lies in [`Sort::tally`].
+    pub const VISIBLE_OFFSET: u64 = 4 * BUCKETS as u64;
+
+    pub fn new(
+        gpu: &Gpu,
+        frame: &Frame,
+        count: usize,
+        instances: &Instances,
+        views: &wgpu::Buffer,
+        draws: &[Draw],
+    ) -> Self {
+        let chunks = count.div_ceil(32);
+        let storage = |label, bytes| gpu.buffer(label, bytes, BufferUsages::STORAGE);
+        let (visible_slots, sprites) = (storage("visible slots", 4 * count), storage("sprites", SPRITE_BYTES * count));
+        let mask_buffer = storage("cull mask", 4 * chunks);
+        let uniform = gpu.buffer("sorting", size_of::<SortUniform>(), BufferUsages::UNIFORM);
+        let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC;
+        let tally = gpu.buffer_of("tally", &[&[0; DRAWS_OFFSET], bytemuck::cast_slice::<_, u8>(draws)].concat(), usage);
+        let bound = gpu.bind(
+            wgpu::ShaderStages::COMPUTE,
+            &[
+                Binding::Uniform(&uniform),
+                Binding::Table(&instances.matrices),
+                Binding::Read(&instances.lights),
+                Binding::Read(views),
+                Binding::Read(&mask_buffer),
+                Binding::ReadWrite(&storage("chunk buckets", 16 * chunks)),
+                Binding::ReadWrite(&storage("earlier in bucket", 4 * BUCKETS as usize * chunks)),
+                Binding::ReadWrite(&tally),
+                Binding::ReadWrite(&visible_slots),
+                Binding::ReadWrite(&sprites),
+            ],
+        );
+        let source = wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "sort");
+        let module = gpu.shader("sort", source);
+        let passes = [
+            ("classify", chunks.div_ceil(32)),
+            ("scan", BUCKETS as usize),
+            ("write_draws", 1),
+            ("fill", count.div_ceil(128)),
+        ]
+        .map(|(entry, groups)| (gpu.compute_pipeline(&module, entry, &[&frame.bound, &bound]), groups as u32));
+        Self { visible_slots, sprites, tally, uniform, mask_buffer, mask: Vec::new(), masked: None, bound, passes }
+    }
+
+    /// Sets the view, and culls on the CPU if that is asked for and anything has moved.
+    /// Returns the bytes of mask that were sent.
+    pub fn prepare(&mut self, gpu: &Gpu, shot: &Shot, settings: &Settings) -> usize {
+        let swarm = shot.swarm;
+        let frustum =
+            Frustum::new(&shot.camera, shot.size_px, swarm.airframe().radius_m(), MARGIN_PX * pixel_scale(shot));
+        let uniform = SortUniform {
+            slope: frustum.slope,
+            reach_m: frustum.reach_m,
+            least_ahead_m: frustum.least_ahead_m,
+            culling: settings.culling as u32,
+            drone_count: swarm.len() as u32,
+            chunk_count: swarm.len().div_ceil(32) as u32,
+            thresholds_m: thresholds_m(shot, settings.detail),
+        };
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&uniform));
+
+        let wanted = Some((frustum, swarm.versions().bounds));
+        if settings.culling != Culling::Cpu || self.masked == wanted {
+            return 0;
+        }
+        self.masked = wanted;
+        cull::spheres(&frustum, swarm.positions(), &mut self.mask);
+        gpu.queue.write_buffer(&self.mask_buffer, 0, bytemuck::cast_slice(&self.mask));
+        size_of_val(&self.mask[..])
+    }
+
+    pub fn run(&self, pass: &mut wgpu::ComputePass, frame: &Frame) {
+        pass.set_bind_group(0, &frame.bound.group, &[]);
+        pass.set_bind_group(1, &self.bound.group, &[]);
+        for (pipeline, workgroups) in &self.passes {
+            pass.set_pipeline(pipeline);
+            pass.dispatch_workgroups(*workgroups, 1, 1);
+        }
+    }
+}
+
+/// The distances within which a drone moves up from each bucket to the next.
+fn thresholds_m(shot: &Shot, detail: Detail) -> [f32; 12] {
+    let airframe = shot.swarm.airframe();
+    let focal_px = shot.camera.focal_length_px(shot.size_px) as f32;
+    let entering_m = WIDTHS_PX.map(|width_px| 2.0 * airframe.radius_m() * focal_px / width_px);
+    let meshes_within_m = entering_m[WIDTHS_PX.len() - 1];
+    std::array::from_fn(|bucket| match (BUCKETS as usize - 1).saturating_sub(bucket) {
+        0 => 0.0,
+        _ if detail == Detail::Off => f32::MAX,
+        _ if bucket < entering_m.len() => entering_m[bucket],
+        // A level that the model lacks is left at the distance at which it is entered.
+        level => airframe
+            .levels()
+            .get(level)
+            .map_or(meshes_within_m, |level| (level.error_m * focal_px / MESH_ERROR_PX).min(meshes_within_m)),
+    })
+}
