@@ -15,7 +15,7 @@ use super::{LogAxes, LogDatum, LogOptions, time_unit};
 use crate::MAX_DRONES;
 use crate::formats::FormatError;
 use crate::formats::source::Entry;
-use crate::formats::table::{Chunk, Table};
+use crate::formats::table::{Chunk, Dialect, Table};
 use crate::job::Progress;
 
 /// The longest time that a log may span: ten years.
@@ -29,7 +29,7 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
         let mut parser = Parser { dialect, columns, time_format: options.time_format.as_deref(), spelling: None };
         let mut rows =
             Rows { vehicles: Vec::new(), ids: Vec::new(), by_id: HashMap::new(), last: 0, tally: Tally::NONE };
-        let mut chunks = Chunks { separator: parser.dialect.separator(), table: table.peekable(), cut_off: false };
+        let mut chunks = Chunks { dialect: parser.dialect.clone(), table: table.peekable(), cut_off: false };
 
         // While the pool parses one batch, this thread files the batch before it and reads the one after.
         let (mut batch, mut parsed) = (chunks.batch(progress)?, Vec::new());
@@ -62,22 +62,22 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
 
 struct Chunks<R: Read> {
     table: Peekable<Table<R>>,
-    separator: u8,
+    dialect: Dialect,
     cut_off: bool,
 }
 
 impl<R: Read> Chunks<R> {
     /// The next few chunks; none at the end.
     fn batch(&mut self, progress: &Progress) -> Result<Vec<Chunk>, FormatError> {
-        let size = (4 * rayon::current_num_threads()).min(32);
+        let size = (2 * rayon::current_num_threads()).min(32);
         let mut batch: Vec<Chunk> = self.table.by_ref().take(size).collect::<Result<_, _>>()?;
         progress.advance(batch.iter().map(|chunk| chunk.text.len() as u64).sum())?;
         if let (Some(Chunk { text, .. }), None) = (batch.last_mut(), self.table.peek()) {
             // A logger that was stopped leaves half a row, whose last number may have lost digits.
             let mut lines = text.rsplit(|&byte| byte == b'\n');
             let (last, before) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
-            let cells = |line| memchr::memchr_iter(self.separator, line).count();
-            if !last.trim_ascii().is_empty() && cells(last) < cells(before) {
+            let cells = |line| memchr::memchr_iter(self.dialect.separator(), line).count() + 1;
+            if !last.trim_ascii().is_empty() && cells(last) < cells(before).min(self.dialect.header().len()) {
                 self.cut_off = true;
                 text.truncate(text.len() - last.len());
             }
@@ -154,6 +154,8 @@ fn finish(mut vehicles: Vec<Vehicle>, tally: Tally, parser: &Parser, options: &L
         }
     }
 
+    assumed.extend(lookalike_ids(&vehicles));
+
     let space = match columns.coordinates {
         Coordinates::Geographic(LogDatum::Ground) => Space::AboveGround,
         Coordinates::Geographic(_) => Space::Earth,
@@ -170,6 +172,15 @@ fn finish(mut vehicles: Vec<Vehicle>, tally: Tally, parser: &Parser, options: &L
         assumed,
         skipped: skipped.collect(),
         ..Log::sampled(vehicles, space, tally.lowest_m, options.max_gap)
+    })
+}
+
+/// Ids are compared exactly, so a slip of the hand would split a vehicle in two unnoticed.
+fn lookalike_ids(vehicles: &[Vehicle]) -> Option<String> {
+    let mut by_likeness = HashMap::new();
+    vehicles.iter().find_map(|Vehicle { name, .. }| {
+        let likeness = name.trim_end_matches(".0").trim_end_matches('.').to_lowercase();
+        by_likeness.insert(likeness, name).map(|other| format!("read {other:?} and {name:?} as two vehicles"))
     })
 }
 

@@ -85,7 +85,8 @@ impl Parser<'_> {
     }
 
     pub fn parse(&self, chunk: &Chunk) -> Result<Parsed, FormatError> {
-        let rows = memchr::memchr_iter(b'\n', &chunk.text).count();
+        const SHORT_ROW_BYTES: usize = 32;
+        let rows = chunk.text.len() / SHORT_ROW_BYTES;
         let mut parsed = Parsed { samples: Vec::with_capacity(rows), ids: Vec::new(), tally: Tally::NONE };
         self.dialect.for_each_row(chunk, |row| {
             let Some(position) = self.position(row, &mut parsed.tally)? else {

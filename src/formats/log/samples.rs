@@ -1,6 +1,7 @@
 //! Vehicles that are known by their samples, as in CSV and `.tlog`.
 
 use glam::{DVec3, Quat};
+use rayon::prelude::*;
 
 use super::facing::{AlongTrack, Upright};
 use super::timeline::{Log, SHOW_FROM_ENU, Space, Stage};
@@ -110,11 +111,15 @@ impl Vehicle {
         pairs.map(|pair| (pair[1].0 - pair[0].0, pair[1].1.get().distance(pair[0].1.get())))
     }
 
-    fn into_track(self, stage: &Stage, max_gap_s: Option<f64>) -> Track {
-        let usual_step_s = || median(self.some_steps().map(|step| step.0)).unwrap_or_default();
-        let max_gap_s = max_gap_s.unwrap_or_else(|| MIN_GAP_S.max(MIN_GAP_STEPS * usual_step_s()));
+    fn empty_path(&self) -> Path {
         let mut path = Path::logged();
         path.reserve(self.positions.0.len());
+        path
+    }
+
+    fn into_track(self, mut path: Path, stage: &Stage, max_gap_s: Option<f64>) -> Track {
+        let usual_step_s = || median(self.some_steps().map(|step| step.0)).unwrap_or_default();
+        let max_gap_s = max_gap_s.unwrap_or_else(|| MIN_GAP_S.max(MIN_GAP_STEPS * usual_step_s()));
         let mut along_track = self.rotations.0.is_empty().then(|| AlongTrack::new(stage.site));
         let (mut turns, mut upright) = (Turns::default(), Upright::new(stage.site));
         let mut rotations = self.rotations.0.iter().peekable();
@@ -160,11 +165,16 @@ impl Log {
         let (start_s, end_s) = time_range(&vehicles);
         let starts = vehicles.iter().map(|vehicle| vehicle.positions.0[0].1.get()).collect();
         let tracks = move |stage: &Stage, progress: &Progress| {
-            let track = |vehicle: Vehicle| {
-                progress.advance(1)?;
-                Ok(vehicle.into_track(stage, max_gap_s))
-            };
-            vehicles.into_iter().map(track).collect()
+            // A few vehicles at a time, with their paths allocated on the thread that allocated their samples,
+            // so that each batch reuses the memory of the one before.
+            let (batch_len, mut tracks) = (vehicles.len().div_ceil(32), Vec::with_capacity(vehicles.len()));
+            let mut vehicles = vehicles.into_iter();
+            while vehicles.len() > 0 {
+                let batch: Vec<_> = vehicles.by_ref().take(batch_len).map(|one| (one.empty_path(), one)).collect();
+                progress.advance(batch.len() as u64)?;
+                tracks.par_extend(batch.into_par_iter().map(|(path, one)| one.into_track(path, stage, max_gap_s)));
+            }
+            Ok(tracks)
         };
         let (assumed, skipped, tracks) = (Vec::new(), Vec::new(), Box::new(tracks));
         Self {

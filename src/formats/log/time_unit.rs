@@ -22,6 +22,12 @@ pub(super) fn infer(vehicles: &[Vehicle]) -> Result<Unit, FormatError> {
     if let Some(unit) = [SECONDS, MILLISECONDS, MICROSECONDS, NANOSECONDS].into_iter().find(as_unix) {
         return Ok(unit);
     }
+    // As days since 1900 these are the years 2000 to 2100; as seconds, over 1,000 positions a second.
+    if (36_526.0..73_050.0).contains(&first) && usual > 0.0 && usual < 9e-4 {
+        return Err(FormatError::invalid(format_args!(
+            "times such as {first} look like a spreadsheet's day numbers; save them as dates, or say --time-unit s"
+        )));
+    }
     let whole = steps.iter().all(|step| step.0.fract() == 0.0);
     let could_be_ms = usual >= 20.0 || (whole && usual >= 2.0 && last - first >= 1000.0);
     let pace = median(steps.iter().filter(|step| step.1 > 0.0).map(|step| step.1 / step.0)).unwrap_or_default();

@@ -126,7 +126,8 @@ pub(super) fn assemble(mut logs: Vec<(Entry, Log)>, progress: &Progress) -> Resu
             // The lowest position may be in the air, so no vehicle may be excused from the check as landed.
             show.limits.min_nav_altitude_m = Some(-2.0 * EQUATORIAL_RADIUS_M);
         }
-        ground_above_sea_m = ground_m.map_or(0.0, |ground_m| ground_m - sea_m);
+        // No ground is below the deepest sea or above the highest mountain.
+        ground_above_sea_m = ground_m.map_or(0.0, |ground_m| (ground_m - sea_m).clamp(-11_000.0, 9000.0));
         site = Some(SiteFrame::new(Geodetic { height_m: sea_m + ground_above_sea_m, ..middle }));
         show.location = Some(Location {
             lat_deg: middle.lat_deg,
@@ -139,7 +140,6 @@ pub(super) fn assemble(mut logs: Vec<(Entry, Log)>, progress: &Progress) -> Resu
 
     progress.begin("Placing", vehicle_count as u64);
     let mut files = Vec::with_capacity(logs.len());
-    // One thread frees samples and fills paths, so that the allocator can reuse the one for the other.
     for (entry, log) in logs {
         let lift_m = if log.space == Space::AboveGround { ground_above_sea_m } else { 0.0 };
         let stage = Stage { zero_s: zero_s(&log), end_s: (end_s * 1e6).round() / 1e6, site, lift_m };
