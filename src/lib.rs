@@ -1,5 +1,6 @@
 //! Draws a drone swarm at its true place on Earth.
 
+pub mod bench;
 pub mod camera;
 pub mod cull;
 mod drone;
@@ -13,8 +14,11 @@ pub mod live;
 pub mod model;
 pub mod render;
 pub mod safety;
+pub mod scene;
 pub mod show;
 pub mod swarm;
 pub mod tiles;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 
 pub use drone::{Drone, MAX_DRONES};

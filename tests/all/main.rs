@@ -1,11 +1,17 @@
 //! Every integration test, in one binary so that it is linked once.
 
+mod cli;
 mod earth;
 mod formation;
 mod geodesy;
 mod logs;
 mod model;
+mod render;
+mod scene;
 mod shows;
+mod swarm;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 use std::path::PathBuf;
 
@@ -15,4 +21,10 @@ fn data(relative: &str) -> PathBuf {
     let path = PathBuf::from(folder).join(relative);
     assert!(path.exists(), "{} is missing", path.display());
     path
+}
+
+/// The device that all tests share. Without one they fail.
+fn gpu() -> geoswarm::gpu::Gpu {
+    static GPU: std::sync::OnceLock<geoswarm::gpu::Gpu> = std::sync::OnceLock::new();
+    GPU.get_or_init(|| geoswarm::gpu::Gpu::headless().unwrap()).clone()
 }
