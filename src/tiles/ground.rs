@@ -10,7 +10,7 @@ use super::patch::{MESH_CELLS, PatchId, Shape};
 use super::select::{Chosen, GroundView, MAX_PATCHES, Selection, surface};
 use super::{Imagery, Terrain, TileId, Wake};
 use crate::geodesy::{EcefRay, Geodetic};
-use crate::job::{Cancelled, Progress};
+use crate::job::Progress;
 use crate::model::Mipmaps;
 
 const KEPT_SHAPES: NonZeroUsize = NonZeroUsize::new(4 * MAX_PATCHES).unwrap();
@@ -67,20 +67,21 @@ impl<T> Ground<T> {
         chosen
     }
 
-    /// Blocks until every tile for the view has arrived or failed.
-    pub fn wait(
+    /// As [`Ground::choose`], once every tile for the view has arrived or failed, or on being cancelled.
+    pub fn choose_when_loaded(
         &mut self,
         view: &GroundView,
         upload: &mut dyn FnMut(&Mipmaps) -> T,
         progress: &Progress,
-    ) -> Result<(), Cancelled> {
+    ) -> Vec<Chosen> {
         // With the clock held, no tile that fails during the wait is tried again within it.
         let start = Instant::now();
         loop {
-            self.pass(view, upload, start);
-            let Some(layer) = self.layers().find(|layer| layer.pending() > 0) else { return Ok(()) };
-            layer.has_arrivals(Duration::from_millis(20));
-            progress.advance(0)?;
+            let chosen = self.pass(view, upload, start);
+            match self.layers().find(|layer| layer.pending() > 0) {
+                Some(layer) if progress.advance(0).is_ok() => layer.has_arrivals(Duration::from_millis(20)),
+                _ => return chosen,
+            };
         }
     }
 

@@ -9,8 +9,6 @@
 //! # Ok::<(), geoswarm::tiles::TileError>(())
 //! ```
 
-#![allow(dead_code, unused_imports, reason = "the renderer does not draw patches yet")]
-
 mod archive;
 mod disk_cache;
 mod ground;
@@ -75,6 +73,6 @@ pub enum TileError {
 }
 
 /// What these locks guard is valid between any two statements, so a panic elsewhere spoils nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -27,6 +27,8 @@ pub struct BuildingMesh {
     /// Whether heights include the terrain's. If not, buildings stand on the ellipsoid, and are
     /// drawn raised to the site's level.
     pub on_terrain: bool,
+    /// Whom to credit beside the picture.
+    pub credit: Option<String>,
     /// The corners.
     pub vertices: Vec<BuildingVertex>,
     /// Three for each triangle.
@@ -48,7 +50,13 @@ impl BuildingMesh {
     /// Extrudes the footprints, blocking while terrain is read. Make it again when the terrain changes.
     pub fn new(buildings: &Buildings, terrain: Option<&Terrain>, progress: &Progress) -> Result<Self, MeshError> {
         let frame = SiteFrame::new(buildings.list.first().map_or_else(Geodetic::default, first_corner));
-        let mut mesh = Self { frame, on_terrain: terrain.is_some(), vertices: Vec::new(), indices: Vec::new() };
+        let mut mesh = Self {
+            frame,
+            on_terrain: terrain.is_some(),
+            credit: buildings.credit.clone(),
+            vertices: Vec::new(),
+            indices: Vec::new(),
+        };
         progress.begin("Raising buildings", buildings.list.len() as u64);
         for building in &buildings.list {
             let mut foot = first_corner(building);

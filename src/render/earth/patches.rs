@@ -1,0 +1,254 @@
+//! The ground: one instanced draw for the patches that share a mesh size and textures.
+
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+use lru::LruCache;
+use wgpu::BufferUsages;
+
+use super::whole_earth::WholeEarth;
+use super::{Scenery, padded, tile_texture, vertex_layout};
+use crate::gpu::{Binding, Bound, Gpu, Pipeline, wgsl};
+use crate::model::Mipmaps;
+use crate::render::Shot;
+use crate::render::stage::{Pipelines, StagePass};
+use crate::tiles::{Chosen, Ground, MAX_PATCHES, MESH_CELLS, MeshId, mesh_indices};
+
+const KEPT_MESHES: NonZeroUsize = NonZeroUsize::new(2 * MAX_PATCHES).unwrap();
+/// The grid is gone when the camera is this far from the site.
+const GRID_RANGE_M: f64 = 40_000.0;
+
+/// Mirrors `Globe` in `shaders/earth/ground.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Globe {
+    site_from_ecef: [Vec4; 3],
+    eye: Vec2,
+    grid_radius_m: f32,
+    grid_strength: f32,
+    picture_share: f32,
+    padding: [f32; 3],
+}
+
+/// Mirrors `Patch` there.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Instance {
+    centre_from_eye: Vec3,
+    skirt_m: f32,
+    centre_in_ecef: Vec3,
+    vertices: [u32; 2],
+    imagery: Vec3,
+    normals: Vec3,
+}
+
+struct Batch {
+    /// Imagery, then normals.
+    textures: [Bound; 2],
+    detail: usize,
+    instances: Range<u32>,
+}
+
+pub(super) struct Patches {
+    module: wgpu::ShaderModule,
+    /// One for each set of `features`.
+    pipelines: [Pipelines; 8],
+    /// Whether the picture of the whole Earth, imagery and terrain are drawn.
+    features: [bool; 3],
+    indices: wgpu::Buffer,
+    index_ranges: [Range<u32>; MESH_CELLS.len()],
+    instances: wgpu::Buffer,
+    shared: Shared,
+    bound: Bound,
+    /// Transparent imagery and level normals, for patches that have no tile.
+    blanks: [Bound; 2],
+    whole_earth: WholeEarth,
+    meshes: LruCache<MeshId, Vec<[f32; 4]>>,
+    /// Where each mesh in the vertex buffer starts, and where the last one ends.
+    uploaded: HashMap<MeshId, u32>,
+    uploaded_vertices: usize,
+    batches: Vec<Batch>,
+}
+
+/// Bind group 1.
+struct Shared {
+    globe: wgpu::Buffer,
+    vertices: wgpu::Buffer,
+    whole_earth: wgpu::TextureView,
+    sampler: wgpu::Sampler,
+}
+
+impl Shared {
+    fn bind(&self, gpu: &Gpu) -> Bound {
+        use Binding::{Image, Read, Sampler, Uniform};
+        let bindings = [Uniform(&self.globe), Read(&self.vertices), Image(&self.whole_earth), Sampler(&self.sampler)];
+        gpu.bind(wgpu::ShaderStages::VERTEX_FRAGMENT, &bindings)
+    }
+}
+
+impl Patches {
+    pub fn new(gpu: &Gpu) -> Self {
+        let mut indices = Vec::new();
+        let index_ranges = MESH_CELLS.map(|cells| {
+            let start = indices.len() as u32;
+            indices.extend(mesh_indices(cells));
+            start..indices.len() as u32
+        });
+        let blanks = [[0; 4], [128, 128, 255, 0]]
+            .map(|texel| Mipmaps::new(image::RgbaImage::from_pixel(1, 1, texel.into()), false));
+        // Ground is mostly seen at a slant, but a software rasteriser pays for every texel.
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: if gpu.is_software() {
+                wgpu::MipmapFilterMode::Nearest
+            } else {
+                wgpu::MipmapFilterMode::Linear
+            },
+            anisotropy_clamp: if gpu.is_software() { 1 } else { 8 },
+            ..Default::default()
+        });
+        let shared = Shared {
+            globe: gpu.buffer("globe", size_of::<Globe>(), BufferUsages::UNIFORM),
+            vertices: gpu.buffer("ground", 0, BufferUsages::STORAGE),
+            whole_earth: gpu.image("whole Earth", &blanks[0]),
+            sampler,
+        };
+        Self {
+            module: gpu.shader("ground", wgsl!("common/frame", "common/lighting", "earth/air", "earth/ground")),
+            pipelines: Default::default(),
+            features: [false; 3],
+            indices: gpu.buffer_of("ground", &indices, BufferUsages::INDEX),
+            index_ranges,
+            instances: gpu.buffer("patches", MAX_PATCHES * size_of::<Instance>(), BufferUsages::VERTEX),
+            bound: shared.bind(gpu),
+            shared,
+            blanks: blanks.map(|picture| tile_texture(gpu, &picture)),
+            whole_earth: WholeEarth::default(),
+            meshes: LruCache::new(KEPT_MESHES),
+            uploaded: HashMap::new(),
+            uploaded_vertices: 0,
+            batches: Vec::new(),
+        }
+    }
+
+    pub fn forget_meshes(&mut self) {
+        self.meshes.clear();
+        self.uploaded.clear();
+        self.uploaded_vertices = 0;
+    }
+
+    pub fn prepare(&mut self, gpu: &Gpu, shot: &Shot, scenery: &Scenery, ground: &Ground<Bound>, chosen: &[Chosen]) {
+        let (site, eye) = (shot.swarm.site(), shot.camera.eye);
+        let eye_height_m = site.geodetic_from_enu(eye).map_or(0.0, |eye| eye.height_m - site.origin().height_m);
+        if let Some(picture) = self.whole_earth.poll(eye_height_m, &scenery.loading) {
+            self.shared.whole_earth = gpu.image("whole Earth", &picture);
+            self.bound = self.shared.bind(gpu);
+        }
+        let picture_share = self.whole_earth.share(eye_height_m);
+        scenery.drawn.set_shows_whole_earth(picture_share > 0.0);
+        self.features = [picture_share > 0.0, scenery.imagery.is_some(), scenery.terrain.is_some()];
+        let nearness = (1.0 - eye.length() / GRID_RANGE_M).max(0.0) as f32;
+        let globe = Globe {
+            site_from_ecef: padded(site.ecef_from_enu_axes().transpose()),
+            eye: eye.truncate().as_vec2(),
+            grid_radius_m: (250.0 + eye.length() * if scenery.terrain.is_some() { 0.25 } else { 1.6 }) as f32,
+            grid_strength: if scenery.grid { nearness * nearness } else { 0.0 },
+            picture_share,
+            padding: [0.0; 3],
+        };
+        gpu.queue.write_buffer(&self.shared.globe, 0, bytemuck::bytes_of(&globe));
+        self.upload_meshes(gpu, ground, chosen);
+
+        // Batches go in the order of their nearest patches, so that most hidden ground is never shaded.
+        let kind = |patch: &Chosen| (patch.imagery, patch.mesh.terrain, patch.mesh.detail);
+        let nearest: HashMap<_, _> = chosen.iter().enumerate().rev().map(|(rank, patch)| (kind(patch), rank)).collect();
+        let mut ordered: Vec<_> = chosen.iter().collect();
+        ordered.sort_by_cached_key(|patch| nearest[&kind(patch)]);
+        let mut instances = Vec::with_capacity(chosen.len());
+        self.batches.clear();
+        for alike in ordered.chunk_by(|a, b| kind(a) == kind(b)) {
+            let first = instances.len() as u32;
+            instances.extend(alike.iter().map(|patch| {
+                let [imagery, normals] =
+                    ground.textures(patch).map(|texture| texture.map_or(Vec3::ZERO, |(_, part)| part));
+                Instance {
+                    centre_from_eye: (site.enu_from_ecef(patch.shape.centre) - eye).as_vec3(),
+                    skirt_m: patch.shape.skirt_m as f32,
+                    centre_in_ecef: patch.shape.centre.as_vec3(),
+                    vertices: [self.uploaded[&patch.mesh], MESH_CELLS[patch.mesh.detail] as u32 + 1],
+                    imagery,
+                    normals,
+                }
+            }));
+            let textures = ground.textures(alike[0]);
+            let textures = [0, 1].map(|i| textures[i].map_or(&self.blanks[i], |(texture, _)| texture).clone());
+            self.batches.push(Batch {
+                textures,
+                detail: alike[0].mesh.detail,
+                instances: first..instances.len() as u32,
+            });
+        }
+        gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
+    }
+
+    /// New meshes go at the buffer's end. When it is full it starts again with those in view.
+    fn upload_meshes(&mut self, gpu: &Gpu, ground: &Ground<Bound>, chosen: &[Chosen]) {
+        const VERTEX_BYTES: usize = size_of::<[f32; 4]>();
+        let bytes = |patch: &Chosen| (MESH_CELLS[patch.mesh.detail] + 1).pow(2) * VERTEX_BYTES;
+        let new_bytes: usize = chosen.iter().filter(|patch| !self.uploaded.contains_key(&patch.mesh)).map(bytes).sum();
+        let capacity = self.shared.vertices.size() as usize;
+        if self.uploaded_vertices * VERTEX_BYTES + new_bytes > capacity {
+            self.uploaded.clear();
+            self.uploaded_vertices = 0;
+            let roomy = (2 * chosen.iter().map(bytes).sum::<usize>()).next_power_of_two();
+            if roomy > capacity {
+                self.shared.vertices = gpu.buffer("ground", roomy, BufferUsages::STORAGE);
+                self.bound = self.shared.bind(gpu);
+            }
+        }
+        let mut new = Vec::new();
+        for patch in chosen {
+            self.uploaded.entry(patch.mesh).or_insert_with(|| {
+                let start = self.uploaded_vertices + new.len();
+                new.extend_from_slice(self.meshes.get_or_insert(patch.mesh, || ground.vertices(patch)));
+                start as u32
+            });
+        }
+        gpu.queue.write_buffer(
+            &self.shared.vertices,
+            (self.uploaded_vertices * VERTEX_BYTES) as u64,
+            bytemuck::cast_slice(&new),
+        );
+        self.uploaded_vertices += new.len();
+    }
+
+    pub fn draw(&self, pass: &mut StagePass) {
+        let attributes = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Uint32x2, 4 => Float32x3, 5 => Float32x3];
+        let [globe, imagery, terrain] = self.features.map(u8::from);
+        let pipeline = Pipeline {
+            buffers: &[vertex_layout::<Instance>(wgpu::VertexStepMode::Instance, &attributes)],
+            constants: &[("HAS_GLOBE", globe.into()), ("HAS_IMAGERY", imagery.into()), ("HAS_TERRAIN", terrain.into())],
+            cull: Some(wgpu::Face::Back),
+            ..Pipeline::default()
+        };
+        let cache = &self.pipelines[usize::from(globe + 2 * imagery + 4 * terrain)];
+        pass.use_pipeline(
+            cache,
+            &self.module,
+            &[&self.bound, &self.blanks[0], &self.blanks[1]],
+            pass.stage.adapt(pipeline),
+        );
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.set_vertex_buffer(0, self.instances.slice(..));
+        for Batch { textures: [imagery, normals], detail, instances } in &self.batches {
+            pass.set_bind_group(2, &imagery.group, &[]);
+            pass.set_bind_group(3, &normals.group, &[]);
+            pass.draw_indexed(self.index_ranges[*detail].clone(), 0, instances.clone());
+        }
+        pass.draw_calls += self.batches.len();
+    }
+}
