@@ -29,7 +29,7 @@ fn write_matrices(@builtin(global_invocation_id) id: vec3u) {
     let rotation_at = 2u * incoming.range_count + 4u * incoming.item_count + 2u * id.x;
     let rounded = vec3u(incoming.words[position_at], incoming.words[position_at + 1u], incoming.words[position_at + 2u]);
     let remainder = bitcast<i32>(incoming.words[position_at + 3u]);
-    let lost_m = vec3f((vec3i(remainder) << vec3u(22u, 12u, 2u)) >> vec3u(22u)) / 1000.0;
+    let lost_m = remainder_m(remainder);
     let q = normalize(vec4f(unpack2x16snorm(incoming.words[rotation_at]), unpack2x16snorm(incoming.words[rotation_at + 1u])));
     let d = 2.0 * q.xyz;
 

@@ -15,6 +15,11 @@ fn matrix_texel(slot: u32, column: u32) -> vec2u {
     return pick_texel(slot) * vec2u(1u, 4u) + vec2u(0u, column);
 }
 
+// What rounding lost of a packed position, whose remainder is negative while the drone is absent.
+fn remainder_m(remainder: i32) -> vec3f {
+    return vec3f((vec3i(remainder) << vec3u(22u, 12u, 2u)) >> vec3u(22u)) / 1000.0;
+}
+
 struct Instance {
     site_from_drone: mat3x3f,
     from_eye: vec3f,

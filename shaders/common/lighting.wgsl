@@ -38,7 +38,8 @@ fn shade(surface: Surface, directions: Directions) -> vec3f {
 
     // max(x, 0) is (x + |x|) / 2, and the mean of |x| over many normals grows with their spread.
     let facing = dot(surface.normal, directions.to_key);
-    let lit = 0.5 * (facing + sqrt(facing * facing + 0.21 * spread));
+    let across_light = max(1.0 - facing * facing / length_squared, 0.0);
+    let lit = 0.5 * (facing + sqrt(facing * facing + 0.32 * spread * across_light));
 
     // GGX with Kelemen's visibility term. Spread normals act as more roughness.
     let sum = directions.to_key + directions.to_eye;

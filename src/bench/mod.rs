@@ -1,1 +1,54 @@
-//! The bench module.
+//! Measuring the renderer. docs/performance.md defines the scenes and the method.
+
+mod compare;
+mod grid;
+mod timing;
+
+pub use compare::{Comparison, Contender, Contest, compare, compare_culling};
+pub use grid::{Grid, GridScene};
+pub use timing::{Timing, time_frames, time_picking};
+
+use crate::job::Cancelled;
+use crate::render::{RenderError, Shot};
+use crate::swarm::SwarmError;
+
+/// Why a measurement gave no figures.
+#[derive(Debug, thiserror::Error)]
+pub enum BenchError {
+    /// Times for different pictures would mean nothing.
+    #[error("{0} and {1} draw different pictures, so their times cannot be compared")]
+    DifferentPictures(&'static str, &'static str),
+    /// A frame could not be drawn.
+    #[error(transparent)]
+    Render(#[from] RenderError),
+    /// The drones could not be made or moved.
+    #[error(transparent)]
+    Swarm(#[from] SwarmError),
+    /// It was stopped.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// Something to draw, frame after frame.
+pub trait Workload {
+    /// Moves on to a frame, of 60 a second. The time that this takes counts as part of the frame.
+    fn shot(&mut self, frame: u32) -> Result<Shot<'_>, BenchError>;
+}
+
+/// A still picture.
+impl Workload for Shot<'_> {
+    fn shot(&mut self, _: u32) -> Result<Shot<'_>, BenchError> {
+        Ok(*self)
+    }
+}
+
+/// The sample below which this share of the samples lies; NaN without any.
+fn quantile(samples: &[f64], share: f64) -> f64 {
+    let mut sorted = samples.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted.get((share * (samples.len() as f64 - 1.0)).round() as usize).copied().unwrap_or(f64::NAN)
+}
+
+fn ms_since(start: std::time::Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3
+}

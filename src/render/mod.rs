@@ -18,10 +18,11 @@ mod shot;
 mod sky;
 mod sort;
 mod stage;
+mod trails;
 
 pub use earth::*;
 pub use in_flight::FrameStats;
-pub use patch::Upload;
+pub use patch::{Upload, upload_bandwidth};
 pub use pending::{PendingPick, PendingPicture};
 pub use renderer::{RenderError, Renderer};
 pub use settings::{Culling, Detail, Draws, Quality, Settings, Uploads};

@@ -1,5 +1,8 @@
 //! Sending the changed slots of some columns as one block, which `shaders/upload.wgsl` unpacks.
 
+use std::collections::VecDeque;
+use std::time::Instant;
+
 use rayon::prelude::*;
 use wgpu::util::StagingBelt;
 use wgpu::{BufferSize, WriteOnly};
@@ -111,6 +114,28 @@ impl Patch {
         self.belt.finish_and_recall_on_submit(encoder);
         Ok(Upload { bytes, calls: ranges.len() })
     }
+}
+
+/// Measures how many bytes a second reach the GPU the way that poses do: the floor for a moving swarm.
+pub fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
+    const WORDS: usize = 6_000_000;
+    const ROUNDS: usize = 20;
+    let (mut patch, column) = (Patch::new(gpu, WORDS, 4), vec![1_u32; WORDS]);
+    let (mut start, mut submitted) = (Instant::now(), VecDeque::new());
+    for round in 0..2 * ROUNDS {
+        if round == ROUNDS {
+            gpu.wait(None)?;
+            start = Instant::now();
+        }
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        patch.send(gpu, &mut encoder, Dirty::All, &[Column::of(&column)], Uploads::Planned { budget: 1 })?;
+        submitted.push_back(gpu.queue.submit([encoder.finish()]));
+        if submitted.len() > 2 {
+            gpu.wait(submitted.pop_front())?;
+        }
+    }
+    gpu.wait(None)?;
+    Ok((ROUNDS * size_of_val(&column[..])) as f64 / start.elapsed().as_secs_f64())
 }
 
 #[inline]

@@ -9,6 +9,7 @@ use super::frame::{Frame, FrameUniform};
 use super::in_flight::InFlight;
 use super::sky::Sky;
 use super::stage::{Stage, StagePass};
+use super::trails::TrailLines;
 use super::{FrameStats, PendingPick, PendingPicture, Settings, Shot};
 use crate::gpu::{Gpu, GpuError};
 
@@ -36,6 +37,7 @@ pub enum RenderError {
 /// What the last frame left on the GPU.
 struct Drawn {
     drones: Drones,
+    trails: Option<TrailLines>,
     canvas: Canvas,
     uniform: FrameUniform,
     settings: Settings,
@@ -75,9 +77,15 @@ impl Renderer {
         self.in_flight.make_room(gpu)?;
         let start = Instant::now();
 
-        let (drones, canvas) = self.drawn.take().map(|drawn| (drawn.drones, drawn.canvas)).unzip();
+        let old = self.drawn.take();
+        let (drones, trails, canvas) =
+            old.map_or_else(Default::default, |old| (Some(old.drones), old.trails, Some(old.canvas)));
         let mut drawn = Drawn {
             drones: Drones::for_swarm(drones, gpu, &self.frame, shot.swarm),
+            trails: shot
+                .trails
+                .filter(|shown| shown.fits(shot.swarm))
+                .map(|shown| TrailLines::showing(trails, gpu, shown)),
             canvas: Canvas::for_stage(canvas, gpu, Stage::Colour(settings.quality), size_px),
             uniform: FrameUniform::new(shot, settings.quality),
             settings,
@@ -151,6 +159,9 @@ impl Renderer {
                 sky.draw(pass);
                 earth.draw_translucent(pass);
             }
+        }
+        if let Some(trails) = drawn.trails.as_ref().filter(|_| pass.stage != Stage::Pick) {
+            trails.draw(pass, &drawn.drones.bound);
         }
         drawn.drones.draw_translucent(pass, &drawn.settings);
     }

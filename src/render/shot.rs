@@ -2,7 +2,7 @@ use glam::{DVec3, UVec2};
 
 use super::Scenery;
 use crate::camera::Camera;
-use crate::swarm::Swarm;
+use crate::swarm::{Swarm, Trails};
 
 /// Everything that one picture shows.
 #[derive(Clone, Copy)]
@@ -19,11 +19,21 @@ pub struct Shot<'a> {
     pub to_sun: DVec3,
     /// The model's own clock, which turns its rotors; `None` shows it at rest.
     pub model_time_s: Option<f64>,
+    /// Where the drones have just been.
+    pub trails: Option<&'a Trails>,
 }
 
 impl<'a> Shot<'a> {
     /// The swarm alone against black, in daylight, with its model at rest.
     pub fn new(swarm: &'a Swarm, camera: Camera, size_px: UVec2) -> Self {
-        Self { swarm, camera, size_px, scenery: None, to_sun: DVec3::new(0.3, -0.5, 0.81), model_time_s: None }
+        Self {
+            swarm,
+            camera,
+            size_px,
+            scenery: None,
+            to_sun: DVec3::new(0.3, -0.5, 0.81),
+            model_time_s: None,
+            trails: None,
+        }
     }
 }

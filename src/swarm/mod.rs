@@ -17,6 +17,7 @@
 
 mod journal;
 mod record;
+mod trails;
 mod update;
 mod upload_plan;
 
@@ -28,6 +29,8 @@ use journal::Journal;
 pub use journal::{Dirty, Version};
 use record::{Light, Rotation};
 pub use record::{MAX_COORDINATE_M, Position};
+pub(crate) use trails::Point as TrailPoint;
+pub use trails::Trails;
 pub use upload_plan::{PlanError, UploadPlanner};
 
 use crate::camera::Bounds;

@@ -64,11 +64,13 @@ pub(super) struct Record {
 }
 
 impl Record {
+    pub const ABSENT: Self = Self { position: Position::NOWHERE, rotation: [0, 0, 0, i16::MAX], colour: [0; 3] };
+
     /// `None` unless the position is in range and the rotation can be normalised.
     #[inline]
     pub fn pack(drone: Drone) -> Option<Self> {
         if !drone.present {
-            return Some(Self { position: Position::NOWHERE, rotation: [0, 0, 0, i16::MAX], colour: [0; 3] });
+            return Some(Self::ABSENT);
         }
         let rotation = Vec4::from(drone.rotation);
         let length = rotation.length();

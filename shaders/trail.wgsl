@@ -1,0 +1,56 @@
+// Fading lines from each drone back through a ring of its past positions.
+
+// Mirrors `Point` in src/swarm/trails.rs.
+struct Point {
+    rounded_m: array<f32, 3>,
+    remainder: i32,
+    light: u32,
+}
+
+// Mirrors `RingUniform` in src/render/trails.rs.
+struct Ring {
+    trail_count: u32,
+    slot_stride: u32,
+    newest_row: u32,
+    // How long ago the newest row was, in steps.
+    newest_age: f32,
+}
+
+@group(2) @binding(0) var<uniform> ring: Ring;
+@group(2) @binding(1) var<storage> points: array<Point>;
+
+override POINTS: u32;
+
+struct Varying {
+    @builtin(position) clip: vec4f,
+    @location(0) colour: vec4f,
+}
+
+fn point_of(trail: u32, back: u32) -> Point {
+    return points[(ring.newest_row + POINTS - back) % POINTS * ring.trail_count + trail];
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Varying {
+    let trail = index / (2u * POINTS);
+    let segment = index / 2u % POINTS;
+    let slot = trail * ring.slot_stride;
+    // The first segment starts at the drone itself.
+    let at_drone = segment == 0u && index % 2u == 0u;
+    let back = max(segment + index % 2u, 1u) - 1u;
+    let point = point_of(trail, back);
+    let past = from_eye(vec3f(point.rounded_m[0], point.rounded_m[1], point.rounded_m[2]), remainder_m(point.remainder));
+    let position = select(past, load_instance(matrices, slot).from_eye, at_drone);
+
+    let is_whole = load_centre(matrices, slot).w > 0.0
+        && (point_of(trail, segment).remainder | point_of(trail, max(segment, 1u) - 1u).remainder) >= 0;
+    let left = saturate(1.0 - select(ring.newest_age + f32(back), 0.0, at_drone) / f32(POINTS - 1u));
+    let light = unpack4x8unorm(select(point.light, lights[slot], at_drone)).rgb;
+    let clip = select(vec4f(2.0, 2.0, 2.0, 1.0), frame.clip_from_eye * vec4f(position, 1.0), is_whole);
+    return Varying(clip, vec4f(light, peak(light)) * 0.55 * left * left);
+}
+
+@fragment
+fn fragment(in: Varying) -> @location(0) vec4f {
+    return in.colour;
+}

@@ -1,0 +1,100 @@
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::{BenchError, Workload, ms_since, quantile};
+use crate::job::Progress;
+use crate::render::{RenderError, Renderer};
+
+const RUNS: usize = 3;
+/// How long a run takes where the number of frames is left open.
+const RUN_MS: f64 = 1000.0;
+
+/// What a workload's frames cost.
+#[derive(Clone, Debug, Serialize)]
+pub struct Timing {
+    /// The median of `runs_ms`.
+    pub frame_ms: f64,
+    /// For each run, the wall time from its first frame's start until the GPU has finished its last, per frame.
+    pub runs_ms: Vec<f64>,
+    /// The frames in a run.
+    pub frames: u32,
+    /// The median time to move the drones and submit a frame.
+    pub cpu_ms: f64,
+    /// The part of that which moves the drones.
+    pub update_ms: f64,
+    /// The median time of a frame on the GPU, where the adapter has timestamps.
+    pub gpu_ms: Option<f64>,
+    /// Instance data sent in the last frame.
+    pub upload_bytes: usize,
+    /// The ranges that it was sent in.
+    pub upload_calls: usize,
+    /// The drones in the swarm.
+    pub total: usize,
+    /// Those inside the frustum in the last frame.
+    pub visible: usize,
+    /// The last frame's draw calls.
+    pub draw_calls: usize,
+}
+
+/// Times three runs of frames, which overlap as they do in a window. Counts that are not given are chosen
+/// so that a run takes about a second.
+pub fn time_frames(
+    renderer: &mut Renderer,
+    workload: &mut dyn Workload,
+    warmup: Option<u32>,
+    frames: Option<u32>,
+    progress: &Progress,
+) -> Result<Timing, BenchError> {
+    let (start, mut frame) = (Instant::now(), 0);
+    while warmup.map_or(frame == 0 || ms_since(start) < RUN_MS / 2.0, |warmup| frame < warmup) {
+        frame += 1;
+        renderer.render(&workload.shot(frame)?)?;
+    }
+    renderer.finish()?;
+    let frames = frames.unwrap_or((f64::from(frame) * RUN_MS / ms_since(start)) as u32).max(1);
+
+    progress.begin("Timing frames", RUNS as u64 * u64::from(frames));
+    let (mut runs_ms, mut update_ms, mut finished) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..RUNS {
+        let start = Instant::now();
+        for _ in 0..frames {
+            frame = frame.wrapping_add(1);
+            let update_start = Instant::now();
+            let shot = workload.shot(frame)?;
+            update_ms.push(ms_since(update_start));
+            renderer.render(&shot)?;
+            finished.push(renderer.stats()?);
+            progress.advance(1)?;
+        }
+        finished.push(renderer.finish()?);
+        runs_ms.push(ms_since(start) / f64::from(frames));
+    }
+    let (last, update_ms) = (renderer.finish()?, quantile(&update_ms, 0.5));
+    let gpu_ms: Option<Vec<_>> =
+        finished.iter().skip_while(|stats| stats.draw_calls == 0).map(|stats| stats.gpu_ms).collect();
+    Ok(Timing {
+        frame_ms: quantile(&runs_ms, 0.5),
+        runs_ms,
+        frames,
+        cpu_ms: update_ms + quantile(&finished.iter().map(|stats| stats.cpu_ms).collect::<Vec<_>>(), 0.5),
+        update_ms,
+        gpu_ms: gpu_ms.map(|samples| quantile(&samples, 0.5)),
+        upload_bytes: last.upload.bytes,
+        upload_calls: last.upload.calls,
+        total: last.total,
+        visible: last.visible,
+        draw_calls: last.draw_calls,
+    })
+}
+
+/// The median milliseconds from asking what the middle of the last frame shows until the answer is back.
+pub fn time_picking(renderer: &Renderer) -> Result<f64, RenderError> {
+    let picture = renderer.picture().ok_or(RenderError::NothingDrawn)?.texture();
+    let pick = |_| {
+        let start = Instant::now();
+        renderer.pick(glam::UVec2::new(picture.width(), picture.height()) / 2, 6)?.wait()?;
+        Ok(ms_since(start))
+    };
+    Ok(quantile(&(0..5).map(pick).collect::<Result<Vec<_>, RenderError>>()?, 0.5))
+}
