@@ -57,11 +57,12 @@ pub(super) struct Cruise {
 impl Cruise {
     /// Drone `i` cruises above `homes[i]`; how it moves depends on that place, not on `i`.
     pub fn above(homes: &[DVec3], limits: &Limits) -> Self {
-        let (min, max) = bounds(homes.iter().copied());
+        // Rounded first, so that a cruise rebuilt from its own positions is the same cruise.
+        let homes = homes.iter().map(|home| home.truncate().as_vec2());
+        let (min, max) = bounds(homes.clone().map(|home| home.as_dvec2().extend(0.0)));
         let width_m = (max - min).max_element().max(20.0);
         let turn = |turns: f64| (turns * 256.0).round() as i64 as u8;
-        let slot = |home: &DVec3| {
-            let home = home.truncate().as_vec2();
+        let slot = |home: Vec2| {
             let across = home.as_dvec2() / width_m;
             let phases = SWELLS.map(|swell| turn(across.dot(swell.waves)));
             Slot { home, phases, hue: turn(across.dot(DVec2::new(0.15, -0.5))) }
@@ -70,7 +71,7 @@ impl Cruise {
         let speed = 0.9 * limits.max_speed_up.min(limits.max_speed_down).min(limits.max_acceleration / 1.5);
         let amplitude_m = (width_m * 0.12).min(20.0);
         Self {
-            slots: homes.iter().map(slot).collect(),
+            slots: homes.map(slot).collect(),
             amplitude_m,
             radians_per_s: (speed / amplitude_m).min(0.4),
             bounds: (min.with_z(TROUGH_M), max.with_z(TROUGH_M + 2.0 * amplitude_m)),

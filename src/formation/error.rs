@@ -32,7 +32,7 @@ pub enum FormationError {
         direct_m: f64,
     },
     /// A formation does not have a point for each drone.
-    #[error("the formation has {points} points, but there are {drones} drones")]
+    #[error("the formation has {points} points, but the fleet has {drones}")]
     WrongCount {
         /// How many points there are.
         points: usize,

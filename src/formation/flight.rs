@@ -108,8 +108,8 @@ impl Flight {
             Target::Cruise => {
                 let to = Cruise::above(&self.fleet.homes()?, limits).at(0.0).formation();
                 let lines = route(from, &to, limits, progress)?;
-                let homes: Vec<_> = lines[lines.len() - 1].to.positions().iter().map(|at| at.with_z(0.0)).collect();
-                (lines, Some((Pace::ENDLESS, Motion::Cruise(Arc::new(Cruise::above(&homes, limits))))))
+                let cruise = Cruise::above(lines[lines.len() - 1].to.positions(), limits);
+                (lines, Some((Pace::ENDLESS, Motion::Cruise(Arc::new(cruise)))))
             }
         };
         let lines = lines.into_iter().map(|Line { from, to, pace }| (pace, Motion::Straight(from, to)));

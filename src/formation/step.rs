@@ -1,7 +1,10 @@
+use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::fleet::MIN_HEIGHT_M;
 use super::{Colour, FormationError, MAX_TEXT_CHARS};
@@ -43,8 +46,8 @@ impl FromStr for Plane {
 }
 
 /// One formation of a storyboard. Written, its shape is one of the keys `text`, `image` and `points`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "WrittenStep", into = "WrittenStep")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(into = "WrittenStep")]
 pub struct Step {
     /// What it forms.
     pub shape: Shape,
@@ -131,6 +134,27 @@ struct WrittenStep {
     facing_deg: Option<f64>,
     plane: Option<Plane>,
     font: Option<PathBuf>,
+}
+
+// With serde's `try_from`, a mistake in any step would be reported at the line of the first.
+impl<'de> Deserialize<'de> for Step {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(StepVisitor)
+    }
+}
+
+struct StepVisitor;
+
+impl<'de> Visitor<'de> for StepVisitor {
+    type Value = Step;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a step")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Step, A::Error> {
+        WrittenStep::deserialize(MapAccessDeserializer::new(map))?.try_into().map_err(A::Error::custom)
+    }
 }
 
 impl TryFrom<WrittenStep> for Step {

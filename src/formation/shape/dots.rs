@@ -4,7 +4,6 @@ use rayon::prelude::*;
 const NONE: u32 = u32::MAX;
 
 /// Points in a picture, filed in a grid so that each finds its neighbours at once.
-#[derive(Clone)]
 pub(super) struct Dots {
     points: Vec<Vec2>,
     /// The side of a cell: every dot within this of a point is found.

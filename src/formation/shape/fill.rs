@@ -35,7 +35,7 @@ struct Seeds {
 
 impl<'a> Fill<'a> {
     pub fn of(picture: &'a Picture) -> Self {
-        let edges = strokes(contour::edges(picture));
+        let edges = Stroke::between_corners(contour::edges(picture), picture.grain());
         let area = picture.depth.iter().filter(|&&depth| depth > 0.0).count() as f32;
         Self { picture, area, perimeter: edges.iter().map(Stroke::length).sum(), edges }
     }
@@ -43,6 +43,16 @@ impl<'a> Fill<'a> {
     /// How many dots lie across a typical stroke.
     pub fn rows_in_stroke(&self, count: usize) -> f32 {
         1.0 + 2.0 * self.area / self.perimeter / (ROW * self.pitch(count))
+    }
+
+    /// Whether so many dots make three rows in a stroke, and leave most gaps between strokes visibly open.
+    pub fn is_legible(&self, count: usize) -> bool {
+        let pitch = self.pitch(count);
+        let is_ink = |point: Vec2| self.picture.depth_at(point) > 0.0;
+        let crossings = self.edges.iter().flat_map(|edge| edge.crossings(pitch / 2.0));
+        let choked =
+            crossings.filter(|&(at, across)| is_ink(at + across * 1.3 * pitch) && is_ink(at - across * 1.3 * pitch));
+        self.rows_in_stroke(count) >= 2.8 && choked.count() as f32 * pitch / 2.0 < 0.2 * self.perimeter
     }
 
     /// Solves count = area / (ROW * pitch²) + perimeter / (2 * pitch).
@@ -80,12 +90,13 @@ impl<'a> Fill<'a> {
     fn seeds(&self, pitch: f32) -> Seeds {
         let picture = self.picture;
         let mut dots = Dots::new(picture.size(), REACH * pitch);
-        dot_strokes(&self.edges, pitch, GAP * pitch, &mut dots);
+        dot_strokes(self.edges.iter(), pitch, GAP * pitch, &mut dots);
         let on_edges = dots.len();
         // Insets are only as smooth as the pixels are small.
         let rows = if pitch > 4.0 { INNER_ROWS } else { 0 };
         for row in 1..=rows {
-            dot_strokes(&strokes(contour::insets(picture, row as f32 * ROW * pitch)), pitch, GAP * pitch, &mut dots);
+            let strokes = Stroke::between_corners(contour::insets(picture, row as f32 * ROW * pitch), picture.grain());
+            dot_strokes(strokes.iter(), pitch, GAP * pitch, &mut dots);
         }
         let mut offer_lattice = |step: f32, least_depth: f32| {
             for row in 0..(picture.size().y / (ROW * step)) as usize {
@@ -147,8 +158,4 @@ impl Seeds {
         let points: Vec<_> = self.dots.points().par_iter().enumerate().with_min_len(2048).map(moved).collect();
         self.dots.replace(points);
     }
-}
-
-fn strokes(loops: Vec<Vec<Vec2>>) -> Vec<Stroke> {
-    loops.into_iter().flat_map(|points| Stroke::between_corners(points, 4.0)).collect()
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use image::GrayImage;
 use parley::FontData;
-use rusttype::{Font, GlyphId, PositionedGlyph, Scale, point};
+use rusttype::{Font, Glyph, GlyphId, IntoGlyphId, PositionedGlyph, Scale, point};
 
 /// The most pixels along a side of the picture.
 const MAX_SIDE_PX: f32 = 60_000.0;
@@ -14,15 +14,22 @@ pub(super) struct GlyphRun {
     pub glyphs: Vec<(u32, Vec2)>,
 }
 
+/// Whether a file is a font of outlines.
 pub(super) fn is_font(bytes: &[u8]) -> bool {
-    Font::try_from_bytes(bytes).is_some()
+    Font::try_from_bytes(bytes)
+        .is_some_and(|font| (0..font.glyph_count()).any(|id| is_drawn(font.glyph(GlyphId(id as u16)))))
+}
+
+fn is_drawn(glyph: Glyph<'_>) -> bool {
+    glyph.id().0 != 0 && glyph.scaled(Scale::uniform(1.0)).exact_bounding_box().is_some()
 }
 
 /// Whether a font has a glyph for a character that can be drawn, which a colour emoji's bitmap cannot.
 pub(super) fn has_outline(bytes: &[u8], index: u32, character: char) -> bool {
-    Font::try_from_bytes_and_index(bytes, index).filter(|font| font.glyph_count() > 0).is_some_and(|font| {
-        let glyph = font.glyph(character);
-        glyph.id().0 != 0 && glyph.scaled(Scale::uniform(1.0)).exact_bounding_box().is_some()
+    let font = Font::try_from_bytes_and_index(bytes, index);
+    // A broken font may map a character to an id that it lacks.
+    font.is_some_and(|font| {
+        usize::from(character.into_glyph_id(&font).0) < font.glyph_count() && is_drawn(font.glyph(character))
     })
 }
 

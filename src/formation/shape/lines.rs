@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::centre_lines::centre_lines;
 use super::contour;
 use super::dots::Dots;
 use super::picture::Picture;
@@ -20,14 +21,15 @@ pub(super) struct LineDrawing {
 /// A connected piece of ink.
 struct Piece {
     centre_lines: Vec<Stroke>,
-    /// Empty unless the piece is solid, such as a heart, rather than made of strokes.
     outline: Vec<Stroke>,
     depth: f32,
+    /// Like a heart, rather than made of strokes.
+    is_solid: bool,
 }
 
 impl LineDrawing {
     pub fn of(picture: &Picture) -> Self {
-        let mut skeleton = Skeleton::of(picture);
+        let skeleton = Skeleton::of(picture);
         let inks = picture.pieces();
         let mut piece_at = vec![0; picture.coverage.len()];
         let mut edges = vec![Vec::new(); inks.len() + 1];
@@ -37,19 +39,25 @@ impl LineDrawing {
             edges[beside.into_iter().fold(piece_at[picture.pixel(edge[0])], u32::max) as usize].push(edge);
         }
         let piece = |(ink, edges): (&Vec<usize>, Vec<Vec<Vec2>>)| {
-            let mut depths: Vec<_> =
-                ink.iter().filter(|&&at| skeleton.contains(at)).map(|&at| picture.depth[at]).collect();
-            depths.sort_by(f32::total_cmp);
-            let usual = depths.get(depths.len() / 2).copied().unwrap_or(1.0);
+            let spine: Vec<_> = ink.iter().copied().filter(|&pixel| skeleton.contains(pixel)).collect();
+            let usual = median(spine.iter().map(|&pixel| picture.depth[pixel]).collect());
             let depth = ink.iter().map(|&pixel| picture.depth[pixel]).fold(0.0, f32::max);
-            let is_solid = (ink.len() as f32) < 8.0 * depth * depth || depth > 2.2 * usual;
-            let strokes = |lines: Vec<Vec<Vec2>>, window: f32| {
-                lines.into_iter().flat_map(|line| Stroke::between_corners(line, window.max(4.0))).collect()
-            };
-            let outline = if is_solid { strokes(edges, 0.1 * depth) } else { Vec::new() };
-            Piece { centre_lines: strokes(skeleton.lines(ink), usual), outline, depth }
+            let (lines, share_in_runs) = centre_lines(&skeleton, &spine);
+            let is_solid = (ink.len() as f32) < 8.0 * depth * depth || depth > 2.2 * usual || share_in_runs < 0.4;
+            Piece {
+                centre_lines: Stroke::between_corners(lines, usual.max(picture.grain())),
+                outline: Stroke::between_corners(edges, (0.1 * depth).max(picture.grain())),
+                depth,
+                is_solid,
+            }
         };
-        Self { size: picture.size(), pieces: inks.iter().zip(edges.drain(1..)).map(piece).collect() }
+        let mut pieces: Vec<_> = inks.iter().zip(edges.drain(1..)).map(piece).collect();
+        // Beside strokes, a full stop is a dab of the same pen, and whatever is far thicker is solid.
+        let pen = median(pieces.iter().filter(|piece| !piece.is_solid).map(|piece| piece.depth).collect());
+        for piece in pieces.iter_mut().filter(|_| pen > 0.0) {
+            piece.is_solid = piece.depth > if piece.is_solid { 1.6 } else { 2.5 } * pen;
+        }
+        Self { size: picture.size(), pieces }
     }
 
     /// As many evenly spaced dots as possible, up to `count`.
@@ -75,13 +83,18 @@ impl LineDrawing {
     }
 
     fn dots_at(&self, pitch: f32) -> Dots {
-        let lines = |piece: &'_ Piece| {
-            let outlined = !piece.outline.is_empty() && piece.depth > pitch;
-            if outlined { piece.outline.clone() } else { piece.centre_lines.clone() }
-        };
-        let strokes: Vec<_> = self.pieces.iter().flat_map(lines).collect();
+        let strokes = self.pieces.iter().flat_map(|piece| {
+            let outlined = piece.is_solid && piece.depth > 0.8 * pitch;
+            if outlined { &piece.outline } else { &piece.centre_lines }
+        });
         let mut dots = Dots::new(self.size, 1.5 * pitch);
-        dot_strokes(&strokes, pitch, GAP * pitch, &mut dots);
+        dot_strokes(strokes, pitch, GAP * pitch, &mut dots);
         dots
     }
+}
+
+/// Zero if there are no values.
+fn median(mut values: Vec<f32>) -> f32 {
+    values.sort_by(f32::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or_default()
 }

@@ -87,6 +87,7 @@ fn clear_background(image: &mut RgbaImage) {
 }
 
 fn resampled(image: &RgbaImage, pixels: f32) -> Option<Picture> {
+    let is_photo = image.pixels().all(|pixel| pixel[3] >= INK);
     let ink = image.enumerate_pixels().filter(|(.., pixel)| pixel[3] >= INK).map(|(x, y, _)| (x, y, x, y));
     let (left, top, right, bottom) = ink.reduce(|a, b| (a.0.min(b.0), a.1.min(b.1), a.2.max(b.2), a.3.max(b.3)))?;
     // Weighted by alpha, so that the colour of transparent pixels does not creep in.
@@ -103,7 +104,9 @@ fn resampled(image: &RgbaImage, pixels: f32) -> Option<Picture> {
         let pixel = resized[(x, y)];
         Rgb([0, 1, 2].map(|c| (u16::from(pixel[c]) * 255 / u16::from(pixel[3].max(1))).min(255) as u8))
     });
-    let mut picture = Picture::new(&mask, Some(Paint { colours, bleed_px: 2 + (2.0 * zoom) as usize }))?;
-    picture.whiten_black_pieces();
+    let mut picture = Picture::new(&mask, Some(Paint { colours, bleed_px: 2 + (2.0 * zoom) as usize, is_photo }))?;
+    if !is_photo {
+        picture.replace_black();
+    }
     Some(picture)
 }

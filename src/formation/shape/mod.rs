@@ -1,5 +1,6 @@
 //! Turns text, pictures and lists of points into places for a fleet.
 
+mod centre_lines;
 mod contour;
 mod dots;
 mod fill;
@@ -10,23 +11,22 @@ mod picture;
 mod skeleton;
 mod stroke;
 mod text;
+mod trace;
 
 use std::error::Error;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use glam::{DQuat, DVec3, Vec2};
+use glam::{DQuat, DVec3};
 
 pub use text::{FontFace, MAX_TEXT_CHARS, system_fonts_for};
 
 use super::fleet::{MIN_HEIGHT_M, WAITING_HEIGHT_M};
 use super::transition::{check_coordinates, spacing_m};
-use super::{Colour, Fleet, FormationError, Layout, Plane, Shape, Step, bounds};
-use crate::job::{Cancelled, Progress};
-use dots::Dots;
-use lines::LineDrawing;
-use picture::Picture;
+use super::{Fleet, FormationError, Layout, Shape, Step, bounds};
+use crate::job::Progress;
+use trace::trace;
 
 /// The largest picture or font file that is read.
 pub const MAX_FILE_BYTES: u64 = 128 << 20;
@@ -34,8 +34,6 @@ pub const MAX_FILE_BYTES: u64 = 128 << 20;
 const USUAL_HEIGHT_M: f64 = 30.0;
 /// Shapes stay under this, the usual limit for a show, unless that would waste many drones.
 const CEILING_M: f64 = 149.0;
-/// The tallest that a shape can be, and stay under the ceiling.
-const HEADROOM_M: f64 = CEILING_M - WAITING_HEIGHT_M;
 
 /// Positions in the show's axes, each with a linear colour.
 pub type Points = Vec<(DVec3, [u8; 3])>;
@@ -111,9 +109,9 @@ impl Step {
         let pixels = (fleet.count as f32 * 40.0).clamp(3e5, 4e6);
         let (mut shape, height_m) = match &self.shape {
             Shape::Text(text) => {
-                (self.trace(&text::picture(text, self.font.as_deref(), pixels)?, fleet, progress)?, None)
+                (trace(self, &text::picture(text, self.font.as_deref(), pixels)?, fleet, progress)?, None)
             }
-            Shape::Image(path) => (self.trace(&logo::picture(path, pixels)?, fleet, progress)?, None),
+            Shape::Image(path) => (trace(self, &logo::picture(path, pixels)?, fleet, progress)?, None),
             Shape::Points(path) => {
                 let shape = self.listed(path, fleet, read_points, progress)?;
                 let own_height_m = Some(shape.bounds().0.z).filter(|&lowest_m| lowest_m >= MIN_HEIGHT_M);
@@ -154,66 +152,6 @@ impl Step {
         }
         fleet.limits.allow_spacing(spacing_m(&shape.positions, &fleet.limits, progress)?).map_err(in_file)?;
         Ok(shape)
-    }
-
-    /// Draws a picture with as many drones as its size has room for, centred on the origin.
-    fn trace(&self, picture: &Picture, fleet: &Fleet, progress: &Progress) -> Result<Formation, Cancelled> {
-        let artist = Artist::new(picture, HEADROOM_M / fleet.spacing_m);
-        let room = |size_m: f64| (1.2 * (size_m / fleet.spacing_m + 1.0).powi(2)) as usize;
-        let mut budget = fleet.count.min(self.size_m.map_or(usize::MAX, room));
-        let (dots, metres_per_pixel) = loop {
-            let dots = artist.draw(budget, progress)?;
-            let least_scale = fleet.spacing_m / dots.least_gap();
-            let extent = dots.extent().as_dvec2();
-            let scale = match (self.size_m, self.plane, self.height_m) {
-                _ if dots.len() < 2 => 0.0,
-                (Some(size_m), ..) => size_m / extent.max_element(),
-                (None, Plane::Upright, None) if extent.y * least_scale < 1.1 * HEADROOM_M => {
-                    least_scale.min(HEADROOM_M / extent.y)
-                }
-                _ => least_scale,
-            };
-            if dots.len() < 2 || scale >= least_scale {
-                break (dots, scale);
-            }
-            budget = ((dots.len().min(budget) as f64 * (scale / least_scale).min(0.99)) as usize).max(1);
-        };
-        let middle = dots.middle().as_dvec2();
-        Ok(Formation::new(dots.points().iter().map(|&dot: &Vec2| {
-            let (right, down) = ((dot.as_dvec2() - middle) * metres_per_pixel).into();
-            let position = match self.plane {
-                Plane::Upright => DVec3::new(0.0, -right, -down),
-                Plane::Flat => DVec3::new(-down, -right, 0.0),
-            };
-            (position, picture.colour_at(dot).unwrap_or(Colour::WARM_WHITE).light())
-        })))
-    }
-}
-
-/// Chooses between lines and a fill.
-struct Artist<'a> {
-    picture: &'a Picture,
-    lines: std::cell::OnceCell<LineDrawing>,
-    /// How many gaps between drones fit under the ceiling.
-    most_rows: f32,
-}
-
-impl<'a> Artist<'a> {
-    fn new(picture: &'a Picture, most_rows: f64) -> Self {
-        Self { picture, lines: Default::default(), most_rows: most_rows as f32 }
-    }
-
-    /// Lines are the most legible, so they are used while they stay low, or a fill would be too coarse.
-    fn draw(&self, count: usize, progress: &Progress) -> Result<Dots, Cancelled> {
-        let fill = fill::Fill::of(self.picture);
-        let rows_in_stroke = fill.rows_in_stroke(count);
-        if rows_in_stroke < 8.0 {
-            let dots = self.lines.get_or_init(|| LineDrawing::of(self.picture)).dots(count, progress)?;
-            if rows_in_stroke < 2.8 || dots.extent().y / dots.least_gap() as f32 <= self.most_rows {
-                return Ok(dots);
-            }
-        }
-        fill.dots(count, progress)
     }
 }
 

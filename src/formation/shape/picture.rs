@@ -1,4 +1,4 @@
-use glam::Vec2;
+use glam::{FloatExt, Vec2};
 use image::{GrayImage, RgbImage};
 
 use crate::formation::Colour;
@@ -23,6 +23,8 @@ pub(super) struct Paint {
     pub colours: RgbImage,
     /// How far into the ink the background's colour bleeds.
     pub bleed_px: usize,
+    /// It has no background, so its colours are all that there is to see.
+    pub is_photo: bool,
 }
 
 impl Picture {
@@ -41,6 +43,15 @@ impl Picture {
         Vec2::new(self.width as f32, self.height as f32)
     }
 
+    /// The size of the steps that pixels, its own or an enlarged logo's, leave in an edge.
+    pub fn grain(&self) -> f32 {
+        self.paint.as_ref().map_or(4.0, |paint| 2.0 * paint.bleed_px as f32)
+    }
+
+    pub fn is_photo(&self) -> bool {
+        self.paint.as_ref().is_some_and(|paint| paint.is_photo)
+    }
+
     pub fn point(&self, pixel: usize) -> Vec2 {
         Vec2::new((pixel % self.width) as f32, (pixel / self.width) as f32)
     }
@@ -52,6 +63,14 @@ impl Picture {
 
     pub fn depth_at(&self, point: Vec2) -> f32 {
         self.depth[self.pixel(point)]
+    }
+
+    /// Coverage, blended between pixels: positive in the ink, and negative outside.
+    pub fn ink_at(&self, point: Vec2) -> f32 {
+        let (pixel, share) = (self.pixel(point.floor()), point.fract_gl());
+        let along =
+            |left: usize| FloatExt::lerp(f32::from(self.coverage[left]), f32::from(self.coverage[left + 1]), share.x);
+        FloatExt::lerp(along(pixel), along(pixel + self.width), share.y) - f32::from(INK) + 0.5
     }
 
     /// Clockwise from above, so that those at even places share a side with the pixel.
@@ -91,21 +110,24 @@ impl Picture {
         paint.colours.get_pixel_checked(x, y).map(|colour| Colour(colour.0))
     }
 
-    /// No light is black, so pieces that are mostly black, such as a logo's lettering, become white.
-    pub fn whiten_black_pieces(&mut self) {
-        const BLACK: u8 = 64;
+    /// No light is black. So pieces that are mostly black, such as a logo's lettering, become white,
+    /// and black details in other pieces become holes.
+    pub fn replace_black(&mut self) {
+        const BLACK: u8 = 48;
         for piece in self.pieces() {
             let places: Vec<_> = piece.iter().map(|&pixel| self.unbordered(pixel)).collect();
             let Some(Paint { colours, .. }) = &mut self.paint else { return };
-            let brightest = |colours: &RgbImage, (x, y)| colours[(x, y)].0.into_iter().max().unwrap_or_default();
-            if places.iter().filter(|&&place| brightest(colours, place) < BLACK).count() * 2 > places.len() {
-                for place in places {
-                    if brightest(colours, place) < 2 * BLACK {
-                        colours[place].0 = [255; 3];
-                    }
+            let brightest: Vec<_> = places.iter().map(|&place| colours[place].0.into_iter().fold(0, u8::max)).collect();
+            let is_black = brightest.iter().filter(|&&value| value < BLACK).count() * 2 > piece.len();
+            for ((pixel, place), value) in piece.into_iter().zip(places).zip(brightest) {
+                if !is_black {
+                    self.coverage[pixel] = self.coverage[pixel].min(value.saturating_mul(INK.div_ceil(BLACK)));
+                } else if value < 2 * BLACK {
+                    colours[place].0 = [255; 3];
                 }
             }
         }
+        self.depth = depths(&self.coverage, self.width);
     }
 
     fn unbordered(&self, pixel: usize) -> (u32, u32) {

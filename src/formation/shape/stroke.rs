@@ -3,7 +3,6 @@ use glam::Vec2;
 use super::dots::Dots;
 
 /// A line without corners, which gets a dot at each end and evenly spaced ones between.
-#[derive(Clone)]
 pub(super) struct Stroke {
     points: Vec<Vec2>,
     /// The length up to each point.
@@ -11,7 +10,7 @@ pub(super) struct Stroke {
 }
 
 impl Stroke {
-    pub fn new(points: Vec<Vec2>) -> Self {
+    fn new(points: Vec<Vec2>) -> Self {
         let mut along = vec![0.0];
         for pair in points.windows(2) {
             along.push(along[along.len() - 1] + pair[0].distance(pair[1]));
@@ -23,20 +22,40 @@ impl Stroke {
         self.along[self.along.len() - 1]
     }
 
-    /// Cuts a line wherever it turns sharply within `window` pixels, and irons out the steps of pixels.
-    pub fn between_corners(points: Vec<Vec2>, window: f32) -> Vec<Self> {
-        let line = Self::new(points);
-        let mut cuts = line.corners(window);
-        let length = line.length();
-        match cuts.first() {
-            Some(first) if line.is_closed() => cuts.push(first + length),
-            _ => cuts = [0.0].into_iter().chain(cuts).chain([length]).collect(),
+    /// Cuts lines wherever they turn sharply within `window` pixels, and irons out the steps of pixels.
+    pub fn between_corners(lines: Vec<Vec<Vec2>>, window: f32) -> Vec<Self> {
+        lines.into_iter().flat_map(|points| Self::new(points).cut(window)).collect()
+    }
+
+    fn cut(&self, window: f32) -> Vec<Self> {
+        let mut cuts = self.corners(window);
+        let length = self.length();
+        if self.is_closed() {
+            // A smooth loop starts at its top, so that a symmetric one gets symmetric dots.
+            let first = cuts.first().copied().unwrap_or_else(|| self.top());
+            cuts.resize(cuts.len().max(1), first);
+            cuts.push(first + length);
+        } else {
+            cuts = [0.0].into_iter().chain(cuts).chain([length]).collect();
         }
-        cuts.windows(2).map(|ends| line.smoothed(ends[0], ends[1], window / 2.0)).collect()
+        cuts.windows(2).map(|ends| self.smoothed(ends[0], ends[1], window / 2.0)).collect()
+    }
+
+    /// Points about `step` apart, each with the direction across the stroke.
+    pub fn crossings(&self, step: f32) -> impl Iterator<Item = (Vec2, Vec2)> {
+        let alongs = (0..(self.length() / step).round() as usize).map(move |i| (i as f32 + 0.5) * step);
+        alongs.map(|along| (self.at(along), (self.at(along + 2.0) - self.at(along - 2.0)).perp().normalize_or_zero()))
     }
 
     fn is_closed(&self) -> bool {
         self.length() > 0.0 && self.points.first() == self.points.last()
+    }
+
+    fn top(&self) -> f32 {
+        let middle = self.points.iter().sum::<Vec2>().x / self.points.len() as f32;
+        let lowness = |point: Vec2| point.y + 0.5 * (point.x - middle).abs();
+        let top = self.points.iter().zip(&self.along).min_by(|a, b| lowness(*a.0).total_cmp(&lowness(*b.0)));
+        top.map_or(0.0, |top| *top.1)
     }
 
     fn at(&self, along: f32) -> Vec2 {
@@ -83,13 +102,18 @@ impl Stroke {
 }
 
 /// Dots strokes about `pitch` apart, ends first, leaving out any dot that is within `gap` of another.
-pub(super) fn dot_strokes(strokes: &[Stroke], pitch: f32, gap: f32, dots: &mut Dots) {
+pub(super) fn dot_strokes<'a>(
+    strokes: impl Iterator<Item = &'a Stroke> + Clone,
+    pitch: f32,
+    gap: f32,
+    dots: &mut Dots,
+) {
     let is_speck = |stroke: &&Stroke| stroke.length() < gap;
-    for stroke in strokes.iter().filter(|stroke| !is_speck(stroke)) {
+    for stroke in strokes.clone().filter(|stroke| !is_speck(stroke)) {
         dots.offer(stroke.at(0.0), gap);
         dots.offer(stroke.at(stroke.length()), gap);
     }
-    for stroke in strokes.iter().filter(is_speck) {
+    for stroke in strokes.clone().filter(is_speck) {
         dots.offer(stroke.at(stroke.length() / 2.0), gap);
     }
     for stroke in strokes {

@@ -48,7 +48,7 @@ pub fn system_fonts_for(text: &str) -> Vec<FontFace> {
 
 /// Draws text with centred lines, on about so many pixels.
 pub(super) fn picture(text: &str, font: Option<&Path>, pixels: f32) -> Result<Picture, FormationError> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\t', " ");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\t', " ").replace('\u{feff}', "");
     let lines = text.trim().lines().map(|line| line.trim().replace(char::is_control, ""));
     let text = lines.collect::<Vec<_>>().join("\n");
     let runs = shape(&text, &fonts_for(&text, font)?);
@@ -61,7 +61,7 @@ fn fonts_for(text: &str, chosen: Option<&Path>) -> Result<Vec<FontData>, Formati
     if let Some(path) = chosen {
         let bytes = read_file(path)?;
         if !glyphs::is_font(&bytes) {
-            return Err(FormationError::in_file(path, "not a TrueType or OpenType font"));
+            return Err(FormationError::in_file(path, "not a TrueType or OpenType font with outlines"));
         }
         fonts.insert(0, FontData::new(Blob::from(bytes), 0));
     }
@@ -77,7 +77,7 @@ fn fonts_for(text: &str, chosen: Option<&Path>) -> Result<Vec<FontData>, Formati
 fn is_visible(character: char) -> bool {
     let steers = matches!(character as u32,
         0xAD | 0x34F | 0x61C | 0x180B..=0x180F | 0x200B..=0x200F | 0x202A..=0x202E | 0x2060..=0x206F
-        | 0xFE00..=0xFE0F | 0xFEFF | 0xE0000..=0xE0FFF);
+        | 0xFE00..=0xFE0F | 0xE0000..=0xE0FFF);
     !(steers || character.is_whitespace() || character.is_control())
 }
 
@@ -116,10 +116,18 @@ fn shape(text: &str, fonts: &[FontData]) -> Vec<GlyphRun> {
     let families: Vec<_> = names.iter().map(|name| FontFamilyName::named(name)).collect();
     builder.push_default(StyleProperty::FontFamily(FontFamily::List(families.into())));
     builder.push_default(StyleProperty::FontSize(EM));
+    builder.push_default(StyleProperty::FontWeight(FontWeight::BOLD));
     builder.push_default(StyleProperty::LineHeight(LineHeight::FontSizeRelative(1.2)));
+    builder.push_default(StyleProperty::WordSpacing(0.1 * EM));
     // Lights glare, so letters need more air than in print; but scripts that join up must not be parted.
-    if text.chars().all(|character| !('\u{590}'..'\u{1e00}').contains(&character)) {
-        builder.push_default(StyleProperty::LetterSpacing(0.05 * EM));
+    let mut start = 0;
+    for word in text.split_inclusive(char::is_whitespace) {
+        if !word.contains(
+            |character| matches!(character, '\u{590}'..'\u{1e00}' | '\u{fb1d}'..'\u{fe00}' | '\u{fe70}'..'\u{ff00}'),
+        ) {
+            builder.push(StyleProperty::LetterSpacing(0.07 * EM), start..start + word.len());
+        }
+        start += word.len();
     }
     let mut layout: Layout<()> = builder.build(text);
     layout.set_alignment(Alignment::Center, Default::default());

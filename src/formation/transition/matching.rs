@@ -73,7 +73,11 @@ pub(super) fn near_optimal(starts: &[DVec3], goals: &[DVec3], progress: &Progres
     let cost = |pair: &Pair| starts[pair.start.index as usize].distance_squared(goals[pair.goal.index as usize]);
     let cost = pairs.iter().map(cost).sum::<f64>();
     if count > LARGE_BLOCK && saved > 0.01 * cost {
-        let (block, passes) = if count <= MAX_EXACT && saved > 0.1 * cost { (count, 1) } else { (LARGE_BLOCK, 12) };
+        let (block, passes) = match saved > 0.1 * cost {
+            true if count <= MAX_EXACT => (count, 1),
+            true => (2 * LARGE_BLOCK, 12),
+            false => (LARGE_BLOCK, 12),
+        };
         progress.begin("Shortening flights", (count * passes) as u64);
         for _ in 0..passes {
             if improve(&mut pairs, block, random.fork(), progress)? < 0.001 * cost {

@@ -9,7 +9,10 @@ use rayon::prelude::*;
 use crate::job::{Cancelled, Progress};
 
 const LEAF: usize = 12;
-const BATCH: usize = 1024;
+/// Sorting fewer trips than this is not worth another thread.
+const MIN_PARALLEL: usize = 1024;
+/// So many close pairs in one leaf mean a heap of points, and listing them all would take quadratic time.
+const HEAP: usize = 1024;
 
 #[derive(Clone, Copy)]
 struct Trip {
@@ -98,42 +101,38 @@ impl Traffic {
         traffic
     }
 
-    /// At least one trip of every pair that comes within `clearance_m`.
+    /// Trips that come within `clearance_m` of another; none only if no pair does.
     pub fn conflicts(&self, clearance_m: f64, progress: &Progress) -> Result<Vec<Conflict>, Cancelled> {
         progress.begin("Checking distances", self.leaves() as u64);
-        let in_leaf = |leaf: usize| {
-            let mut conflicts: Vec<Conflict> = Vec::new();
-            let mut least_squared = clearance_m * clearance_m;
-            let reach = self.boxes[self.leaves() + leaf].padded(clearance_m);
-            let mut nearest = [least_squared; LEAF];
-            self.visit(1, &reach, &mut |other_leaf| {
-                if other_leaf >= leaf {
-                    let near = self.boxes[self.leaves() + other_leaf].padded(clearance_m);
-                    for (i, nearest) in self.trips_of(leaf).zip(&mut nearest) {
-                        if near.meets(&MovingBox::of(&self.trips[i])) {
-                            for j in self.trips_of(other_leaf).filter(|&j| j > i) {
-                                *nearest = nearest.min(self.trips[i].closest_approach_squared(&self.trips[j]));
-                            }
-                        }
-                        least_squared = least_squared.min(*nearest);
-                    }
-                }
-                // Nothing is closer than touching, and a heap of equal points would take quadratic time.
-                least_squared > 0.0
-            });
-            for (trip, squared) in self.trips_of(leaf).zip(nearest) {
-                if squared < clearance_m * clearance_m {
-                    conflicts.push(Conflict { trip, distance_m: squared.sqrt() });
-                }
-            }
-            progress.advance(1).map(|()| conflicts)
-        };
+        let in_leaf = |leaf| progress.advance(1).map(|()| self.conflicts_in(leaf, clearance_m));
         let found: Result<Vec<_>, _> = (0..self.leaves()).into_par_iter().with_min_len(16).map(in_leaf).collect();
         Ok(found?.into_iter().flatten().collect())
     }
 
+    /// Compares a leaf's trips with all later ones.
+    fn conflicts_in(&self, leaf: usize, clearance_m: f64) -> Vec<Conflict> {
+        let reach = |leaf: usize| self.boxes[self.leaves() + leaf].padded(clearance_m);
+        let clear = clearance_m * clearance_m;
+        let (mut nearest, mut close_pairs) = ([clear; LEAF], 0);
+        self.visit(1, &reach(leaf), &mut |other_leaf| {
+            let near = reach(other_leaf);
+            for (i, nearest) in self.trips_of(leaf).zip(&mut nearest) {
+                if other_leaf >= leaf && near.meets(&MovingBox::of(&self.trips[i])) {
+                    for j in self.trips_of(other_leaf).filter(|&j| j > i) {
+                        let squared = self.trips[i].closest_approach_squared(&self.trips[j]);
+                        *nearest = nearest.min(squared);
+                        close_pairs += usize::from(squared < clear);
+                    }
+                }
+            }
+            close_pairs < HEAP
+        });
+        let close = self.trips_of(leaf).zip(nearest).filter(|&(_, squared)| squared < clear);
+        close.map(|(trip, squared)| Conflict { trip, distance_m: squared.sqrt() }).collect()
+    }
+
     /// Swaps the goals of conflicting trips, and of those that conflict as a result.
-    /// Every swap shortens the total, so this ends. False at a conflict that a swap would not shorten.
+    /// Every swap shortens the total, so this ends. False at a conflict that no swap can help.
     pub fn resolve(
         &mut self,
         conflicts: &[Conflict],
@@ -146,10 +145,10 @@ impl Traffic {
         while let Some(i) = suspects.pop_front() {
             progress.advance(1)?;
             let Some((j, agreement)) = self.worst_rival(i, clearance_m) else { continue };
-            if agreement >= 0.0 {
+            let (a, b) = (self.trips[i], self.trips[j]);
+            if agreement >= 0.0 || a.start.distance(b.start).min(a.goal.distance(b.goal)) < clearance_m {
                 return Ok(false);
             }
-            let (a, b) = (self.trips[i], self.trips[j]);
             (self.trips[i].goal, self.trips[j].goal) = (b.goal, a.goal);
             goal_of.swap(a.drone, b.drone);
             for trip in [i, j] {
@@ -221,7 +220,7 @@ fn sort(trips: &mut [Trip], leaves: Range<usize>, first_trip: &(impl Fn(usize) -
     let middle = leaves.start.midpoint(leaves.end);
     let cut = first_trip(middle) - first_trip(leaves.start);
     trips.select_nth_unstable_by(cut, |a, b| key(a).total_cmp(&key(b)));
-    let parallel = trips.len() > BATCH;
+    let parallel = trips.len() > MIN_PARALLEL;
     let (left, right) = trips.split_at_mut(cut);
     let (mut left, mut right) =
         (|| sort(left, leaves.start..middle, first_trip), || sort(right, middle..leaves.end, first_trip));
