@@ -1,0 +1,159 @@
+//! Scene files: a [`Document`] as TOML.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Component, Path, PathBuf, Prefix};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use toml::de::DeTable;
+
+use super::document::{validate_camera, validate_trails};
+use super::error::absolute;
+use super::{Document, SceneError};
+use crate::camera::Orbit;
+use crate::files::write_whole;
+use crate::formation::Fleet;
+use crate::formats::FormatError;
+
+/// The version of the scene files that are written, and the newest that is read.
+pub const FORMAT_VERSION: u32 = 1;
+/// The largest scene file.
+pub const MAX_SCENE_BYTES: u64 = 4 << 20;
+
+impl Document {
+    /// Reads a scene file. The paths in it count from its folder, and the servers in it are off.
+    pub fn read(path: &Path) -> Result<Self, SceneError> {
+        let mut document = read_text(path).and_then(|text| parse(&text)).map_err(|error| error.in_file(path))?;
+        if let Some(share) = document.paths_mut().find(|named| is_network_share(named)) {
+            let problem =
+                format!("{} is on the network; name it by a drive letter or a relative path", share.display());
+            return Err(SceneError::in_file(path, problem));
+        }
+        let folder = folder_of(path)?;
+        document.move_paths(|named| folder.join(named.to_string_lossy().replace('\\', "/")))?;
+        Ok(document)
+    }
+
+    /// Writes a scene file, whole or not at all, with paths that count from its folder. Returns warnings: a tile
+    /// URL that was typed with a key in it is left out, since scene files get passed on.
+    pub fn write(&self, path: &Path) -> Result<Vec<String>, SceneError> {
+        self.validate()?;
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            return Err(SceneError::in_file(path, "a scene file's name must end in .toml"));
+        }
+        let (mut document, folder) = (self.clone(), folder_of(path)?);
+        let secret = [&mut document.imagery, &mut document.terrain].map(|tiles| tiles.take_if(|t| t.would_leak_key()));
+        document.move_paths(|named| relative_path(named, &folder))?;
+        let text = toml::to_string(&document).map_err(|error| SceneError::in_file(path, error))?;
+        write_whole(path, |file| write!(file, "version = {FORMAT_VERSION}\n\n{text}"))
+            .map_err(|error| SceneError::in_file(path, error))?;
+        let warning =
+            |tiles| format!("the URL of {tiles} was not saved, as it may hold a key; add it yourself to share it");
+        Ok(secret.into_iter().flatten().map(warning).collect())
+    }
+
+    fn move_paths(&mut self, moved: impl Fn(&Path) -> PathBuf) -> Result<(), SceneError> {
+        self.paths_mut().for_each(|path| *path = moved(path));
+        for tiles in [&mut self.imagery, &mut self.terrain] {
+            *tiles = tiles.take().map(|tiles| tiles.with_path(&moved)).transpose()?;
+        }
+        Ok(())
+    }
+}
+
+fn read_text(path: &Path) -> Result<String, FormatError> {
+    let mut text = String::new();
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    decoder.strip_bom(true).build(File::open(path)?).take(MAX_SCENE_BYTES + 1).read_to_string(&mut text)?;
+    if text.len() as u64 > MAX_SCENE_BYTES {
+        return Err(FormatError::too_large("bytes in a scene file", MAX_SCENE_BYTES));
+    }
+    Ok(text)
+}
+
+fn parse(text: &str) -> Result<Document, FormatError> {
+    let line_of = |byte: usize| text.bytes().take(byte).filter(|&byte| byte == b'\n').count() as u64 + 1;
+    // The error's own display would quote the line, and a key with it.
+    let located = |error: toml::de::Error| {
+        let problem = FormatError::invalid(error.message());
+        if let Some(span) = error.span() { problem.at_line(line_of(span.start)) } else { problem }
+    };
+    let mut table = DeTable::parse(text).map_err(located)?;
+    let version = table.get_mut().remove("version");
+    let version =
+        version.ok_or_else(|| FormatError::invalid("not a scene file: its first line must be `version = 1`"))?;
+    let problem = match text[version.span()].parse::<u64>() {
+        Ok(known) if (1..=FORMAT_VERSION.into()).contains(&known) => {
+            return Document::deserialize(toml::Deserializer::from(table)).map_err(located);
+        }
+        Ok(newer @ 1..) => format!("version {newer} needs a newer geoswarm; this one reads version {FORMAT_VERSION}"),
+        _ => format!("the version must be a whole number, such as {FORMAT_VERSION}"),
+    };
+    Err(FormatError::invalid(problem).at_line(line_of(version.span().start)))
+}
+
+/// The real folder, so that `..` in a path leads where it seems to.
+fn folder_of(file: &Path) -> Result<PathBuf, SceneError> {
+    Ok(real_path(&absolute(file)?).parent().map(real_path).unwrap_or_default())
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// The way from `folder` to `path`, with `/` on every system; `path` itself if it is on another drive.
+fn relative_path(path: &Path, folder: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let real =
+        path.parent().zip(path.file_name()).map_or_else(|| real_path(&path), |(up, name)| real_path(up).join(name));
+    let shared = real.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return path;
+    }
+    let way = folder.components().skip(shared).map(|_| Component::ParentDir).chain(real.components().skip(shared));
+    let way: Vec<_> = way.map(Component::as_os_str).collect();
+    if way.is_empty() { ".".into() } else { way.join("/".as_ref()).into() }
+}
+
+/// Windows signs in to the server of a share as soon as a path on it is touched.
+fn is_network_share(path: &Path) -> bool {
+    let is_drive = |prefix| matches!(prefix, Prefix::Disk(_) | Prefix::VerbatimDisk(_));
+    matches!(path.components().next(), Some(Component::Prefix(prefix)) if !is_drive(prefix.kind()))
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+pub(super) fn without_defaults<T: Default + Serialize, S: Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
+    fn subtract(table: &mut toml::Table, defaults: &toml::Table) {
+        table.retain(|key, value| defaults.get(key) != Some(value));
+        for (key, value) in table {
+            if let Some((inner, defaults)) = value.as_table_mut().zip(defaults.get(key).and_then(|d| d.as_table())) {
+                subtract(inner, defaults);
+            }
+        }
+    }
+    let [table, defaults] =
+        [value, &T::default()].map(|value| toml::Table::try_from(value).map_err(ser::Error::custom));
+    let mut table = table?;
+    subtract(&mut table, &defaults?);
+    table.serialize(to)
+}
+
+// Values are checked while they are read, because only then is their line known.
+
+pub(super) fn checked_fleet<'de, D: Deserializer<'de>>(from: D) -> Result<Fleet, D::Error> {
+    let fleet = Fleet::deserialize(from)?;
+    fleet.validate().map(|()| fleet).map_err(de::Error::custom)
+}
+
+pub(super) fn checked_camera<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Orbit>, D::Error> {
+    let orbit = Orbit::deserialize(from)?;
+    validate_camera(&orbit).map(|()| Some(orbit)).map_err(de::Error::custom)
+}
+
+pub(super) fn checked_trails<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+    let trails_s = f64::deserialize(from)?;
+    validate_trails(trails_s).map(|()| trails_s).map_err(de::Error::custom)
+}

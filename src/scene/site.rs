@@ -1,0 +1,133 @@
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::SceneError;
+use super::file::is_default;
+use crate::geodesy::{Coordinates, Geodetic, Height, SiteFrame, geoid_height_m};
+use crate::show::Location;
+use crate::tiles::Terrain;
+
+/// Where a scene stands when nothing says otherwise: Innsbruck airport.
+const DEFAULT_ORIGIN: Coordinates = Coordinates { lat_deg: 47.2602, lon_deg: 11.344, height_m: None };
+const DEFAULT_GROUND_ABOVE_SEA_M: f64 = 581.0;
+
+/// Where the user puts a scene. What is `None` is taken from the show or log, where that says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Site {
+    /// The place. Without a height it stands on the terrain, or at sea level where there is none.
+    #[serde(serialize_with = "write_origin", deserialize_with = "read_origin")]
+    pub origin: Option<Coordinates>,
+    /// What the origin's height is above.
+    #[serde(skip_serializing_if = "is_default")]
+    pub datum: Datum,
+    /// The compass bearing of the show's +X axis, which points away from the audience.
+    #[serde(deserialize_with = "read_bearing")]
+    pub bearing_deg: Option<f64>,
+}
+
+/// What a typed height is above.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Datum {
+    /// Mean sea level (EGM96), as on maps
+    #[default]
+    Sea,
+    /// The WGS84 ellipsoid, as raw GPS heights are
+    Ellipsoid,
+}
+
+/// The frames that a site and a file's location come to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Frames {
+    pub site: SiteFrame,
+    /// Where the origin of surveyed positions is, whatever the site.
+    pub survey: Option<SiteFrame>,
+}
+
+impl Site {
+    /// The site at a file's or a live fleet's location.
+    pub(super) fn moved_to(self, location: Location) -> Self {
+        let (height_m, datum) = match location.height {
+            Height::AboveGround(_) => (None, Datum::Sea),
+            Height::AboveSeaLevel(m) => (Some(m), Datum::Sea),
+            Height::AboveEllipsoid(m) => (Some(m), Datum::Ellipsoid),
+        };
+        let origin = Some(Coordinates { lat_deg: location.lat_deg, lon_deg: location.lon_deg, height_m });
+        Self { origin, datum, ..self }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), SceneError> {
+        if let Some(Coordinates { lat_deg, lon_deg, height_m }) = self.origin {
+            Geodetic::new(lat_deg, lon_deg, height_m.unwrap_or(0.0))?;
+        }
+        match self.bearing_deg.filter(|bearing_deg| !(-360.0..=360.0).contains(bearing_deg)) {
+            Some(bad) => Err(SceneError::Setting(format!("the bearing must be from -360 to 360 degrees, not {bad}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Blocks while terrain is read.
+    pub(super) fn frames(
+        &self,
+        location: Option<Location>,
+        terrain: Option<&Terrain>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Frames, SceneError> {
+        let mut frame = |lat_deg, lon_deg, height: Height, level_above_sea_m| {
+            let ground_m = match terrain.filter(|_| matches!(height, Height::AboveGround(_))) {
+                None => level_above_sea_m,
+                Some(terrain) => terrain.height_above_sea_m(lat_deg, lon_deg)?.unwrap_or_else(|| {
+                    warnings.push(format!("the terrain has no data at {lat_deg}, {lon_deg}; sea level is used"));
+                    0.0
+                }),
+            };
+            let height_m = height.above_ellipsoid_m(lat_deg, lon_deg, ground_m);
+            Ok::<_, SceneError>(SiteFrame::new(Geodetic::new(lat_deg, lon_deg, height_m)?))
+        };
+        let survey = location.filter(|location| location.surveyed);
+        let site = match (self.origin, location) {
+            (Some(Coordinates { lat_deg, lon_deg, height_m }), _) => {
+                let height = match (height_m, self.datum) {
+                    (Some(m), Datum::Sea) => Height::AboveSeaLevel(m),
+                    (Some(m), Datum::Ellipsoid) => Height::AboveEllipsoid(m),
+                    (None, _) => Height::AboveGround(0.0),
+                };
+                // Without terrain, a log knows better than sea level where the ground is.
+                let level_m = survey.map_or(0.0, |Location { lat_deg, lon_deg, height, .. }| {
+                    height.above_ellipsoid_m(lat_deg, lon_deg, 0.0) - geoid_height_m(lat_deg, lon_deg)
+                });
+                frame(lat_deg, lon_deg, height, level_m)?
+            }
+            (None, Some(location)) => frame(location.lat_deg, location.lon_deg, location.height, 0.0)?,
+            (None, None) => {
+                let Coordinates { lat_deg, lon_deg, .. } = DEFAULT_ORIGIN;
+                frame(lat_deg, lon_deg, Height::AboveGround(0.0), DEFAULT_GROUND_ABOVE_SEA_M)?
+            }
+        };
+        let survey = survey.filter(|_| self.origin.is_some());
+        let survey = survey.map(|own| frame(own.lat_deg, own.lon_deg, own.height, above_sea_m(site.origin())));
+        Ok(Frames { site, survey: survey.transpose()? })
+    }
+}
+
+pub(super) fn above_sea_m(place: Geodetic) -> f64 {
+    place.height_m - geoid_height_m(place.lat_deg, place.lon_deg)
+}
+
+fn write_origin<S: Serializer>(origin: &Option<Coordinates>, to: S) -> Result<S::Ok, S::Error> {
+    origin.map(|origin| origin.to_string()).serialize(to)
+}
+
+fn read_origin<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Coordinates>, D::Error> {
+    let text = match toml::Value::deserialize(from)? {
+        toml::Value::String(text) => text,
+        toml::Value::Array(numbers) => numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
+        other => other.to_string(),
+    };
+    text.parse().map(Some).map_err(de::Error::custom)
+}
+
+fn read_bearing<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    let bearing_deg = Some(f64::deserialize(from)?);
+    Site { bearing_deg, ..Site::default() }.validate().map(|()| bearing_deg).map_err(de::Error::custom)
+}
