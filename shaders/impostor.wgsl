@@ -46,6 +46,9 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
 fn fragment(in: Varying) -> @location(0) vec4f {
     let mip = in.to_eye_and_mip.w;
     let colour = textureSampleLevel(colour_atlas, atlas_sampler, in.uv, mip);
+    if colour.a == 0.0 {
+        discard;
+    }
     let whole = 1.0 / max(colour.a, 0.002);
     let packed = textureSampleLevel(surface_atlas, atlas_sampler, in.uv, mip);
     let normal = (packed.xyz * 2.0 - 1.0) * whole;

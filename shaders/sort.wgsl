@@ -9,7 +9,8 @@ struct Sorting {
     culling: u32,
     drone_count: u32,
     chunk_count: u32,
-    // A drone's bucket is the number of these that it is closer than.
+    // A drone's bucket is the number of these that it is closer than, but for the very last:
+    // within that, a drone whose light is on is never a speck.
     thresholds_m: array<vec4f, 3>,
 }
 
@@ -46,6 +47,7 @@ struct Tally {
 
 const CULL_ON_CPU = 1u;
 const CULL_ON_GPU = 2u;
+const HIGHLIGHT = 0x1000000u;
 const HIDDEN = 15u;
 const PLANES = vec4u(0u, 1u, 2u, 3u);
 
@@ -56,9 +58,12 @@ fn bucket_of(slot: u32) -> u32 {
     // Each drone changes level at its own distance, so that no front sweeps through the swarm.
     let distance_m = vec4f(length(in_view) * (0.93 + 0.14 * scatter(slot)));
     let closer = vec4u(distance_m < sorting.thresholds_m[0]) + vec4u(distance_m < sorting.thresholds_m[1])
-        + vec4u(distance_m < sorting.thresholds_m[2]);
+        + vec4u(vec3u(distance_m.xyz < sorting.thresholds_m[2].xyz), 0u);
+    let light = lights[slot];
+    let needs_sprite = light >= HIGHLIGHT || (light != 0u && distance_m.w < sorting.thresholds_m[2].w);
+    let bucket = max(closer.x + closer.y + closer.z + closer.w, select(0u, DOT_BUCKET, needs_sprite));
     let shown = centre.w > 0.0 && slot < sorting.drone_count && (inside || sorting.culling != CULL_ON_GPU);
-    return select(HIDDEN, closer.x + closer.y + closer.z + closer.w, shown);
+    return select(HIDDEN, bucket, shown);
 }
 
 // The drones of a chunk that are in a bucket, a bit each.

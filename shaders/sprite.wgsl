@@ -1,4 +1,5 @@
 // One triangle a drone: its light, its highlight ring and, for the farthest, the drone itself as a dot.
+// Beyond those a drone is a speck: a single pixel with the same amount of light.
 
 // Narrower spots would flicker as they cross pixels.
 const LEAST_DOT_PX = 1.3;
@@ -21,12 +22,50 @@ struct Varying {
 }
 
 fn sprite_of(vertex: u32) -> Sprite {
-    return sprites[select(starts[FIRST_IMPOSTOR_BUCKET], 0u, DRAWS_DOTS) + vertex / 3u];
+    return sprites[starts[select(FIRST_IMPOSTOR_BUCKET, DOT_BUCKET, DRAWS_DOTS)] + vertex / 3u];
 }
 
 // Glare grows more slowly than the drone does, so from close by it shrinks to the lamp.
 fn glare_px(sprite: Sprite) -> f32 {
-    return 1.7 * sqrt(sprite.px_per_m * frame.pixel_scale);
+    return 2.1 * sqrt(sprite.px_per_m * frame.pixel_scale);
+}
+
+// The light's premultiplied colour at its centre. Held at its least size, a far light dims instead,
+// but never out of sight.
+fn light_of(sprite: Sprite) -> vec4f {
+    let led = unpack4x8unorm(sprite.light).rgb;
+    let shrink = glare_px(sprite) / LEAST_LIGHT_PX;
+    return vec4f(led * frame.led_gain, peak(led)) * clamp(shrink * shrink, 0.3, 1.0);
+}
+
+fn body_of(sprite: Sprite) -> vec4f {
+    return vec4f(unpack2x16float(sprite.body.x), unpack2x16float(sprite.body.y));
+}
+
+struct Speck {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) colour: vec4f,
+}
+
+// Half a pixel of scatter turns the moire of a regular grid into fine grain.
+fn clip_of_speck(sprite: Sprite) -> vec4f {
+    let shift_px = vec2f(scatter(sprite.slot * sprite.slot), scatter(sprite.slot * (sprite.slot ^ 0x5bd1e995u))) - 0.5;
+    return clip_from_pixels(select(frame.size_px, sprite.centre_px + shift_px, sprite.px_per_m > 0.0), sprite.depth);
+}
+
+@vertex
+fn speck_vertex(@builtin(vertex_index) index: u32) -> Speck {
+    let sprite = sprites[index];
+    let body = body_of(sprite);
+    let light = light_of(sprite);
+    let cover = min(light.a * PI / 3.0 * LEAST_LIGHT_PX * LEAST_LIGHT_PX, 0.8);
+    let colour = within_ceiling(light.rgb * cover / max(light.a, 1e-6) * 0.5);
+    return Speck(clip_of_speck(sprite), vec4f(colour, cover) + vec4f(body.rgb, 1.0) * min(body.a, 1.0) * (1.0 - cover));
+}
+
+@fragment
+fn speck(in: Speck) -> @location(0) vec4f {
+    return in.colour;
 }
 
 @vertex
@@ -34,19 +73,16 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
     let sprite = sprite_of(index);
     let sphere_px = frame.drone_radius_m * sprite.px_per_m;
     let dot_px = max(LEAST_DOT_PX, sphere_px);
-    let body = vec4f(unpack2x16float(sprite.body.x), unpack2x16float(sprite.body.y));
+    let body = body_of(sprite);
     // A spot of this radius holds a third of its circle's area.
     let coverage = select(0.0, min(1.0, body.a * 3.0 / (PI * dot_px * dot_px)), DRAWS_DOTS);
 
-    let led = unpack4x8unorm(sprite.light);
+    let light = light_of(sprite);
     let widest_px = sphere_px + MARGIN_PX * frame.pixel_scale;
     let light_px = clamp(glare_px(sprite), LEAST_LIGHT_PX, widest_px);
     let halo_px = min(light_px * mix(1.0, 3.2, smoothstep(1.0, 7.0, sprite.px_per_m / frame.pixel_scale)), widest_px);
-    // Held at its least size, a far light dims instead, but never out of sight.
-    let strength = clamp(glare_px(sprite) / LEAST_LIGHT_PX, 0.4, 1.0);
-    let light = vec4f(led.rgb * frame.led_gain, peak(led.rgb) * min(frame.led_gain, 1.0)) * strength;
 
-    let ring_px = select(-9.0, sphere_px + 0.65 * MARGIN_PX * frame.pixel_scale, led.a > 0.0);
+    let ring_px = select(-9.0, sphere_px + 0.65 * MARGIN_PX * frame.pixel_scale, (sprite.light >> 24u) != 0u);
     let reach_px = max(max(select(0.0, dot_px, DRAWS_DOTS), select(0.0, halo_px, light.a > 0.0)), ring_px + 3.0);
     let offset_px = corner_around_circle(index) * select(0.0, reach_px, sprite.px_per_m > 0.0);
     let radii = vec3f(dot_px, light_px, halo_px);
@@ -66,13 +102,21 @@ fn fragment(in: Varying) -> @location(0) vec4f {
     let spots = inside * inside;
     // A light covers what is behind it. Added, it would lose its hue against the sky and in a crowd.
     let cover = in.light.a * spots.y;
-    let light = within_ceiling(in.light.rgb * (spots.y + 0.05 * spots.z * spots.z));
+    // Its very centre burns towards white, as a lamp's does for the eye.
+    let core = spots.y * spots.y;
+    let white = core * core * in.light.a * frame.led_gain * 0.3;
+    let light = within_ceiling(in.light.rgb * (0.75 * core + 0.15 * spots.y + 0.07 * spots.z * spots.z) + white);
     let drone = vec4f(light, cover) + in.body * spots.x * (1.0 - cover);
 
     // A bright line with dark edges shows on any background.
     let off_ring_px = abs(sqrt(distance_squared) - in.shape.w);
     let ring = vec4f(RING_COLOUR * saturate(1.6 - off_ring_px), saturate(2.6 - off_ring_px));
-    return ring + drone * (1.0 - ring.a);
+    let colour = ring + drone * (1.0 - ring.a);
+    // Half of the triangle is empty, and blending costs more than shading.
+    if colour.a + inside.z * in.light.a == 0.0 {
+        discard;
+    }
+    return colour;
 }
 
 struct PickVarying {
@@ -87,6 +131,11 @@ fn pick_vertex(@builtin(vertex_index) index: u32) -> PickVarying {
     let radius_px = select(0.0, max(1.0, 0.5 * glare_px(sprite)), sprite.px_per_m > 0.0);
     let offset = corner_around_circle(index);
     return PickVarying(clip_from_pixels(sprite.centre_px + offset * radius_px, sprite.depth), offset, sprite.slot);
+}
+
+@vertex
+fn pick_speck(@builtin(vertex_index) index: u32) -> PickVarying {
+    return PickVarying(clip_of_speck(sprites[index]), vec2f(0.0), sprites[index].slot);
 }
 
 @fragment

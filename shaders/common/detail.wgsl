@@ -1,10 +1,10 @@
 // What sorting the drones by detail gives to the passes that draw them.
 
-// The list of visible slots runs from far to near in these buckets: dots, four bands of impostors,
-// then meshes from coarse to full. Mirrors src/render/sort.rs.
-const FIRST_IMPOSTOR_BUCKET = 1u;
-const FIRST_MESH_BUCKET = 5u;
-const BUCKETS = 11u;
+// The list of visible slots runs from far to near in these buckets: specks, dots, four bands of
+// impostors, then meshes from coarse to full. Mirrors src/render/sort.rs.
+const DOT_BUCKET = 1u;
+const FIRST_IMPOSTOR_BUCKET = 2u;
+const BUCKETS = 12u;
 
 // A drone as a spot on the screen, worked out once rather than at each of its corners.
 struct Sprite {

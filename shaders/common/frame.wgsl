@@ -32,7 +32,7 @@ struct Frame {
     // The radius of a drone's bounding sphere.
     drone_radius_m: f32,
     sky_light: vec3f,
-    // How bright drones' lights are; 0 turns them off.
+    // How bright drones' lights are.
     led_gain: f32,
     ground_light: vec3f,
     // 0 by day, 1 at night.

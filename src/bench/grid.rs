@@ -58,7 +58,7 @@ impl Workload for Grid {
     fn shot(&mut self, frame: u32) -> Result<Shot<'_>, BenchError> {
         let (side, time_s) = (self.side, frame as f32 / 60.0);
         if self.scene == GridScene::Sparse {
-            let movers = (0..self.swarm.len()).into_par_iter().step_by(SPARSE_STRIDE).with_min_len(8192);
+            let movers = (0..self.swarm.len()).into_par_iter().step_by(SPARSE_STRIDE).with_min_len(2048);
             movers.map(|index| (DroneId(index as u32), pose(index, side, time_s))).collect_into_vec(&mut self.updates);
             self.swarm.update_many(&self.updates)?;
         } else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::frame::Frame;
 use super::instances::Instances;
 use super::meshes::Meshes;
-use super::sort::{BUCKETS, DOTS, Draw, IMPOSTORS, Sort};
+use super::sort::{BUCKETS, DOTS, Draw, IMPOSTORS, SPECKS, Sort};
 use super::stage::{Pipelines, Stage, StagePass};
 use super::{Detail, Draws, Settings, Shot, Upload};
 use crate::gpu::{Binding, Bound, Gpu, GpuError, Pipeline, wgsl};
@@ -13,10 +13,11 @@ use crate::model::Airframe;
 use crate::swarm::{Swarm, Version};
 
 /// The draws that come before the meshes' in the tally.
-const DOT_DRAW: usize = 0;
-const IMPOSTOR_DRAW: usize = 1;
-const LIGHT_DRAW: usize = 2;
-const FIRST_MESH_DRAW: usize = 3;
+const SPECK_DRAW: usize = 0;
+const DOT_DRAW: usize = 1;
+const IMPOSTOR_DRAW: usize = 2;
+const LIGHT_DRAW: usize = 3;
+const FIRST_MESH_DRAW: usize = 4;
 
 /// A model on the GPU, at every level of detail.
 pub(super) struct Looks {
@@ -69,7 +70,12 @@ impl Drones {
             _ => Looks::new(gpu, swarm.airframe()),
         };
         let instances = Instances::new(gpu, swarm);
-        let flat = [Draw::flat(3, DOTS), Draw::flat(6, IMPOSTORS), Draw::flat(3, IMPOSTORS.start..BUCKETS)];
+        let flat = [
+            Draw::flat(1, SPECKS),
+            Draw::flat(3, DOTS),
+            Draw::flat(6, IMPOSTORS),
+            Draw::flat(3, IMPOSTORS.start..BUCKETS),
+        ];
         let draws: Vec<_> = flat.into_iter().chain(looks.meshes.draws()).collect();
         let sort = Sort::new(gpu, frame, swarm.len(), &instances, &looks.views, &draws);
         let bound = gpu.bind(
@@ -118,6 +124,7 @@ impl Drones {
     /// Draws what is blended over everything else, from far to near.
     pub fn draw_translucent(&self, pass: &mut StagePass, settings: &Settings) {
         if settings.detail == Detail::Auto {
+            self.draw_sprites(pass, SPECK_DRAW);
             self.draw_sprites(pass, DOT_DRAW);
             let impostors = self.looks.airframe.impostors();
             let emission_scale = impostors.emission.as_ref().map_or(0.0, |_| impostors.emission_scale.into());
@@ -147,10 +154,16 @@ impl Drones {
     }
 
     fn draw_sprites(&self, pass: &mut StagePass, draw: usize) {
-        let pipeline = Pipeline {
-            vertex: if pass.stage == Stage::Pick { "pick_vertex" } else { "vertex" },
-            constants: &[("DRAWS_DOTS", f64::from(draw == DOT_DRAW))],
-            ..Pipeline::translucent()
+        let constants = &[("DRAWS_DOTS", f64::from(draw == DOT_DRAW))];
+        let mut pipeline = Pipeline { constants, ..Pipeline::translucent() };
+        if draw == SPECK_DRAW {
+            (pipeline.fragment, pipeline.topology) = ("speck", wgpu::PrimitiveTopology::PointList);
+        }
+        pipeline.vertex = match (draw == SPECK_DRAW, pass.stage == Stage::Pick) {
+            (true, true) => "pick_speck",
+            (true, false) => "speck_vertex",
+            (false, true) => "pick_vertex",
+            (false, false) => "vertex",
         };
         let cache = &self.looks.pipelines[draw];
         pass.use_pipeline(cache, &self.looks.sprite_module, &[&self.bound], pass.stage.adapt(pipeline));

@@ -4,7 +4,7 @@ use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::Uploads;
-use super::patch::{Column, Patch, Upload};
+use super::patch::{Patch, Upload};
 use crate::gpu::{Binding, Bound, Gpu, GpuError, wgsl, write_image};
 use crate::swarm::{Dirty, Swarm, Versions};
 
@@ -67,10 +67,11 @@ impl Instances {
             None => (Dirty::All, Dirty::All),
         };
         let columns = swarm.columns();
-        let poses = [Column::of(&columns.positions), Column::of(&columns.rotations)];
-        let poses = self.pose_channel.patch.send(gpu, encoder, moved, &poses, uploads)?;
-        let lights =
-            self.light_channel.patch.send(gpu, encoder, recoloured, &[Column::of(&columns.lights)], uploads)?;
+        let positions: &[[u8; 16]] = bytemuck::cast_slice(&columns.positions);
+        let rotations: &[[u8; 8]] = bytemuck::cast_slice(&columns.rotations);
+        let lights: &[[u8; 4]] = bytemuck::cast_slice(&columns.lights);
+        let poses = self.pose_channel.patch.send(gpu, encoder, moved, &[&positions, &rotations], uploads)?;
+        let lights = self.light_channel.patch.send(gpu, encoder, recoloured, &[&lights], uploads)?;
         Ok(Upload { bytes: poses.bytes + lights.bytes, calls: poses.calls + lights.calls })
     }
 

@@ -1,6 +1,7 @@
 //! Sending the changed slots of some columns as one block, which `shaders/upload.wgsl` unpacks.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use super::Uploads;
 use crate::gpu::{Gpu, GpuError};
 use crate::swarm::{Dirty, UploadPlanner};
 
-const BYTES_PER_TASK: usize = 256 * 1024;
+const ITEMS_PER_TASK: usize = 16 * 1024;
 /// However large the budget, the table of ranges stays within a fixed size.
 const MAX_RANGES: usize = 1 << 20;
 
@@ -25,19 +26,31 @@ pub struct Upload {
 }
 
 /// One column of a swarm, as bytes.
-#[derive(Clone, Copy)]
-pub(super) struct Column<'a> {
-    bytes: &'a [u8],
-    item_bytes: usize,
+pub(super) trait Column {
+    fn item(&self, slot: u32) -> &[u8];
+
+    /// Writes the items of `ranges` one after another, and returns the room that is left.
+    fn gather<'a>(&self, ranges: &[Range<u32>], items: usize, room: WriteOnly<'a, [u8]>) -> WriteOnly<'a, [u8]>;
 }
 
-impl<'a> Column<'a> {
-    pub fn of<T: bytemuck::Pod>(items: &'a [T]) -> Self {
-        Self { bytes: bytemuck::cast_slice(items), item_bytes: size_of::<T>() }
+impl<const BYTES: usize> Column for &[[u8; BYTES]] {
+    fn item(&self, slot: u32) -> &[u8] {
+        &self[slot as usize]
     }
 
-    fn part(&self, slots: &std::ops::Range<u32>) -> &'a [u8] {
-        &self.bytes[slots.start as usize * self.item_bytes..slots.end as usize * self.item_bytes]
+    fn gather<'a>(&self, ranges: &[Range<u32>], items: usize, room: WriteOnly<'a, [u8]>) -> WriteOnly<'a, [u8]> {
+        let (used, left) = room.split_at(items * BYTES);
+        ranges.iter().fold(used.into_chunks::<BYTES>().0, |unwritten, range| {
+            let (mut destination, rest) = unwritten.split_at(range.len());
+            match &self[range.start as usize..range.end as usize] {
+                // Scattered movers come one at a time, and a call to copy one costs more than the copy.
+                [only] => destination.write_iter([*only]),
+                few if few.len() < 2 * ITEMS_PER_TASK => destination.copy_from_slice(few),
+                many => copy_on_all_cores(destination, many),
+            }
+            rest
+        });
+        left
     }
 }
 
@@ -68,7 +81,7 @@ impl Patch {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         dirty: Dirty,
-        columns: &[Column],
+        columns: &[&dyn Column],
         uploads: Uploads,
     ) -> Result<Upload, GpuError> {
         let budget = if let Uploads::Planned { budget } = uploads { budget.clamp(1, MAX_RANGES) } else { MAX_RANGES };
@@ -92,7 +105,7 @@ impl Patch {
 
         if uploads == Uploads::PerDrone {
             let slots = ranges.iter().cloned().flatten();
-            let values = columns.iter().flat_map(|column| slots.clone().map(|slot| column.part(&(slot..slot + 1))));
+            let values = columns.iter().flat_map(|column| slots.clone().map(|slot| column.item(slot)));
             std::iter::once(table).chain(values).fold(0, |offset, part| {
                 gpu.queue.write_buffer(&self.buffer, offset, part);
                 offset + part.len() as u64
@@ -104,12 +117,10 @@ impl Patch {
         let staging = self.belt.allocate(size, BufferSize::MIN);
         encoder.copy_buffer_to_buffer(staging.buffer(), staging.offset(), &self.buffer, 0, size.get());
         let mut mapped = staging.get_mapped_range_mut().map_err(|error| GpuError::Failed(error.to_string()))?;
-        let values = columns.iter().flat_map(|column| ranges.iter().map(|range| column.part(range)));
-        std::iter::once(table).chain(values).fold(mapped.slice(..), |unwritten, part| {
-            let (destination, rest) = unwritten.split_at(part.len());
-            copy_on_all_cores(destination, part);
-            rest
-        });
+        let (mut head, room) = mapped.slice(..).split_at(table.len());
+        head.copy_from_slice(table);
+        let items = self.planner.items();
+        columns.iter().fold(room, |room, column| column.gather(ranges, items, room));
         drop(mapped);
         self.belt.finish_and_recall_on_submit(encoder);
         Ok(Upload { bytes, calls: ranges.len() })
@@ -120,7 +131,7 @@ impl Patch {
 pub fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
     const WORDS: usize = 6_000_000;
     const ROUNDS: usize = 20;
-    let (mut patch, column) = (Patch::new(gpu, WORDS, 4), vec![1_u32; WORDS]);
+    let (mut patch, column) = (Patch::new(gpu, WORDS, 4), vec![[1_u8; 4]; WORDS]);
     let (mut start, mut submitted) = (Instant::now(), VecDeque::new());
     for round in 0..2 * ROUNDS {
         if round == ROUNDS {
@@ -128,7 +139,7 @@ pub fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
             start = Instant::now();
         }
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        patch.send(gpu, &mut encoder, Dirty::All, &[Column::of(&column)], Uploads::Planned { budget: 1 })?;
+        patch.send(gpu, &mut encoder, Dirty::All, &[&&column[..]], Uploads::Planned { budget: 1 })?;
         submitted.push_back(gpu.queue.submit([encoder.finish()]));
         if submitted.len() > 2 {
             gpu.wait(submitted.pop_front())?;
@@ -138,13 +149,10 @@ pub fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
     Ok((ROUNDS * size_of_val(&column[..])) as f64 / start.elapsed().as_secs_f64())
 }
 
-#[inline]
-fn copy_on_all_cores(destination: WriteOnly<[u8]>, source: &[u8]) {
-    let (destination_tasks, mut destination_rest) = destination.into_chunks::<BYTES_PER_TASK>();
-    let (source_tasks, source_rest) = source.as_chunks::<BYTES_PER_TASK>();
-    if !source_tasks.is_empty() {
-        let tasks: Vec<_> = destination_tasks.into_iter().zip(source_tasks).collect();
-        tasks.into_par_iter().for_each(|(to, from)| WriteOnly::<[u8]>::from(to).copy_from_slice(from));
-    }
+fn copy_on_all_cores<T: Copy + Send + Sync + 'static>(destination: WriteOnly<[T]>, source: &[T]) {
+    let (destination_tasks, mut destination_rest) = destination.into_chunks::<ITEMS_PER_TASK>();
+    let (source_tasks, source_rest) = source.as_chunks::<ITEMS_PER_TASK>();
+    let tasks: Vec<_> = destination_tasks.into_iter().zip(source_tasks).collect();
+    tasks.into_par_iter().for_each(|(to, from)| WriteOnly::<[T]>::from(to).copy_from_slice(from));
     destination_rest.copy_from_slice(source_rest);
 }

@@ -14,13 +14,18 @@ use crate::gpu::{Binding, Bound, Gpu, wgsl};
 use crate::swarm::Version;
 
 /// Buckets run from far to near. Mirrors `shaders/common/detail.wgsl`.
-pub(super) const DOTS: Range<u32> = 0..1;
-pub(super) const IMPOSTORS: Range<u32> = 1..5;
-pub(super) const BUCKETS: u32 = 11;
+pub(super) const SPECKS: Range<u32> = 0..1;
+pub(super) const DOTS: Range<u32> = 1..2;
+pub(super) const IMPOSTORS: Range<u32> = 2..6;
+pub(super) const BUCKETS: u32 = 12;
 
-/// The width of a drone's sphere at which it enters each band of impostors, and then becomes a mesh.
+/// The width of a drone's sphere at which it becomes a dot, enters each band of impostors, and becomes a mesh.
 /// Impostors are blended, and the bands order them well enough from back to front.
-const WIDTHS_PX: [f32; 5] = [4.0, 8.0, 16.0, 30.0, 56.0];
+const WIDTHS_PX: [f32; 6] = [2.0, 4.0, 8.0, 16.0, 30.0, 56.0];
+/// A light keeps its least size at any distance, but for a swarm this large and so far away that its lights
+/// lie about a pixel apart. There one pixel each makes the same sheet of light, several times faster.
+const CROWD: usize = 50_000;
+const CROWD_PX_PER_M: f32 = 0.3;
 /// A simplified mesh is used once its error is smaller than this.
 const MESH_ERROR_PX: f32 = 1.0;
 /// How far a glow or ring may reach past a drone's sphere. Mirrors `shaders/sprite.wgsl`.
@@ -171,14 +176,16 @@ impl Sort {
     }
 }
 
-/// The distances within which a drone moves up from each bucket to the next.
+/// The distances within which a drone moves up from each bucket to the next, and lastly the one
+/// within which a light is never a speck.
 fn thresholds_m(shot: &Shot, detail: Detail) -> [f32; 12] {
     let airframe = shot.swarm.airframe();
     let focal_px = shot.camera.focal_length_px(shot.size_px) as f32;
     let entering_m = WIDTHS_PX.map(|width_px| 2.0 * airframe.radius_m() * focal_px / width_px);
     let meshes_within_m = entering_m[WIDTHS_PX.len() - 1];
     std::array::from_fn(|bucket| match (BUCKETS as usize - 1).saturating_sub(bucket) {
-        0 => 0.0,
+        0 if shot.swarm.len() >= CROWD => focal_px / CROWD_PX_PER_M,
+        0 => f32::MAX,
         _ if detail == Detail::Off => f32::MAX,
         _ if bucket < entering_m.len() => entering_m[bucket],
         // A level that the model lacks is left at the distance at which it is entered.

@@ -38,6 +38,9 @@ use crate::geodesy::SiteFrame;
 use crate::model::{Airframe, Fit, Model};
 use crate::{Drone, MAX_DRONES};
 
+/// Enough work to be worth waking a thread for.
+const DRONES_PER_TASK: usize = 2048;
+
 /// Names one drone of a swarm for good. Ids count up from 0 and are never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DroneId(pub u32);
@@ -87,6 +90,16 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
+    /// The columns from `first` on, in parts for threads to fill.
+    fn tasks_from(
+        &mut self,
+        first: usize,
+    ) -> impl IndexedParallelIterator<Item = (&mut [Position], &mut [Rotation], &mut [Light])> {
+        let positions = self.positions[first..].par_chunks_mut(DRONES_PER_TASK);
+        let rotations = self.rotations[first..].par_chunks_mut(DRONES_PER_TASK);
+        (positions, rotations, self.lights[first..].par_chunks_mut(DRONES_PER_TASK)).into_par_iter()
+    }
+
     fn resize(&mut self, len: usize) {
         self.positions.resize(len, Position::default());
         self.rotations.resize(len, Rotation::default());
@@ -147,14 +160,21 @@ impl Swarm {
         // The last u32 stays free, because a pick colour is the id plus one.
         let next_id = first_id.checked_add(count as u32).ok_or(SwarmError::OutOfIds)?;
         self.columns.resize(old_len + count);
-        let Columns { positions, rotations, lights } = &mut self.columns;
-        let added = (&mut positions[old_len..], &mut rotations[old_len..], &mut lights[old_len..]).into_par_iter();
-        let packed = added.enumerate().with_min_len(update::DRONES_PER_TASK).try_for_each(|(index, slot)| {
-            let record = record::Record::pack(drone(index)).ok_or(DroneId(first_id + index as u32))?;
-            (*slot.0, *slot.1, *slot.2) = (record.position, record.rotation, record.light_replacing([0; 4]));
-            Ok(())
+        let tasks = self.columns.tasks_from(old_len).enumerate();
+        let packed = tasks.try_for_each(|(task, (positions, rotations, lights))| {
+            let first = task * DRONES_PER_TASK;
+            let packed = record::pack(
+                positions.len(),
+                |at| drone(first + at),
+                |within, block| {
+                    positions[within.clone()].copy_from_slice(&block.positions[..within.len()]);
+                    rotations[within.clone()].copy_from_slice(&block.rotations[..within.len()]);
+                    lights[within.clone()].copy_from_slice(&block.lights[..within.len()]);
+                },
+            );
+            packed.map_err(|at| SwarmError::BadPose(DroneId(first_id + (first + at) as u32)))
         });
-        packed.map_err(SwarmError::BadPose).inspect_err(|_| self.columns.resize(old_len))?;
+        packed.inspect_err(|_| self.columns.resize(old_len))?;
         self.ids.extend((first_id..next_id).map(DroneId));
         self.next_id = next_id;
         if count > 0 {
@@ -246,7 +266,7 @@ impl Swarm {
 
     /// The box around the drones that are present.
     pub fn bounds(&self) -> Option<Bounds> {
-        let tasks = self.positions().par_chunks(16 * update::DRONES_PER_TASK);
+        let tasks = self.positions().par_chunks(16 * DRONES_PER_TASK);
         tasks.filter_map(|task| Bounds::around(task.iter().filter_map(|p| p.enu()))).reduce_with(Bounds::union)
     }
 

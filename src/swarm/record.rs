@@ -2,7 +2,8 @@
 //! `shaders/upload.wgsl` unpacks the same layout.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, IVec3, Quat, Vec3, Vec4};
+use fearless_simd::{Level, dispatch};
+use glam::{DVec3, IVec3, Quat, Vec3};
 
 use crate::Drone;
 
@@ -16,23 +17,14 @@ pub const MAX_COORDINATE_M: f64 = 1e9;
 pub struct Position {
     /// NaN for an absent drone, which therefore fails every frustum test.
     pub(crate) rounded_m: [f32; 3],
-    /// Three signed ten-bit remainders, and `ABSENT`.
+    /// Three signed ten-bit remainders, or `ABSENT`.
     remainder_mm: u32,
 }
 
 const ABSENT: u32 = 1 << 31;
 
 impl Position {
-    const NOWHERE: Self = Self { rounded_m: [f32::NAN; 3], remainder_mm: ABSENT };
-
-    /// Packs metres east, north and up.
-    #[inline]
-    pub fn new(enu: DVec3) -> Self {
-        let rounded = enu.as_vec3();
-        let lost_mm = (enu - rounded.as_dvec3()).as_vec3().extend(0.0) * 1000.0;
-        let [x, y, z, _] = nearest_integers(lost_mm.clamp(Vec4::splat(-511.0), Vec4::splat(511.0))).map(|mm| mm & 1023);
-        Self { rounded_m: rounded.into(), remainder_mm: x | y << 10 | z << 20 }
-    }
+    pub(super) const NOWHERE: Self = Self { rounded_m: [f32::NAN; 3], remainder_mm: ABSENT };
 
     /// Metres east, north and up; `None` for an absent drone.
     #[inline]
@@ -49,55 +41,108 @@ impl PartialEq for Position {
     }
 }
 
-/// A unit quaternion in signed 16-bit fractions.
-pub(crate) type Rotation = [i16; 4];
+/// A unit quaternion in signed 16-bit fractions, x first.
+pub(crate) type Rotation = [u32; 2];
 
-/// Linear red, green and blue, then 1 if the drone is highlighted.
-pub(crate) type Light = [u8; 4];
+/// Linear red, green and blue in the low three bytes, and `HIGHLIGHT`.
+pub(crate) type Light = u32;
 
-/// A checked and packed [`Drone`].
-#[derive(Clone, Copy)]
-pub(super) struct Record {
-    pub position: Position,
-    pub rotation: Rotation,
-    pub colour: [u8; 3],
+pub(super) const HIGHLIGHT: Light = 1 << 24;
+
+/// Drones are packed this many at a time, one quantity after another, which the compiler makes SIMD.
+pub(super) const BLOCK: usize = 64;
+
+/// Packed drones, without highlights.
+pub(super) struct Block {
+    pub positions: [Position; BLOCK],
+    pub rotations: [Rotation; BLOCK],
+    pub lights: [Light; BLOCK],
 }
 
-impl Record {
-    pub const ABSENT: Self = Self { position: Position::NOWHERE, rotation: [0, 0, 0, i16::MAX], colour: [0; 3] };
-
-    /// `None` unless the position is in range and the rotation can be normalised.
-    #[inline]
-    pub fn pack(drone: Drone) -> Option<Self> {
-        if !drone.present {
-            return Some(Self::ABSENT);
+/// Packs `drone(0)` to `drone(count - 1)`, and hands each block to `take` with the indices that it holds.
+/// It stops at the first drone whose position is out of range or whose rotation cannot be normalised, and
+/// returns its index as the error.
+#[inline(always)]
+pub(super) fn pack(
+    count: usize,
+    drone: impl Fn(usize) -> Drone,
+    mut take: impl FnMut(std::ops::Range<usize>, &Block),
+) -> Result<(), usize> {
+    let (mut position, mut rotation, mut present) = ([[0.0; BLOCK]; 3], [[0.0; BLOCK]; 4], [false; BLOCK]);
+    let mut block = Block { positions: [Position::default(); BLOCK], rotations: [[0; 2]; BLOCK], lights: [0; BLOCK] };
+    for first in (0..count).step_by(BLOCK) {
+        let indices = first..count.min(first + BLOCK);
+        for (lane, index) in (0..BLOCK).zip(indices.clone()) {
+            let drone = drone(index);
+            [position[0][lane], position[1][lane], position[2][lane]] = drone.position.to_array();
+            [rotation[0][lane], rotation[1][lane], rotation[2][lane], rotation[3][lane]] = drone.rotation.to_array();
+            let [red, green, blue] = if drone.present { drone.light.map(u32::from) } else { [0; 3] };
+            (block.lights[lane], present[lane]) = (red | green << 8 | blue << 16, drone.present);
         }
-        let rotation = Vec4::from(drone.rotation);
-        let length = rotation.length();
-        (length.is_normal() && drone.position.abs().cmple(DVec3::splat(MAX_COORDINATE_M)).all()).then(|| Self {
-            position: Position::new(drone.position),
-            rotation: nearest_integers(rotation * (f32::from(i16::MAX) / length)).map(|part| part as i16),
-            colour: drone.light,
-        })
+        if let Some(lane) = pack_block(&position, &rotation, &present, &mut block) {
+            return Err(first + lane);
+        }
+        take(indices, &block);
     }
-
-    /// This record's colour in place of the one in `old`, whose highlight stays.
-    #[inline]
-    pub fn light_replacing(&self, old: Light) -> Light {
-        [self.colour[0], self.colour[1], self.colour[2], old[3]]
-    }
+    Ok(())
 }
 
-pub(super) fn unpack(position: Position, rotation: Rotation, [red, green, blue, _]: Light) -> Drone {
+fn pack_block(
+    position: &[[f64; BLOCK]; 3],
+    rotation: &[[f32; BLOCK]; 4],
+    present: &[bool; BLOCK],
+    block: &mut Block,
+) -> Option<usize> {
+    dispatch!(Level::new(), _ => pack_lanes(position, rotation, present, block))
+}
+
+#[inline(always)]
+fn pack_lanes(
+    [east, north, up]: &[[f64; BLOCK]; 3],
+    [x, y, z, w]: &[[f32; BLOCK]; 4],
+    present: &[bool; BLOCK],
+    block: &mut Block,
+) -> Option<usize> {
+    let mut is_bad = [false; BLOCK];
+    for lane in 0..BLOCK {
+        let (east, north, up) = (split(east[lane]), split(north[lane]), split(up[lane]));
+        let (x, y, z, w) = (x[lane], y[lane], z[lane], w[lane]);
+        let length = (x * x + y * y + z * z + w * w).sqrt();
+        is_bad[lane] =
+            present[lane] & !((length >= f32::MIN_POSITIVE) & (length <= f32::MAX) & east.2 & north.2 & up.2);
+
+        let or_absent = |value: u32, absent: u32| if present[lane] { value } else { absent };
+        let rounded = |metres: f32| if present[lane] { metres } else { f32::NAN };
+        block.positions[lane] = Position {
+            rounded_m: [rounded(east.0), rounded(north.0), rounded(up.0)],
+            remainder_mm: or_absent(east.1 | north.1 << 10 | up.1 << 20, ABSENT),
+        };
+        let scale = f32::from(i16::MAX) / length;
+        let pair = |low: f32, high: f32| nearest_integer(low * scale) & 0xffff | nearest_integer(high * scale) << 16;
+        block.rotations[lane] = [or_absent(pair(x, y), 0), or_absent(pair(z, w), 0x7fff_0000)];
+    }
+    if is_bad == [false; BLOCK] { None } else { is_bad.iter().position(|&is_bad| is_bad) }
+}
+
+/// A coordinate's nearest f32, its ten-bit remainder, and whether it is in range.
+#[inline(always)]
+fn split(metres: f64) -> (f32, u32, bool) {
+    let rounded = metres as f32;
+    let lost_mm = (metres - f64::from(rounded)) as f32 * 1000.0;
+    (rounded, nearest_integer(lost_mm.clamp(-511.0, 511.0)) & 1023, rounded.abs() <= MAX_COORDINATE_M as f32)
+}
+
+/// Rounds a small number into the low bits, in two's complement. Adding 1.5 * 2^23 leaves no bits for
+/// a fraction, and is one instruction where `round` and `as` are dozens.
+#[inline(always)]
+fn nearest_integer(value: f32) -> u32 {
+    (value + 12_582_912.0).to_bits()
+}
+
+pub(super) fn unpack(position: Position, [xy, zw]: Rotation, light: Light) -> Drone {
+    let [red, green, blue, _] = light.to_le_bytes();
     position.enu().map_or(Drone::ABSENT, |enu| Drone {
-        rotation: Quat::from_array(rotation.map(f32::from)).normalize(),
+        rotation: Quat::from_array([xy, xy >> 16, zw, zw >> 16].map(|part| f32::from(part as i16))).normalize(),
         ..Drone::at(enu).lit([red, green, blue])
     })
-}
-
-/// Rounds small numbers into the low bits, in two's complement. Adding 1.5 * 2^23 leaves no bits for
-/// a fraction, and is one instruction where `round` and `as` are dozens.
-#[inline]
-fn nearest_integers(values: Vec4) -> [u32; 4] {
-    (values + 12_582_912.0).to_array().map(f32::to_bits)
 }

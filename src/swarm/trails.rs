@@ -1,9 +1,8 @@
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::record::{Light, Record};
-use super::update::DRONES_PER_TASK;
-use super::{Position, Swarm, Version};
+use super::record::{self, Light};
+use super::{DRONES_PER_TASK, Position, Swarm, Version};
 use crate::Drone;
 
 /// One drone at one past moment. Mirrors `Point` in `shaders/trail.wgsl`.
@@ -57,12 +56,22 @@ impl Trails {
             let row = &mut self.rows[tick.rem_euclid(Self::POINTS as i64) as usize];
             if row.as_ref().is_none_or(|row| row.tick != tick) {
                 let drone = motion_at(tick as f64 * self.step_s);
-                let point = |trail| {
-                    let record = Record::pack(drone(trail * stride)).unwrap_or(Record::ABSENT);
-                    Point { position: record.position, light: record.light_replacing([0; 4]) }
-                };
-                let points = (0..count.div_ceil(stride)).into_par_iter().with_min_len(DRONES_PER_TASK).map(point);
-                *row = Some(Row { tick, version: Version::fresh(), points: points.collect() });
+                let mut points = vec![Point::zeroed(); count.div_ceil(stride)];
+                points.par_chunks_mut(DRONES_PER_TASK).enumerate().for_each(|(task, points)| {
+                    let slot = |at| (task * DRONES_PER_TASK + at) * stride;
+                    let packed = record::pack(
+                        points.len(),
+                        |at| drone(slot(at)),
+                        |within, block| {
+                            for (lane, point) in points[within].iter_mut().enumerate() {
+                                *point = Point { position: block.positions[lane], light: block.lights[lane] };
+                            }
+                        },
+                    );
+                    // A pose that cannot be drawn only breaks the trails; the swarm's own update reports it.
+                    packed.unwrap_or_else(|_| points.fill(Point { position: Position::NOWHERE, light: 0 }));
+                });
+                *row = Some(Row { tick, version: Version::fresh(), points });
             }
         }
     }

@@ -1,47 +1,40 @@
 //! Comparing new records with old ones, and bumping only the versions of what differs.
 
+use std::mem::replace;
+
 use rayon::prelude::*;
 
-use super::record::Record;
-use super::{Columns, Dirty, DroneId, Swarm, SwarmError, Version};
+use super::record::{self, BLOCK, HIGHLIGHT, Light, Position, Rotation};
+use super::{Columns, DRONES_PER_TASK, Dirty, DroneId, Swarm, SwarmError, Version};
 use crate::Drone;
-
-/// Enough work to be worth waking a thread for.
-pub(super) const DRONES_PER_TASK: usize = 2048;
 
 /// What differs in one task's slots, a bit each.
 #[derive(Default)]
 struct Differences {
-    matrices: [u64; DRONES_PER_TASK / 64],
-    colours: [u64; DRONES_PER_TASK / 64],
+    matrices: [u64; DRONES_PER_TASK / BLOCK],
+    colours: [u64; DRONES_PER_TASK / BLOCK],
     bounds: bool,
 }
 
 impl Swarm {
     /// Replaces some drones, at a cost that follows their number. Of two entries for an id, the last counts.
     pub fn update_many(&mut self, updates: &[(DroneId, Drone)]) -> Result<(), SwarmError> {
-        let pack = |&(id, drone): &(DroneId, Drone)| {
-            Ok((self.slot_of(id)? as u32, Record::pack(drone).ok_or(SwarmError::BadPose(id))?))
-        };
-        let tasks = updates.par_chunks(4 * DRONES_PER_TASK).map(|task| {
-            let mut records = Vec::with_capacity(task.len());
-            task.iter().try_for_each(|update| pack(update).map(|record| records.push(record))).map(|()| records)
-        });
-        let tasks = tasks.collect::<Result<Vec<_>, SwarmError>>()?;
+        let tasks = updates.par_chunks(DRONES_PER_TASK).map(|task| self.pack_updates(task));
+        let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
 
         let Columns { positions, rotations, lights } = &mut self.columns;
         let (mut matrices, mut colours, mut moved) = (Vec::with_capacity(updates.len()), Vec::new(), false);
-        for &(slot, record) in tasks.iter().flatten() {
+        for &(slot, position, rotation, colour) in tasks.iter().flatten() {
             let at = slot as usize;
-            let light = record.light_replacing(lights[at]);
-            let new_position = std::mem::replace(&mut positions[at], record.position) != record.position;
-            if new_position | (std::mem::replace(&mut rotations[at], record.rotation) != record.rotation) {
+            let has_moved = replace(&mut positions[at], position) != position;
+            if has_moved | (replace(&mut rotations[at], rotation) != rotation) {
                 matrices.push(slot);
             }
-            if std::mem::replace(&mut lights[at], light) != light {
+            if lights[at] & !HIGHLIGHT != colour {
+                lights[at] = lights[at] & HIGHLIGHT | colour;
                 colours.push(slot);
             }
-            moved |= new_position;
+            moved |= has_moved;
         }
         self.note_changes(Dirty::Slots(matrices), Dirty::Slots(colours), moved);
         Ok(())
@@ -50,25 +43,31 @@ impl Swarm {
     /// Replaces every drone with `drone(slot)`, on all cores. This is the fast way to move a whole swarm.
     pub fn update_all(&mut self, drone: impl Fn(usize) -> Drone + Sync) -> Result<(), SwarmError> {
         self.spare.resize(self.len());
-        let (old, Columns { positions, rotations, lights }) = (&self.columns, &mut self.spare);
-        let tasks = (
-            positions.par_chunks_mut(DRONES_PER_TASK),
-            rotations.par_chunks_mut(DRONES_PER_TASK),
-            lights.par_chunks_mut(DRONES_PER_TASK),
-        );
-        let tasks = tasks.into_par_iter().enumerate().map(|(task, (positions, rotations, lights))| {
-            let mut differences = Differences::default();
-            for (at, ((position, rotation), light)) in positions.iter_mut().zip(rotations).zip(lights).enumerate() {
-                let slot = task * DRONES_PER_TASK + at;
-                let record = Record::pack(drone(slot)).ok_or_else(|| SwarmError::BadPose(self.ids[slot]))?;
-                (*position, *rotation) = (record.position, record.rotation);
-                *light = record.light_replacing(old.lights[slot]);
-                let moved = record.position != old.positions[slot];
-                differences.bounds |= moved;
-                differences.matrices[at / 64] |= u64::from(moved || *rotation != old.rotations[slot]) << (at % 64);
-                differences.colours[at / 64] |= u64::from(*light != old.lights[slot]) << (at % 64);
-            }
-            Ok(differences)
+        let old = &self.columns;
+        let tasks = self.spare.tasks_from(0).enumerate().map(|(task, (positions, rotations, lights))| {
+            let (first, mut differences) = (task * DRONES_PER_TASK, Differences::default());
+            let packed = record::pack(
+                positions.len(),
+                |at| drone(first + at),
+                |within, block| {
+                    let (len, word, slots) =
+                        (within.len(), within.start / BLOCK, first + within.start..first + within.end);
+                    let moved = different(&block.positions, &old.positions[slots.clone()]);
+                    differences.bounds |= moved != 0;
+                    // Where all have moved, as they usually have, their old rotations need not even be read.
+                    let turned =
+                        if moved == u64::MAX { 0 } else { different(&block.rotations, &old.rotations[slots.clone()]) };
+                    differences.matrices[word] = moved | turned;
+                    positions[within.clone()].copy_from_slice(&block.positions[..len]);
+                    rotations[within.clone()].copy_from_slice(&block.rotations[..len]);
+                    let (lights, old_lights) = (&mut lights[within], &old.lights[slots]);
+                    for ((light, old), colour) in lights.iter_mut().zip(old_lights).zip(&block.lights) {
+                        *light = old & HIGHLIGHT | colour;
+                    }
+                    differences.colours[word] = if lights == old_lights { 0 } else { different(lights, old_lights) };
+                },
+            );
+            packed.map(|()| differences).map_err(|at| SwarmError::BadPose(self.ids[first + at]))
         });
         let tasks = tasks.collect::<Result<Vec<_>, SwarmError>>()?;
 
@@ -82,10 +81,29 @@ impl Swarm {
     /// Marks a drone with a ring, or takes the ring away. No matrix changes.
     pub fn set_highlight(&mut self, id: DroneId, highlighted: bool) -> Result<(), SwarmError> {
         let slot = self.slot_of(id)?;
-        if std::mem::replace(&mut self.columns.lights[slot][3], highlighted.into()) != u8::from(highlighted) {
+        if (self.columns.lights[slot] & HIGHLIGHT != 0) != highlighted {
+            self.columns.lights[slot] ^= HIGHLIGHT;
             self.colours.record(Dirty::Slots(vec![slot as u32]), self.len());
         }
         Ok(())
+    }
+
+    fn pack_updates(&self, updates: &[(DroneId, Drone)]) -> Result<Vec<(u32, Position, Rotation, Light)>, SwarmError> {
+        let mut records = Vec::with_capacity(updates.len());
+        let packed = record::pack(
+            updates.len(),
+            |at| updates[at].1,
+            |indices, block| {
+                records.extend(
+                    (0..indices.len()).map(|at| (0, block.positions[at], block.rotations[at], block.lights[at])),
+                );
+            },
+        );
+        packed.map_err(|at| SwarmError::BadPose(updates[at].0))?;
+        for (record, &(id, _)) in records.iter_mut().zip(updates) {
+            record.0 = self.slot_of(id)? as u32;
+        }
+        Ok(records)
     }
 
     fn note_changes(&mut self, matrices: Dirty, colours: Dirty, moved: bool) {
@@ -95,6 +113,12 @@ impl Swarm {
             self.bounds = Version::fresh();
         }
     }
+}
+
+/// A bit for each of a block's values that differs.
+#[inline]
+fn different<T: PartialEq>(new: &[T], old: &[T]) -> u64 {
+    new.iter().zip(old).enumerate().fold(0, |bits, (lane, (new, old))| bits | u64::from(new != old) << lane)
 }
 
 /// Listing slots is serial work, so past an eighth of a large swarm it is quicker to send them all.
