@@ -72,8 +72,15 @@ impl Stage {
     /// A logged position in metres east, north and up of the show's origin.
     pub fn enu(&self, logged: DVec3) -> DVec3 {
         let Some(site) = &self.site else { return logged };
-        let lifted = |place: Geodetic| Geodetic { height_m: place.height_m + self.lift_m, ..place }.to_ecef();
-        site.enu_from_ecef(if self.lift_m == 0.0 { logged } else { Geodetic::from_ecef(logged).map_or(logged, lifted) })
+        site.enu_from_ecef(if self.lift_m == 0.0 { logged } else { self.lifted(logged) })
+    }
+
+    // Inlined, this is computed for every sample before the test that makes it rare.
+    #[cold]
+    #[inline(never)]
+    fn lifted(&self, ecef: DVec3) -> DVec3 {
+        let lift = |place: Geodetic| Geodetic { height_m: place.height_m + self.lift_m, ..place }.to_ecef();
+        Geodetic::from_ecef(ecef).map_or(ecef, lift)
     }
 
     /// Turns the log's axes into the show's.
