@@ -2,12 +2,22 @@
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lights {
     keys: Vec<(f32, [u8; 3])>,
+    /// Loops are not written out as keys, so that a strobe takes no more memory than one flash.
+    repeats: Vec<Repeat>,
+}
+
+/// What happened from `pattern_s` to `start_s` happens again and again until `end_s`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Repeat {
+    pattern_s: f64,
+    start_s: f64,
+    end_s: f64,
 }
 
 impl Lights {
     /// One colour for ever.
     pub fn steady(colour: [u8; 3]) -> Self {
-        Self { keys: vec![(0.0, colour)] }
+        Self { keys: vec![(0.0, colour)], repeats: Vec::new() }
     }
 
     /// Fades from the last key to `colour` at `time_s`. A time that is not later makes a jump.
@@ -27,13 +37,57 @@ impl Lights {
         self.fade_to(time_s, colour);
     }
 
-    /// Times and colours in order; two keys at one time are a jump.
+    /// Repeats what happened from `pattern_s` to `start_s`, the last key's time, until `end_s`, which may be never.
+    pub(crate) fn repeat(&mut self, pattern_s: f64, start_s: f64, end_s: f64) {
+        if let (true, Some(&(_, held))) = (pattern_s < start_s && start_s < end_s, self.keys.last()) {
+            self.repeats.push(Repeat { pattern_s, start_s, end_s });
+            self.fade_to(end_s.min(f32::MAX.into()), held);
+        }
+    }
+
+    /// The same lights with their loops written out as far as `end_s`, or else as far as `max_keys` reach.
+    pub(crate) fn unrolled(&self, end_s: f64, max_keys: usize) -> Self {
+        let (mut plain, mut keys) = (Self::default(), self.keys.iter().peekable());
+        for repeat in &self.repeats {
+            // The first key at or after the start ends the pattern; any others at that time are made anew.
+            while let Some(&(time_s, colour)) = keys.next_if(|key| key.0 < repeat.start_s as f32) {
+                plain.fade_to(time_s.into(), colour);
+            }
+            let held = keys.peek().map_or([0; 3], |key| key.1);
+            plain.fade_to(repeat.start_s, held);
+            let first_colour = plain.colour_at(repeat.pattern_s);
+            let pattern = plain.keys[plain.keys.partition_point(|key| key.0 <= repeat.pattern_s as f32)..].to_vec();
+            let period_s = repeat.start_s - repeat.pattern_s;
+            let is_steady = pattern.iter().all(|key| key.1 == first_colour);
+            let rounds = if is_steady { 0.0 } else { ((repeat.end_s - repeat.start_s) / period_s).round() };
+            for shift_s in (1..=rounds as u64).map(|round| round as f64 * period_s) {
+                if repeat.pattern_s + shift_s > end_s || plain.keys.len() > max_keys {
+                    return plain;
+                }
+                plain.jump_to(repeat.pattern_s + shift_s, first_colour);
+                pattern.iter().for_each(|&(time_s, colour)| plain.fade_to(f64::from(time_s) + shift_s, colour));
+            }
+            while keys.next_if(|key| key.0 < repeat.end_s.min(f32::MAX.into()) as f32).is_some() {}
+        }
+        keys.for_each(|&(time_s, colour)| plain.fade_to(time_s.into(), colour));
+        plain
+    }
+
+    /// Times and colours in order; two keys at one time are a jump. A light program's loops are not written out.
     pub fn keys(&self) -> impl ExactSizeIterator<Item = (f64, [u8; 3])> + '_ {
         self.keys.iter().map(|&(time_s, colour)| (f64::from(time_s), colour))
     }
 
     /// The colour at `time_s`. The first and last colours hold outside the keys.
-    pub fn colour_at(&self, time_s: f64) -> [u8; 3] {
+    pub fn colour_at(&self, mut time_s: f64) -> [u8; 3] {
+        // A pattern can hold earlier repeats, of the loops inside its own.
+        let mut earlier = self.repeats.as_slice();
+        while let [before @ .., repeat] = &earlier[..earlier.partition_point(|repeat| repeat.start_s <= time_s)]
+            && time_s < repeat.end_s
+        {
+            time_s = repeat.pattern_s + (time_s - repeat.start_s) % (repeat.start_s - repeat.pattern_s);
+            earlier = before;
+        }
         let time_s = time_s as f32;
         let (past, coming) = self.keys.split_at(self.keys.partition_point(|key| key.0 <= time_s));
         match (past.last(), coming.first()) {
@@ -49,5 +103,6 @@ impl Lights {
     /// Gives back spare memory once the last key is in.
     pub fn shrink_to_fit(&mut self) {
         self.keys.shrink_to_fit();
+        self.repeats.shrink_to_fit();
     }
 }

@@ -4,8 +4,10 @@
 //! metres, +X forward (away from the audience), +Y left, +Z up. A [`Placement`] puts them on Earth.
 
 mod attitude;
+pub(crate) mod bezier;
 mod lights;
 mod path;
+mod piece;
 mod placement;
 
 use glam::{DQuat, DVec3};
@@ -14,6 +16,7 @@ pub(crate) use attitude::PackedQuat;
 pub use attitude::{Attitude, Turns};
 pub use lights::Lights;
 pub use path::{Path, Segment};
+pub(crate) use piece::{Piece, Points};
 pub use placement::{Location, Placement};
 
 use crate::Drone;
@@ -122,6 +125,12 @@ pub struct Show {
 }
 
 impl Show {
+    /// What to call a drone: its name in the file, or else "Drone 1" for id 0, and so on.
+    pub fn name_of(&self, id: usize) -> String {
+        let name = self.tracks.get(id).and_then(|track| track.name.as_deref());
+        name.map_or_else(|| format!("Drone {}", id + 1), str::to_owned)
+    }
+
     /// When the last drone stops.
     pub fn duration_s(&self) -> f64 {
         self.tracks.iter().map(|track| track.path.end_s()).fold(0.0, f64::max)

@@ -1,5 +1,7 @@
 use glam::{DVec3, Vec3};
 
+use super::{Piece, Points, bezier};
+
 /// A drone's position over time: Bézier segments, each run through at an even pace of its parameter.
 ///
 /// A show's drone rests at its first and last point outside their times. A logged vehicle is absent
@@ -126,6 +128,60 @@ impl Path {
     /// Every point and control. Their bounding box holds the whole path.
     pub fn hull(&self) -> impl Iterator<Item = DVec3> + '_ {
         self.keys.iter().map(|key| self.point(key))
+    }
+
+    /// How many points and controls it has.
+    pub(crate) fn key_count(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// Visits all that the drone does between two times, in order, cut to those times, and with its rests.
+    /// `cursor` may hold anything; kept from a call that ended at `from_s`, it saves a search.
+    #[inline]
+    pub(crate) fn for_each_piece(&self, from_s: f64, to_s: f64, cursor: &mut usize, mut visit: impl FnMut(Piece)) {
+        let keys = self.keys.as_slice();
+        let is_past = |key: &Key| key.time_s <= from_s;
+        if !keys.get(*cursor).is_some_and(is_past) || keys.get(*cursor + 1).is_some_and(is_past) {
+            let has_begun = keys.first().is_some_and(is_past);
+            *cursor = if has_begun { keys.partition_point(is_past) - 1 } else { 0 };
+        }
+        let Some(mut key) = keys.get(*cursor) else { return };
+        let mut points: Points = [DVec3::ZERO; _];
+        points[0] = self.point(key);
+        if key.time_s > from_s && !self.absent_before {
+            visit(Piece { start_s: from_s, end_s: key.time_s.min(to_s), points: &points[..1] });
+        }
+        while key.time_s <= to_s {
+            let (start_s, coming) = (key.time_s.max(from_s), &keys[*cursor + 1..]);
+            let Some(next) = coming.first().filter(|next| next.tag & AFTER_GAP == 0) else {
+                let is_lone = key.time_s >= from_s && (*cursor == 0 || key.tag & AFTER_GAP != 0);
+                let rests = coming.is_empty() && !self.absent_after;
+                if rests || is_lone {
+                    visit(Piece { start_s, end_s: if rests { to_s } else { start_s }, points: &points[..1] });
+                }
+                let Some(next) = coming.first().filter(|next| next.time_s <= to_s) else { return };
+                (key, points[0], *cursor) = (next, self.point(next), *cursor + 1);
+                continue;
+            };
+            if key.time_s == to_s {
+                return;
+            }
+            let mut degree = 0;
+            for control in coming.iter().take_while(|control| control.time_s == next.time_s) {
+                degree += 1;
+                points[degree] = self.point(control);
+            }
+            let (end, end_s) = (points[degree], next.time_s.min(to_s));
+            if start_s > key.time_s || end_s < next.time_s {
+                let share = |time_s| (time_s - key.time_s) / (next.time_s - key.time_s);
+                bezier::clip(&mut points[..=degree], share(start_s), share(end_s));
+            }
+            visit(Piece { start_s, end_s, points: &points[..=degree] });
+            if end_s < next.time_s {
+                return;
+            }
+            (key, points[0], *cursor) = (&coming[degree - 1], end, *cursor + degree);
+        }
     }
 
     fn push(&mut self, time_s: f64, point: DVec3) {

@@ -1,0 +1,234 @@
+//! The closest approach of every pair, in continuous time.
+//!
+//! Time is cut into windows. In each, cheap bounds rule out nearly all pairs; for the rest, the squared distance
+//! is a polynomial between any two of their keys, whose least value is found by halving.
+
+mod neighbours;
+mod window;
+
+use std::collections::HashMap;
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::limits::ON_LIMIT_M;
+use super::polynomial::Polynomial;
+use super::violation::{Breach, Culprits};
+use super::{Kind, Subject};
+use crate::job::{Cancelled, Progress};
+use crate::show::{Piece, Points, bezier};
+use neighbours::{Examiner, Neighbours};
+use window::Window;
+
+/// Counting stops once this many pairs are too close; the closest approach is still looked for.
+pub const MAX_CLOSE_PAIRS: usize = 250_000;
+
+/// The bins are swept in this many runs, whatever the number of cores, so that ties are settled alike.
+const RUNS: usize = 16;
+/// A window that takes too much work is halved, down to this.
+const MIN_WINDOW_S: f64 = 0.25;
+/// Away from the closest approach, the chart may be this much too high.
+const CHART_ERROR: f64 = 0.02;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Approach {
+    pub m: f64,
+    pub pair: [u32; 2],
+    pub t: f64,
+}
+
+pub(super) struct Separation {
+    /// The closest airborne pair of each bin.
+    pub approaches: Vec<Option<Approach>>,
+    pub breaches: HashMap<Culprits, Breach>,
+    /// Whether counting stopped at [`MAX_CLOSE_PAIRS`].
+    pub is_crowded: bool,
+}
+
+/// What the runs share.
+#[derive(Default)]
+struct Tally {
+    breaches: Mutex<HashMap<Culprits, Breach>>,
+    is_crowded: AtomicBool,
+}
+
+pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Separation, Cancelled> {
+    let (bins, tally) = (subject.timeline.bins, Tally::default());
+    progress.begin("Checking distances", bins as u64);
+    let run = |run: usize| sweep(subject, run * bins / RUNS..(run + 1) * bins / RUNS, &tally, progress);
+    let runs: Vec<_> = (0..RUNS).into_par_iter().with_max_len(1).map(run).collect::<Result<_, _>>()?;
+    let breaches = tally.breaches.into_inner().unwrap_or_else(PoisonError::into_inner);
+    Ok(Separation { approaches: runs.concat(), breaches, is_crowded: tally.is_crowded.into_inner() })
+}
+
+fn sweep(
+    subject: &Subject,
+    bins: Range<usize>,
+    tally: &Tally,
+    progress: &Progress,
+) -> Result<Vec<Option<Approach>>, Cancelled> {
+    let (mut pairs, mut neighbours, mut approaches) = (Pairs::new(subject), Neighbours::default(), Vec::new());
+    let (mut window, drones) = (Window::default(), subject.show.tracks.len());
+    let max_legs = 24 * drones + 4096;
+    // Where short windows do not help, they must not make a long show endless.
+    let mut short_windows_left = 4096;
+    let mut window_s = subject.timeline.bin_s();
+    for bin in bins {
+        let (mut from_s, end_s) = (subject.timeline.edge_s(bin), subject.timeline.edge_s(bin + 1));
+        while from_s < end_s {
+            progress.advance(0)?;
+            let to_s = if from_s + 1.5 * window_s < end_s { (from_s + window_s).max(from_s.next_up()) } else { end_s };
+            let can_halve = to_s - from_s > MIN_WINDOW_S.max(1e-12 * to_s.abs()) * 1.5;
+            let fits = window.fill(subject, from_s, to_s, if can_halve { max_legs } else { usize::MAX });
+            let legs = window.leg_count();
+            let budget = 6 * (drones + legs) as i64 + 4096;
+            let may_retry = can_halve && short_windows_left > 0;
+            pairs.begin(budget, may_retry, tally.is_crowded.load(Relaxed));
+            let finished = fits && neighbours.search(&window, &mut pairs).is_continue();
+            tally.is_crowded.fetch_or(pairs.is_crowded, Relaxed);
+
+            if !fits || (!finished && may_retry) {
+                window_s = 0.5 * (to_s - from_s);
+                continue;
+            }
+            if (pairs.work < budget / 4 || short_windows_left == 0) && legs < max_legs / 2 {
+                window_s = (2.0 * window_s).min(subject.timeline.bin_s());
+            } else if to_s < end_s && legs < max_legs / 8 {
+                short_windows_left -= 1;
+            }
+            from_s = to_s;
+        }
+        approaches.push(pairs.bin_closest.take());
+        progress.advance(1)?;
+    }
+    let mut all = tally.breaches.lock().unwrap_or_else(PoisonError::into_inner);
+    pairs.breaches.into_iter().for_each(|(culprits, breach)| all.entry(culprits).or_insert(breach).merge(breach));
+    tally.is_crowded.fetch_or(all.len() > MAX_CLOSE_PAIRS, Relaxed);
+    Ok(approaches)
+}
+
+/// Measures the pairs of one run exactly.
+struct Pairs {
+    /// The distance under which a pair is a violation, indexed by whether it is airborne, like `reach_m`.
+    too_close_m: [f64; 2],
+    /// The distance under which a pair is a violation that still needs counting, or a new closest.
+    reach_m: [f64; 2],
+    bin_closest: Option<Approach>,
+    run_closest_m: f64,
+    breaches: HashMap<Culprits, Breach>,
+    is_crowded: bool,
+    /// Comparisons in this window that found no violation, which a shorter window might have spared.
+    work: i64,
+    budget: i64,
+    may_retry: bool,
+    rooms: [Points; 2],
+}
+
+impl Pairs {
+    fn new(subject: &Subject) -> Self {
+        let limits = [subject.limits.contact_m, subject.limits.min_distance_m];
+        Self {
+            too_close_m: limits.map(|limit| (limit.value - ON_LIMIT_M).max(0.0)),
+            reach_m: [0.0; 2],
+            bin_closest: None,
+            run_closest_m: f64::INFINITY,
+            breaches: HashMap::new(),
+            is_crowded: false,
+            work: 0,
+            budget: 0,
+            may_retry: false,
+            rooms: [[DVec3::ZERO; _]; _],
+        }
+    }
+
+    fn begin(&mut self, budget: i64, may_retry: bool, is_crowded: bool) {
+        (self.work, self.budget, self.may_retry) = (0, budget, may_retry);
+        self.is_crowded |= is_crowded;
+        self.update_reach();
+    }
+
+    fn update_reach(&mut self) {
+        const FAR_M: f64 = 1e12;
+        let bin_closest_m = self.bin_closest.map_or(FAR_M, |closest| closest.m);
+        let closer_m = (bin_closest_m * (1.0 - CHART_ERROR)).max(self.run_closest_m.min(FAR_M)) - 0.5 * ON_LIMIT_M;
+        let [contact_m, apart_m] = if self.is_crowded { [0.0; 2] } else { self.too_close_m };
+        self.reach_m = [contact_m, apart_m.max(closer_m)];
+    }
+
+    /// Takes in the squared distance of a pair over a piece's time. Returns whether it is a violation.
+    fn record(&mut self, pair: [u32; 2], airborne: bool, squared: &Polynomial, start_s: f64, end_s: f64) -> bool {
+        let Some((least, share)) = squared.least_under(self.reach_m[usize::from(airborne)].powi(2)) else {
+            return false;
+        };
+        let time_at = |share: f64| start_s + share * (end_s - start_s);
+        let (m, t) = (least.max(0.0).sqrt(), time_at(share));
+        if airborne && self.bin_closest.is_none_or(|closest| m < closest.m) {
+            self.bin_closest = Some(Approach { m, pair, t });
+            self.run_closest_m = self.run_closest_m.min(m);
+        }
+        let too_close_m = self.too_close_m[usize::from(airborne)];
+        if m < too_close_m {
+            let (from, to) = squared.extent_under(too_close_m.powi(2), share);
+            let breach = Breach { badness: -m, t, from_s: time_at(from), to_s: time_at(to) };
+            let kind = if airborne { Kind::Separation } else { Kind::Contact };
+            self.breaches.entry((kind, pair)).or_insert(breach).merge(breach);
+            self.is_crowded |= self.breaches.len() > MAX_CLOSE_PAIRS;
+        }
+        self.update_reach();
+        m < too_close_m
+    }
+
+    #[inline]
+    fn distance_squared(&mut self, a: Piece, b: Piece, start_s: f64, end_s: f64) -> Polynomial {
+        let len = a.points.len().max(b.points.len());
+        for (piece, room) in [a, b].iter().zip(&mut self.rooms) {
+            piece.part(start_s, end_s, room);
+            bezier::elevate(&mut room[..len], piece.points.len());
+        }
+        let [apart, other] = &mut self.rooms;
+        apart[..len].iter_mut().zip(other).for_each(|(apart, other)| *apart -= *other);
+        Polynomial::length_squared(&apart[..len])
+    }
+}
+
+impl Examiner for Pairs {
+    #[inline]
+    fn reach_m(&self, airborne: bool) -> f32 {
+        // A pair that may be airborne may also touch while it is not.
+        self.reach_m[usize::from(airborne)].max(self.reach_m[0]) as f32
+    }
+
+    fn charge(&mut self) -> ControlFlow<()> {
+        self.work += 1;
+        // Among a crowd that has failed the check already, the very closest pair is not worth any price.
+        let gives_up = self.work > self.budget && self.may_retry || self.work > 8 * self.budget && self.is_crowded;
+        if gives_up { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn examine(&mut self, window: &Window, a: u32, b: u32) {
+        let (mut own, mut others) = (window.legs(a as usize), window.legs(b as usize));
+        let (mut own_leg, mut other_leg) = (own.next(), others.next());
+        let (mut work, mut violates) = (0, false);
+        while let (Some((first, first_airborne)), Some((second, second_airborne))) = (own_leg, other_leg) {
+            let (start_s, end_s) = (first.start_s.max(second.start_s), first.end_s.min(second.end_s));
+            if start_s <= end_s {
+                let squared = self.distance_squared(first, second, start_s, end_s);
+                let airborne = first_airborne && second_airborne;
+                if squared.floor() < self.reach_m[usize::from(airborne)].powi(2) {
+                    violates |= self.record([a.min(b), a.max(b)], airborne, &squared, start_s, end_s);
+                }
+            }
+            work += 1;
+            if first.end_s <= end_s {
+                own_leg = own.next();
+            }
+            if second.end_s <= end_s {
+                other_leg = others.next();
+            }
+        }
+        self.work += if violates { -2 * work } else { work };
+    }
+}

@@ -1,0 +1,122 @@
+//! A report in words.
+
+use std::fmt;
+
+use super::violation::one_line;
+use super::{Kind, Limit, LimitSource, Peak, Report};
+
+/// How many violations of each kind, and how many clearances that are kept, the summary spells out.
+const SHOWN: usize = 5;
+
+/// One row of a report's overview: the worst value of one kind, or the clearance to one thing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// What was measured.
+    pub kind: Kind,
+    /// The kind's label, with the name of the zone where there is one.
+    pub label: String,
+    /// The worst value.
+    pub value: f64,
+    /// Its limit.
+    pub limit: Limit,
+    /// The names of the drone or the pair.
+    pub who: String,
+    /// Show time.
+    pub t: f64,
+    /// How many break the limit, in words, such as "12 pairs"; `None` if it is kept.
+    pub broken_by: Option<String>,
+}
+
+impl Report {
+    /// The worst value of each kind, then each broken clearance and the tightest others, ready for a table.
+    pub fn findings(&self) -> Vec<Finding> {
+        let finding = |kind: Kind, value, who, t| {
+            let broken_by = self.violation_counts.get(&kind).map(|&count| match kind {
+                Kind::Separation | Kind::Contact if !self.counts_are_exact => format!("at least {count} pairs"),
+                Kind::Separation | Kind::Contact => counted(count, "pair"),
+                _ => counted(count, "drone"),
+            });
+            Finding { kind, label: kind.label().into(), value, limit: self.limits.on(kind), who, t, broken_by }
+        };
+        let closest = self.min_separation.iter().map(|c| finding(Kind::Separation, c.m, c.names.join(" and "), c.t));
+        let contact = self.violations.iter().find(|violation| violation.kind == Kind::Contact);
+        let contact = contact.map(|worst| finding(worst.kind, worst.value, worst.names.join(" and "), worst.t));
+        let peaks = [
+            (Kind::Altitude, &self.max_altitude),
+            (Kind::SpeedXy, &self.max_speed_xy),
+            (Kind::SpeedUp, &self.max_speed_up),
+            (Kind::SpeedDown, &self.max_speed_down),
+            (Kind::AccelerationXy, &self.max_acceleration_xy),
+            (Kind::AccelerationZ, &self.max_acceleration_z),
+        ];
+        let peaks = peaks.into_iter().chain(self.max_yaw_rate.iter().map(|peak| (Kind::YawRate, peak)));
+        let peaks = peaks.map(|(kind, Peak { value, name, t, .. })| finding(kind, *value, name.clone(), *t));
+        let by_kind = self.clearances.chunk_by(|a, b| a.kind == b.kind);
+        let shown =
+            by_kind.flat_map(|all| all.iter().enumerate().filter(|(rank, c)| *rank < 2 * SHOWN || c.is_broken()));
+        let clearances = shown.map(|(_, clearance)| Finding {
+            label: [clearance.kind.label(), clearance.zone.as_deref().unwrap_or("")].join(" ").trim().into(),
+            broken_by: clearance.is_broken().then(|| "crossed".into()),
+            ..finding(clearance.kind, clearance.m, clearance.name.clone(), clearance.t)
+        });
+        closest.chain(contact).chain(peaks).chain(clearances).collect()
+    }
+
+    /// The outcome in a few words, such as "Passed" or "Failed: 12 violations".
+    pub fn verdict(&self) -> String {
+        let at_least = if self.counts_are_exact { "" } else { "at least " };
+        match self.violation_counts.values().sum() {
+            0 => "Passed".into(),
+            count => format!("Failed: {at_least}{}", counted(count, "violation")),
+        }
+    }
+
+    /// The size of what was checked, such as "20 drones, 184.4 s".
+    pub fn scope(&self) -> String {
+        format!("{}, {:.1} s", counted(self.drone_count, "drone"), self.duration_s)
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&match self.source {
+            _ if self.value == 0.0 => "0".into(),
+            LimitSource::Option => format!("{} (option)", self.value),
+            LimitSource::File => format!("{} (file)", self.value),
+            LimitSource::Default => format!("{} (default)", self.value),
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let title = self.title.as_ref().map_or(String::new(), |title| format!("{}: ", one_line(title)));
+        writeln!(f, "{title}{}\n", self.scope())?;
+        let findings = self.findings();
+        let width = findings.iter().map(|finding| finding.label.chars().count()).max().unwrap_or(0).min(40);
+        writeln!(f, "      {:width$} {:>9}       {:14} Where", "", "Worst", "Limit")?;
+        for Finding { kind, label, value, limit, who, t, broken_by } in findings {
+            let (mark, label, who) =
+                (if broken_by.is_some() { "FAIL" } else { "ok" }, one_line(&label), one_line(&who));
+            write!(f, "{mark:5} {label:width$} {value:9.3} {:5} {limit:14} {who} at {t:.2} s", kind.unit())?;
+            writeln!(f, "{}", broken_by.map_or(String::new(), |count| format!(" ({count})")))?;
+        }
+        if !self.passed {
+            writeln!(f, "\nWorst violations:")?;
+        }
+        for (kind, count) in &self.violation_counts {
+            let mut worst = self.violations.iter().filter(|violation| violation.kind == *kind).take(SHOWN);
+            worst.try_for_each(|violation| writeln!(f, "  {violation}"))?;
+            if *count > SHOWN {
+                writeln!(f, "  {}: {} more", kind.label(), count - SHOWN)?;
+            }
+        }
+        writeln!(f, "\nLeft out:")?;
+        self.left_out.iter().try_for_each(|note| writeln!(f, "  {}", one_line(note)))?;
+        write!(f, "\n{}", self.verdict())
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

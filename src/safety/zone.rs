@@ -1,0 +1,51 @@
+use glam::{DVec2, DVec3};
+
+use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, Height, SiteFrame};
+
+/// An upright prism on Earth: part of a fence, a keep-out zone or a building.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Zone {
+    /// What reports call it.
+    pub name: String,
+    /// The outline, then any holes. A point is longitude (x) and latitude (y) in degrees; a ring closes by itself.
+    pub rings: Vec<Vec<DVec2>>,
+    /// Where it starts; `None` is from the ground.
+    pub floor: Option<Height>,
+    /// Where it ends; `None` is without end.
+    pub ceiling: Option<Height>,
+}
+
+impl Zone {
+    /// The rings in the site's frame at the site's height, each ending on its first point.
+    /// Long sides get points in between, as they follow latitude and longitude rather than a straight line.
+    pub fn rings_in_site(&self, site: &SiteFrame) -> Vec<Vec<DVec3>> {
+        const STEP_DEG: f64 = 0.004;
+        const MAX_STEPS: f64 = 64.0;
+        let height_m = site.origin().height_m;
+        let in_site = |point: DVec2| site.enu_from_geodetic(Geodetic { lat_deg: point.y, lon_deg: point.x, height_m });
+        let ring_in_site = |ring: &Vec<DVec2>| {
+            let sides = ring.iter().zip(ring.iter().cycle().skip(1)).filter(|(from, to)| from != to);
+            let points = sides.flat_map(|(&from, &to)| {
+                let side = DVec2::new((to.x - from.x + 180.0).rem_euclid(360.0) - 180.0, to.y - from.y);
+                let steps = (side.length() / STEP_DEG).ceil().clamp(1.0, MAX_STEPS);
+                (0..steps as u32).map(move |step| from + side * (f64::from(step) / steps))
+            });
+            points.chain(ring.first().copied()).map(in_site).collect()
+        };
+        self.rings.iter().map(ring_in_site).collect()
+    }
+}
+
+/// Unrolls a point at the site's height onto a map that keeps its distance and direction from the site, so that
+/// the far side of the Earth does not fold back onto the show.
+pub(super) fn on_map(point: DVec3) -> DVec2 {
+    let (direction, out_m) = point.truncate().normalize_and_length();
+    direction * out_m.atan2(EQUATORIAL_RADIUS_M + point.z) * EQUATORIAL_RADIUS_M
+}
+
+/// The inverse of [`on_map`].
+pub(super) fn off_map(point: DVec2) -> DVec3 {
+    let (direction, along_m) = point.normalize_and_length();
+    let (sin, cos) = (along_m / EQUATORIAL_RADIUS_M).sin_cos();
+    (direction * sin).extend(cos - 1.0) * EQUATORIAL_RADIUS_M
+}
