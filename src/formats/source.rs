@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use rayon::prelude::*;
 use zip::ZipArchive;
 use zip::read::{ZipArchiveMetadata, ZipReadOptions};
 
@@ -197,7 +199,7 @@ fn list_folder(folder: &Path) -> Result<Vec<Entry>, FormatError> {
     Ok(tidied(entries))
 }
 
-fn tidied(mut entries: Vec<Entry>) -> Vec<Entry> {
+pub(super) fn tidied(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries.retain(|entry| !is_litter(&entry.name));
     entries.sort_by(|a, b| natord::compare_ignore_case(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
     entries
@@ -214,4 +216,17 @@ fn is_litter(name: &str) -> bool {
 
 fn base_name(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
+}
+
+/// Maps in parallel. It stops soon after a failure, and gives the first item's error whatever the threads do.
+pub(super) fn try_map<T: Sync, U: Send>(
+    items: &[T],
+    map: impl Fn(usize, &T) -> Result<U, FormatError> + Sync,
+) -> Result<Vec<U>, FormatError> {
+    let first_failure = AtomicUsize::new(usize::MAX);
+    let attempt = |(index, item)| {
+        let attempt = (index < first_failure.load(Relaxed)).then(|| map(index, item))?;
+        Some(attempt.inspect_err(|_| _ = first_failure.fetch_min(index, Relaxed)))
+    };
+    items.par_iter().enumerate().map(attempt).collect::<Vec<_>>().into_iter().flatten().collect()
 }

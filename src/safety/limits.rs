@@ -71,11 +71,13 @@ impl Limits {
         };
         let (user, file) = (&options.limits, &show.limits);
         let min_distance_m = choose("distance", user.min_distance_m, file.min_distance_m, 3.0, 0.5)?;
+        // A log states a negative one where its ground is unknown, which the check sees to for each vehicle.
+        let file_nav_m = file.min_nav_altitude_m.filter(|&m| m >= 0.0);
         let apart_m = min_distance_m.value;
         Ok(Self {
             min_distance_m,
             contact_m: choose("contact", options.contact_m, None, apart_m.min(0.3), apart_m.min(0.1))?,
-            min_nav_altitude_m: choose("navigation", user.min_nav_altitude_m, file.min_nav_altitude_m, 2.5, 0.1)?,
+            min_nav_altitude_m: choose("navigation", user.min_nav_altitude_m, file_nav_m, 2.5, 0.1)?,
             max_altitude_m: choose("altitude", user.max_altitude_m, file.max_altitude_m, 150.0, 6.0)?,
             max_speed_xy: choose("speed", user.max_speed_xy, file.max_speed_xy, 10.0, 2.5)?,
             max_speed_up: choose("climb", user.max_speed_up, file.max_speed_up, 2.0, 1.0)?,

@@ -53,17 +53,18 @@ impl Level {
 pub(super) struct Vertical {
     pub level: Level,
     nav_altitude_m: f64,
-    /// For a log that does not state the ground: the height at which each vehicle was seen to take off or land.
+    /// For a log: the height at which each vehicle was seen to take off or land, or else the log's own ground.
     grounds_m: Option<Vec<Option<f64>>>,
 }
 
 impl Vertical {
     pub fn of(show: &Show, nav_altitude_m: f64) -> Self {
         let level = Level::of(show);
+        let stated_ground_m = show.limits.min_nav_altitude_m.is_none_or(|m| m >= 0.0).then_some(0.0);
         let grounds_m = show.location.filter(|location| location.surveyed).map(|location| {
             let ground = |path| match location.height {
                 Height::AboveGround(m) => Some(-m),
-                _ => seen_ground_m(path, &level, nav_altitude_m),
+                _ => seen_ground_m(path, &level, nav_altitude_m).or(stated_ground_m),
             };
             show.tracks.par_iter().map(|track| ground(&track.path)).collect()
         });

@@ -7,7 +7,7 @@ mod envelope;
 mod prism;
 mod terrain;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ pub use envelope::Envelope;
 use super::limits::ON_LIMIT_M;
 use super::zone::off_map;
 use super::{CheckError, Kind, Violation, Zone};
-use crate::geodesy::{Geodetic, Height};
+use crate::geodesy::{Geodetic, Height, SiteFrame};
 use crate::job::Progress;
 use crate::show::{Placement, Show};
 use envelope::{Obstacle, Tightest, mapped};
@@ -90,7 +90,7 @@ impl Envelope {
             let has_zones = !fences.is_empty() || !keep_out.is_empty();
             return if placement.is_none() && has_zones { Err(CheckError::NoSite) } else { Ok(all) };
         };
-        let map = Map { placement, ground };
+        let map = Map::new(placement, ground);
         progress.begin("Checking clearances", (fences.len() + keep_out.len() + buildings.len()) as u64);
         let measure = |kind, zone: Option<&str>, obstacle: &dyn Obstacle, under_m| {
             progress.advance(1)?;
@@ -174,11 +174,18 @@ const FAR_M: f64 = 1e12;
 
 /// Places and heights on Earth, in the show's axes.
 struct Map<'a> {
-    placement: &'a Placement,
+    /// Its site is the show's origin.
+    placement: Placement,
     ground: Option<GroundHeight<'a>>,
 }
 
-impl Map<'_> {
+impl<'a> Map<'a> {
+    fn new(placement: &Placement, ground: Option<GroundHeight<'a>>) -> Self {
+        let site = placement.site();
+        let origin = site.geodetic_from_enu(placement.enu_from_show(DVec3::ZERO)).unwrap_or(site.origin());
+        Self { placement: Placement::new(SiteFrame::new(origin), placement.bearing_deg()), ground }
+    }
+
     fn place(&self, point: DVec2) -> Geodetic {
         let site = self.placement.site();
         site.geodetic_from_enu(self.placement.enu_from_show(off_map(point))).unwrap_or(site.origin())

@@ -1,0 +1,144 @@
+//! Telling files apart, and opening shows and logs of any kind.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::log::{self, LogOptions};
+use super::show_csv::{self, Columns};
+use super::source::{self, Entry};
+use super::table::Table;
+use super::{FormatError, skyc};
+use crate::job::{Loaded, Progress};
+use crate::show::Show;
+
+/// What a file, folder or archive holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// A designed show or a log, for [`open`].
+    Show,
+    /// A static formation CSV, for [`super::open_formation`].
+    Formation,
+    /// GeoJSON or KML, for [`super::open_zones`].
+    Zones,
+    /// None of these, or unreadable. [`open`] says why.
+    Unknown,
+}
+
+enum Content {
+    Skyc,
+    ShowCsv,
+    Log,
+    Formation,
+    Zones,
+}
+
+/// What a path holds, judged by names and first bytes alone.
+pub fn kind_of(path: &Path) -> FileKind {
+    match source::entries(&[path.to_owned()]).and_then(|entries| content_of(&entries, &LogOptions::default())) {
+        Ok(Content::Skyc | Content::ShowCsv | Content::Log) => FileKind::Show,
+        Ok(Content::Formation) => FileKind::Formation,
+        Ok(Content::Zones) => FileKind::Zones,
+        Err(_) => FileKind::Unknown,
+    }
+}
+
+/// Opens a `.skyc`, Skybrush CSV files (loose, in a folder or zipped), or logs, which then share one timeline.
+pub fn open(paths: &[PathBuf], options: &LogOptions, progress: &Progress) -> Result<Loaded<Show>, FormatError> {
+    let first = paths.first().ok_or_else(|| FormatError::invalid("no file was given"))?;
+    let mut all = Vec::new();
+    for path in paths {
+        let entries = source::entries(std::slice::from_ref(path))?;
+        if paths.len() > 1 && skyc::main_entry(&entries).is_some() {
+            return Err(FormatError::invalid("a .skyc show cannot be opened together with other files").in_file(path));
+        }
+        all.extend(entries);
+    }
+    // A shell lists "Drone 10.csv" before "Drone 2.csv".
+    if paths.len() > 1 && all.len() == paths.len() && matches!(content_of(&all, options), Ok(Content::ShowCsv)) {
+        all = source::tidied(all);
+    }
+    open_entries(&all, options, progress).map_err(|error| error.in_file(first))
+}
+
+/// As [`open`], for entries that are listed already or are in memory.
+pub fn open_entries(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Result<Loaded<Show>, FormatError> {
+    match content_of(entries, options)? {
+        Content::Skyc => skyc::read(entries, progress),
+        Content::ShowCsv => show_csv::read(entries, progress),
+        Content::Log => log::open(entries, options, progress),
+        Content::Formation => Err(FormatError::invalid("this is a static formation, without times, and not a show")),
+        Content::Zones => Err(FormatError::invalid("these are zones, not a show; use --fence or --keep-out")),
+    }
+}
+
+fn content_of(entries: &[Entry], options: &LogOptions) -> Result<Content, FormatError> {
+    let named = |extensions: &[&str]| {
+        let mut filled = entries.iter().filter(|entry| entry.size() > 0);
+        filled.find(|entry| extensions.iter().any(|extension| entry.has_extension(extension)))
+    };
+    if skyc::main_entry(entries).is_some() {
+        return Ok(Content::Skyc);
+    } else if let Some(table) = named(&["csv", "tsv"]) {
+        return table_content(table, options);
+    } else if named(&["tlog", "czml"]).is_some() {
+        return Ok(Content::Log);
+    } else if named(&["geojson", "kml"]).is_some() {
+        return Ok(Content::Zones);
+    }
+    let entry = match entries {
+        [entry] => entry,
+        [] => return Err(FormatError::invalid("there are no files in it")),
+        _ => named(&["txt"]).ok_or_else(|| FormatError::invalid("it holds no show.json, .csv, .czml or .tlog"))?,
+    };
+    let mut start = Vec::new();
+    entry.stream(|stream| Ok(source::decoded(stream).take(4096).read_to_end(&mut start)?))?;
+    let has = |text: &str| memchr::memmem::find(&start, text.as_bytes()).is_some();
+    let why = match start.trim_ascii_start().first() {
+        None => "the file is empty",
+        _ if entry.has_extension("vviz") => "VVIZ files are not read; export the show as .skyc or zipped CSV",
+        _ if entry.has_extension("skyc") || entry.has_extension("zip") => "not a zip archive, as its name says it is",
+        Some(b'[') if entry.has_extension("json") => return Ok(Content::Log),
+        Some(b'{') if has("\"Feature") || has("Polygon\"") => return Ok(Content::Zones),
+        Some(b'<') if has("<kml") => return Ok(Content::Zones),
+        _ => match table_content(entry, options) {
+            Ok(content) if entry.has_extension("txt") || has_header(entry) => return Ok(content),
+            _ => "not a show or log; .skyc, Skybrush CSV, position CSV, .czml and .tlog can be opened",
+        },
+    };
+    Err(entry.blame(FormatError::invalid(why)))
+}
+
+fn has_header(entry: &Entry) -> bool {
+    let options = LogOptions::default();
+    let is_known = |header: &[String]| Columns::named(header).is_some() || log::is_position_log(header, &options);
+    entry.stream(|stream| Ok(is_known(Table::new(stream)?.dialect().header()))).unwrap_or(false)
+}
+
+fn table_content(entry: &Entry, options: &LogOptions) -> Result<Content, FormatError> {
+    entry.stream(|stream| {
+        let mut table = Table::new(stream)?;
+        let dialect = table.dialect().clone();
+        let header = dialect.header();
+        if header.is_empty() {
+            // Without a header, the first column tells: names or a count for a formation, times for a show.
+            let mut firsts = Vec::new();
+            if let Some(chunk) = table.next() {
+                dialect.for_each_row(&chunk?, |row| {
+                    firsts.extend((firsts.len() < 2).then(|| row.try_number(0)));
+                    row.number(3, "the fourth column (time or name, x, y, z)").map(drop)
+                })?;
+            }
+            return Ok(match firsts[..] {
+                [None, ..] => Content::Formation,
+                [Some(first), Some(second)] if first == 1.0 && second == 2.0 => Content::Formation,
+                _ => Content::ShowCsv,
+            });
+        }
+        let names_columns = options.time_column.is_some() || options.id_column.is_some();
+        Ok(match Columns::named(header) {
+            Some(columns) if columns.time_ms.is_some() && columns.name.is_none() && !names_columns => Content::ShowCsv,
+            Some(_) if !log::is_position_log(header, options) => Content::Formation,
+            _ => Content::Log,
+        })
+    })
+}

@@ -1,0 +1,62 @@
+//! Writing the drones of a show into a zip, under names that do no harm.
+
+use std::path::Path;
+
+use zip::write::{PreparedZipFile, SimpleFileOptions};
+use zip::{CompressionMethod, ZipWriter};
+
+use crate::files::write_whole;
+use crate::formats::FormatError;
+use crate::formats::source::try_map;
+use crate::job::Progress;
+use crate::show::Show;
+
+pub(super) type Entries = Vec<(String, Vec<u8>)>;
+
+/// Writes `first`, then what `of_drone` makes of each id and name. Drones are packed in parallel, a few at a time.
+pub(super) fn write(
+    path: &Path,
+    first: &Entries,
+    names: &[String],
+    of_drone: impl Fn(usize, &str) -> Result<Entries, FormatError> + Sync,
+    progress: &Progress,
+) -> Result<(), FormatError> {
+    const BATCH: usize = 128;
+    let pack = |entries: &Entries| {
+        let options =
+            SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(3));
+        let packed = entries.iter().map(|(name, bytes)| PreparedZipFile::from_data(name, options, bytes));
+        Ok::<_, FormatError>(packed.collect::<Result<Vec<_>, _>>()?)
+    };
+    progress.begin("Writing", names.len() as u64);
+    write_whole(path, |file| {
+        let mut zip = ZipWriter::new(file);
+        pack(first)?.into_iter().try_for_each(|entry| zip.add_prepared_file(entry))?;
+        for (batch, names) in names.chunks(BATCH).enumerate() {
+            let packed = try_map(names, |index, name| {
+                progress.advance(1)?;
+                pack(&of_drone(batch * BATCH + index, name)?)
+            })?;
+            packed.into_iter().flatten().try_for_each(|entry| zip.add_prepared_file(entry))?;
+        }
+        zip.finish()?;
+        Ok(())
+    })
+}
+
+/// A name for each drone that any system can unpack, and that sorts in the drones' order.
+pub(super) fn harmless_names(show: &Show) -> Vec<String> {
+    let harmless = |id| {
+        let plain = |c: char| if c.is_ascii_alphanumeric() || c == ' ' || c == '-' { c } else { '_' };
+        let name: String = show.name_of(id).chars().map(plain).take(80).collect();
+        let (name, capitals) = (name.trim(), name.trim().to_ascii_uppercase());
+        let is_device = ["CON", "PRN", "AUX", "NUL"].contains(&&*capitals)
+            || (name.len() == 4 && (capitals.starts_with("COM") || capitals.starts_with("LPT")));
+        if is_device || name.is_empty() || name.starts_with('-') { format!("_{name}") } else { name.to_owned() }
+    };
+    let names: Vec<_> = (0..show.tracks.len()).map(harmless).collect();
+    if names.is_sorted_by(|a, b| natord::compare_ignore_case(&format!("{a}.csv"), &format!("{b}.csv")).is_lt()) {
+        return names;
+    }
+    (1..).zip(names).map(|(number, name)| format!("{number}_{name}")).collect()
+}

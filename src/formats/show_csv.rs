@@ -1,0 +1,162 @@
+//! Skybrush's CSV: one table for each drone, of times in milliseconds, positions and colours.
+
+use std::collections::HashSet;
+use std::io::Write;
+
+use glam::DVec3;
+
+use super::FormatError;
+use super::source::{Entry, try_map};
+use super::table::{Row, Table};
+use super::values::{checked_point, checked_time, rounded};
+use crate::job::{Loaded, Progress};
+use crate::show::{Lights, Path, Show, Track};
+
+/// Where things stand in a drone's table or a formation's.
+#[derive(Clone, Copy)]
+pub(super) struct Columns {
+    pub time_ms: Option<usize>,
+    pub name: Option<usize>,
+    position: [usize; 3],
+    colour: Option<[usize; 3]>,
+}
+
+impl Columns {
+    /// The order of the formats' own description; the first column is the time or the name.
+    const USUAL: Self = Self { time_ms: Some(0), name: Some(0), position: [1, 2, 3], colour: Some([4, 5, 6]) };
+
+    /// The columns of a header that names x, y and z.
+    pub fn named(header: &[String]) -> Option<Self> {
+        let letters = |name: &String| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let header: Vec<_> = header.iter().map(letters).collect();
+        let find = |names: &[&str]| header.iter().position(|name| names.contains(&name.as_str()));
+        let colour = || Some([find(&["red", "r"])?, find(&["green", "g"])?, find(&["blue", "b"])?]);
+        Some(Self {
+            time_ms: find(&["timemsec"]),
+            name: find(&["name", "id", "drone", "droneid", "vehicle", "vehicleid"]),
+            position: [find(&["x", "xm"])?, find(&["y", "ym"])?, find(&["z", "zm"])?],
+            colour: colour(),
+        })
+    }
+
+    /// The columns of any table that is known to be of this family.
+    pub fn of(header: &[String]) -> Result<Self, FormatError> {
+        match Self::named(header) {
+            _ if header.is_empty() => Ok(Self::USUAL),
+            Some(columns) => Ok(columns),
+            None => Err(FormatError::invalid("the header does not name the columns x, y and z, in metres")),
+        }
+    }
+
+    pub fn position(&self, row: &Row) -> Result<DVec3, FormatError> {
+        let [x, y, z] = self.position;
+        checked_point(DVec3::new(row.number(x, "x")?, row.number(y, "y")?, row.number(z, "z")?))
+    }
+
+    /// White where the row has no colour.
+    pub fn colour(&self, row: &Row) -> Result<[u8; 3], FormatError> {
+        let filled = self.colour.filter(|columns| columns.iter().any(|&column| !row.cell(column).is_empty()));
+        let Some([red, green, blue]) = filled else { return Ok([255; 3]) };
+        let channel = |column, name| match row.number(column, name)? {
+            value if f64::from(value as u8) == value => Ok(value as u8),
+            value => Err(FormatError::invalid(format_args!("{name} is {value}, not a whole number from 0 to 255"))),
+        };
+        Ok([channel(red, "red")?, channel(green, "green")?, channel(blue, "blue")?])
+    }
+}
+
+/// Builds a path from samples, keeping only the two ends of each standstill.
+#[derive(Default)]
+pub(super) struct Samples {
+    path: Path,
+    last: Option<(f64, DVec3)>,
+}
+
+impl Samples {
+    /// Returns false, and adds nothing, unless the time is after the last.
+    pub fn push(&mut self, time_s: f64, point: DVec3) -> bool {
+        match self.last {
+            Some((last_s, _)) if time_s <= last_s => return false,
+            Some((_, last)) if last == point => {}
+            last => last.into_iter().chain([(time_s, point)]).for_each(|(s, point)| _ = self.path.line_to(s, point)),
+        }
+        self.last = Some((time_s, point));
+        true
+    }
+
+    pub fn finish(mut self) -> Path {
+        self.last.into_iter().for_each(|(time_s, point)| _ = self.path.line_to(time_s, point));
+        self.path.shrink_to_fit();
+        self.path
+    }
+}
+
+pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show>, FormatError> {
+    let is_table = |entry: &&Entry| entry.has_extension("csv") || entry.has_extension("tsv");
+    let has_tables = entries.iter().any(|entry| is_table(&entry));
+    let tables: Vec<_> = entries.iter().filter(|entry| !has_tables || is_table(entry)).collect();
+    progress.begin("Reading", tables.len() as u64);
+    let drones = try_map(&tables, |_, entry| read_drone(entry, progress))?;
+
+    let (mut show, mut warnings, mut names) = (Show::default(), Vec::new(), HashSet::new());
+    if drones.iter().flatten().any(|(_, has_header)| !has_header) {
+        warnings.push("without a header, the columns are taken as milliseconds, x, y, z, red, green, blue".into());
+    }
+    if let Some(first) = drones.iter().position(Option::is_none) {
+        let count = drones.iter().filter(|drone| drone.is_none()).count();
+        warnings.push(format!("skipped files without rows: {count}, such as {:?}", tables[first].name()));
+    }
+    for (entry, drone) in tables.iter().zip(drones) {
+        if drone.is_some() && !names.insert(entry.stem()) {
+            return Err(entry.blame(FormatError::invalid("another drone's file has the same name")));
+        }
+        show.tracks.extend(drone.map(|(track, _)| track));
+    }
+    if show.tracks.is_empty() {
+        return Err(FormatError::invalid("there are no rows of time, x, y and z"));
+    }
+    Ok(Loaded { value: show, warnings })
+}
+
+/// The drone, unless it has no rows, and whether its table has a header.
+fn read_drone(entry: &Entry, progress: &Progress) -> Result<Option<(Track, bool)>, FormatError> {
+    entry.stream(|stream| {
+        let table = Table::new(stream)?;
+        let dialect = table.dialect().clone();
+        let columns = Columns::of(dialect.header())?;
+        let time = columns.time_ms.ok_or_else(|| FormatError::invalid("the header has no column Time [msec]"))?;
+        let (mut samples, mut lights) = (Samples::default(), Lights::default());
+        for chunk in table {
+            progress.advance(0)?;
+            dialect.for_each_row(&chunk?, |row| {
+                let time_ms = row.number(time, "the time")?;
+                let time_s = checked_time(time_ms / 1000.0)?;
+                lights.fade_to(time_s, columns.colour(row)?);
+                let rises = samples.push(time_s, columns.position(row)?);
+                let why =
+                    || FormatError::invalid(format_args!("the time {time_ms} is not after that of the row before"));
+                rises.then_some(()).ok_or_else(why)
+            })?;
+        }
+        lights.shrink_to_fit();
+        progress.advance(1)?;
+        let track = Track { name: Some(entry.stem().into()), path: samples.finish(), lights, ..Track::default() };
+        Ok((track.path.key_count() > 0).then_some((track, !dialect.header().is_empty())))
+    })
+}
+
+/// One drone's table.
+pub(super) fn write_drone(
+    path: &Path,
+    lights: &Lights,
+    times_ms: impl Iterator<Item = u64>,
+) -> Result<Vec<u8>, FormatError> {
+    let mut text = b"Time [msec],x [m],y [m],z [m],Red,Green,Blue\r\n".to_vec();
+    for time_ms in times_ms {
+        let time_s = time_ms as f64 / 1000.0;
+        let DVec3 { x, y, z } = rounded(path.position_at(time_s).unwrap_or_default());
+        let [red, green, blue] = lights.colour_at(time_s);
+        write!(text, "{time_ms},{x},{y},{z},{red},{green},{blue}\r\n")?;
+    }
+    Ok(text)
+}

@@ -1,0 +1,101 @@
+use std::fmt;
+
+use glam::DVec3;
+use serde::de::{Error, IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use crate::formats::FormatError;
+use crate::formats::values::{checked_point, checked_time};
+use crate::show::Path;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Trajectory {
+    version: Option<f64>,
+    points: Vec<Point>,
+    takeoff_time: Option<f64>,
+}
+
+/// A time, a position, and the controls of the curve that leads there.
+#[derive(Deserialize)]
+struct Point(f64, Position, #[serde(default)] Controls);
+
+/// Some writers add a fourth number, which is passed over.
+struct Position(DVec3);
+
+#[derive(Default)]
+struct Controls([DVec3; Path::MAX_CONTROLS], usize);
+
+impl Trajectory {
+    pub fn into_path(self) -> Result<Path, FormatError> {
+        super::check_version(self.version)?;
+        if self.points.is_empty() {
+            return Err(FormatError::invalid("the trajectory has no points"));
+        }
+        let mut path = Path::default();
+        path.reserve(self.points.iter().map(|point| 1 + point.2.1).sum());
+        for (index, Point(time_s, Position(point), Controls(controls, count))) in self.points.iter().enumerate() {
+            let mut add = || {
+                let (time_s, controls) =
+                    (checked_time(time_s + self.takeoff_time.unwrap_or(0.0))?, &controls[..*count]);
+                controls.iter().chain([point]).try_for_each(|&point| checked_point(point).map(drop))?;
+                let is_repeat = |path: &Path| {
+                    time_s == path.end_s() && path.position_at(time_s).is_some_and(|last| last.distance(*point) < 1e-3)
+                };
+                let is_added = path.curve_to(time_s, controls, *point) || is_repeat(&path);
+                is_added
+                    .then_some(())
+                    .ok_or_else(|| FormatError::invalid("its time is not after that of the one before"))
+            };
+            add().map_err(|error| error.at(format_args!("trajectory point {}", index + 1)))?;
+        }
+        Ok(path)
+    }
+}
+
+impl<'de> Deserialize<'de> for Position {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(DVec3::ZERO))
+    }
+}
+
+impl<'de> Visitor<'de> for Position {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a position [x, y, z]")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut numbers: A) -> Result<Self, A::Error> {
+        for axis in 0..3 {
+            self.0[axis] = numbers.next_element()?.ok_or_else(|| Error::invalid_length(axis, &self))?;
+        }
+        while numbers.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Controls {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Controls {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "a list of at most {} control points", Path::MAX_CONTROLS)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut controls: A) -> Result<Self, A::Error> {
+        while let Some(Position(control)) = controls.next_element()? {
+            if self.1 == Path::MAX_CONTROLS {
+                return Err(Error::invalid_length(self.1 + 1, &self));
+            }
+            self.0[self.1] = control;
+            self.1 += 1;
+        }
+        Ok(self)
+    }
+}
