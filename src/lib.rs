@@ -4,6 +4,7 @@ pub mod bench;
 pub mod camera;
 pub mod cull;
 mod drone;
+pub mod export;
 pub mod files;
 pub mod formation;
 pub mod formats;

@@ -45,7 +45,7 @@ pub fn save(
 ) -> Result<Saved, FormatError> {
     let location = placement.map_or(show.location, |placement| {
         let site = placement.site();
- let origin = site.geodetic_from_enu(placement.enu_from_show(glam::DVec3::ZERO)).unwrap_or(site.origin());
+        let origin = site.geodetic_from_enu(placement.enu_from_show(glam::DVec3::ZERO)).unwrap_or(site.origin());
         let (height, bearing_deg) = (Height::AboveEllipsoid(origin.height_m), placement.bearing_deg());
         Some(Location { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height, bearing_deg, surveyed: false })
     });

@@ -1,0 +1,130 @@
+//! The safety report as one HTML page, which needs no script, font or picture from anywhere else.
+
+mod chart;
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write as _};
+use std::path::Path;
+
+use crate::files::write_whole;
+use crate::safety::{Finding, Report, Violation};
+use chart::Chart;
+
+/// How many violations of each kind the page lists.
+const LISTED: usize = 50;
+
+/// The page for a report. `subject`, such as the file's name, heads it where the show has no title.
+pub fn report_html(report: &Report, subject: &str) -> String {
+    Page { report, subject }.to_string()
+}
+
+/// Writes [`report_html`] to `path`, whole or not at all.
+pub fn save_report(report: &Report, subject: &str, path: &Path) -> io::Result<()> {
+    write_whole(path, |file| file.write_all(report_html(report, subject).as_bytes()))
+}
+
+struct Page<'a> {
+    report: &'a Report,
+    subject: &'a str,
+}
+
+impl Display for Page<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let report = self.report;
+        let title = report.title.as_deref().filter(|title| !title.trim().is_empty());
+        let also = title.map_or(String::new(), |_| format!("{} · ", Text(self.subject)));
+        let title = Text(title.unwrap_or(self.subject));
+        write!(
+            f,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+             <title>Safety check: {title}</title>\n<style>\n{style}</style>\n<main>\n\
+             <header><div><p class=\"over\">Safety check</p><h1>{title}</h1><p class=\"quiet\">{also}{scope}</p></div>\
+             <p class=\"verdict {class}\">{verdict}</p></header>\n",
+            style = include_str!("style.css"),
+            scope = report.scope(),
+            class = if report.passed { "ok" } else { "fail" },
+            verdict = report.verdict(),
+        )?;
+        self.findings(f)?;
+        writeln!(
+            f,
+            "<h2>Over time</h2>\n<p class=\"quiet\">The worst value among all drones.</p>\n<div class=\"charts\">"
+        )?;
+        let moves = |series: &&crate::safety::Series| {
+            series.points.iter().any(|point| point.1.is_some_and(|value| value != 0.0))
+        };
+        for series in report.series.iter().filter(moves) {
+            let is_broken = report.violation_counts.contains_key(&series.kind);
+            writeln!(f, "{}", Chart { series, limit: report.limits.on(series.kind).value, is_broken })?;
+        }
+        writeln!(f, "</div>")?;
+        self.violations(f)?;
+        writeln!(f, "<h2>Left out</h2>\n<ul>")?;
+        report.left_out.iter().try_for_each(|note| writeln!(f, "<li>{}</li>", Text(note)))?;
+        writeln!(
+            f,
+            "</ul>\n<footer>Checked by geoswarm {}. This is a check of a file, not a permission to fly.</footer>\n</main>\n</html>",
+            env!("CARGO_PKG_VERSION")
+        )
+    }
+}
+
+impl Page<'_> {
+    fn findings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "<table><thead><tr><th>Measure<th class=\"n\">Worst<th>Limit<th>Drones<th class=\"n\">Time<th>Result<tbody>"
+        )?;
+        for Finding { kind, label, value, limit, who, t, broken_by } in self.report.findings() {
+            let result = broken_by
+                .map_or("<span class=\"ok\">kept</span>".into(), |by| format!("<span class=\"fail\">{by}</span>"));
+            let (label, who, unit) = (Text(&label), Text(&who), kind.unit());
+            let sign = if kind.has_lower_limit() { "≥" } else { "≤" };
+            writeln!(
+                f,
+                "<tr><th>{label}<td class=\"n\"><b>{value:.3}</b> <i>{unit}</i><td class=\"w\">{sign} {limit}<td>{who}\
+                 <td class=\"n\">{t:.2} s<td>{result}"
+            )?;
+        }
+        writeln!(f, "</table>")
+    }
+
+    fn violations(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for all in self.report.violations.chunk_by(|a, b| a.kind == b.kind) {
+            let kind = all[0].kind;
+            let count = self.report.violation_counts.get(&kind).copied().unwrap_or(all.len());
+            let listed = if count > LISTED { format!("the worst {LISTED} of {count}") } else { count.to_string() };
+            writeln!(f, "<h2>{} <small>violations: {listed}</small></h2>", kind.label())?;
+            writeln!(
+                f,
+                "<table class=\"list\"><thead><tr><th>Drones<th class=\"n\">Worst<th class=\"n\">At<th class=\"n\">From<th class=\"n\">To<tbody>"
+            )?;
+            for Violation { names, zone, value, t, from_s, to_s, .. } in all.iter().take(LISTED) {
+                let zone = zone.as_ref().map_or(String::new(), |zone| format!(" · {}", Text(zone)));
+                writeln!(
+                    f,
+                    "<tr><td>{}{zone}<td class=\"n\"><b>{value:.3}</b> <i>{}</i><td class=\"n\">{t:.2} s\
+                     <td class=\"n\">{from_s:.2} s<td class=\"n\">{to_s:.2} s",
+                    Text(&names.join(" and ")),
+                    kind.unit()
+                )?;
+            }
+            writeln!(f, "</table>")?;
+        }
+        Ok(())
+    }
+}
+
+/// A user's text, which stays text in a page.
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| match c {
+            '<' | '>' | '&' | '"' | '\'' => write!(f, "&#{};", u32::from(c)),
+            _ => f.write_char(if c.is_control() { ' ' } else { c }),
+        })
+    }
+}

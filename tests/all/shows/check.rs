@@ -1,0 +1,198 @@
+use std::collections::BTreeMap;
+
+use geoswarm::geodesy::{Geodetic, Height, SiteFrame};
+use geoswarm::safety::{self, CheckError, LimitSource, MAX_LISTED_VIOLATIONS};
+use geoswarm::show::{Attitude, Location, Path, Placement, StatedLimits};
+
+use super::*;
+
+#[test]
+fn a_crossing_between_two_samples_is_caught() {
+    let report = checked(&show_of([
+        flying(&[(0.0, [-51.0, 0.0, 10.0]), (10.0, [49.0, 0.0, 10.0])]),
+        flying(&[(0.0, [0.0, -51.0, 12.9]), (10.0, [0.0, 49.0, 12.9])]),
+    ]));
+    assert_eq!(kinds(&report), [Kind::Separation]);
+    let violation = &report.violations[0];
+    assert_near(violation.value, 2.9, 1e-3);
+    assert_near(violation.t, 5.1, 0.002);
+    // They close at 10 sqrt(2) m/s, and are too close while they are under sqrt(3² - 2.9²) m apart in plan.
+    assert_near(violation.to_s - violation.from_s, 2.0 * (0.59f64 / 200.0).sqrt(), 0.002);
+    let json = serde_json::to_value(&report).unwrap();
+    assert_eq!(json["violations"][0]["kind"], "separation");
+    assert_eq!(json["min_separation"]["pair"], serde_json::json!([0, 1]));
+}
+
+#[test]
+fn random_curves_agree_with_brute_force() {
+    for seed in 0..4 {
+        let mut show = random_show(seed, 40, 14.0);
+        show.tracks
+            .iter_mut()
+            .step_by(3)
+            .for_each(|track| (track.path.absent_before, track.path.absent_after) = (true, true));
+        // A late straggler makes the windows long, so that the bounds over several pieces are tried too.
+        show.tracks.extend((seed % 2 == 1).then(|| flying(&[(0.0, [500.0; 3]), (2000.0, [501.0; 3])])));
+        let (mut least, mut fastest, mut highest) = (BTreeMap::new(), 0.0f64, f64::MIN);
+        for time_s in (0..9000).map(|step| f64::from(step) * 0.002) {
+            let at = |time_s| show.tracks[..40].iter().map(move |track| track.path.position_at(time_s));
+            for (now, next) in at(time_s).zip(at(time_s + 1e-5)).filter_map(|(now, next)| now.zip(next)) {
+                (fastest, highest) = (fastest.max((next - now).truncate().length() / 1e-5), highest.max(now.z));
+            }
+            let airborne: Vec<_> =
+                at(time_s).enumerate().filter_map(|(id, p)| Some((id, p.filter(|p| p.z >= 2.5)?))).collect();
+            for (k, &(a, p)) in airborne.iter().enumerate() {
+                for &(b, q) in airborne[k + 1..].iter().filter(|(_, q)| p.distance_squared(*q) < 10.0) {
+                    let m = least.entry(vec![a, b]).or_insert(f64::MAX);
+                    *m = p.distance(q).min(*m);
+                }
+            }
+        }
+        let report = checked(&show);
+        let close = report.violations.iter().filter(|violation| violation.kind == Kind::Separation);
+        let found: BTreeMap<_, _> = close.map(|violation| (violation.drones.clone(), violation.value)).collect();
+        assert!(found.len() > 20);
+        found.iter().for_each(|(pair, &m)| assert!((-1e-4..0.02).contains(&(least[pair] - m)), "{seed} {pair:?}"));
+        assert!(least.iter().all(|(pair, &m)| m > 2.998 || found.contains_key(pair)), "{seed}");
+        assert_near(report.min_separation.unwrap().m, found.values().copied().fold(f64::MAX, f64::min), 1e-3);
+        assert_near(report.max_speed_xy.value, fastest, 0.02 * fastest);
+        assert_near(report.max_altitude_m, if seed % 2 == 1 { 501.0 } else { highest }, 0.01);
+    }
+}
+
+#[test]
+fn the_closest_of_far_drones_is_found() {
+    let show = random_show(7, 60, 3000.0);
+    let closest_at = |time_s| {
+        let points: Vec<_> = show.tracks.iter().filter_map(|track| track.path.position_at(time_s)).collect();
+        (1..60)
+            .flat_map(|a| (0..a).map(move |b| (a, b)))
+            .map(|(a, b)| points[a].distance(points[b]))
+            .fold(f64::MAX, f64::min)
+    };
+    let expected_m = (0..1800).map(|step| closest_at(f64::from(step) * 0.01)).fold(f64::MAX, f64::min);
+    assert_near(checked(&show).min_separation.unwrap().m, expected_m, 0.02);
+}
+
+#[test]
+fn values_on_their_limits_pass() {
+    let drone = |y: f64| flying(&[(0.0, [0.1, y, 0.0]), (75.0, [0.1, y, 150.0]), (85.0, [100.1, y, 130.0])]);
+    let report = checked(&show_of([drone(700.7), drone(703.7)]));
+    assert!(report.passed, "{report}");
+    assert_eq!(kinds(&checked(&show_of([drone(0.0), drone(2.995)]))), [Kind::Separation]);
+}
+
+#[test]
+fn low_drones_are_reported_only_when_they_touch() {
+    let parked = |x: f64| flying(&[(0.0, [x, 0.0, 0.0]), (10.0, [x, 0.0, 2.4])]);
+    let report = checked(&show_of([parked(0.0), parked(0.5)]));
+    assert!(report.passed && report.min_separation.is_none());
+    assert_eq!(kinds(&checked(&show_of([parked(0.0), parked(0.2)]))), [Kind::Contact]);
+    let indoors = Show { indoor: true, ..show_of([parked(0.0), parked(0.4)]) };
+    assert_near(checked(&indoors).violations[0].from_s, 0.1 / 0.24, 1e-3);
+}
+
+#[test]
+fn options_override_the_file_and_the_file_the_defaults() {
+    let mut show = show_of([flying(&[(0.0, [0.0; 3]), (100.0, [0.0, 0.0, 140.0])])]);
+    assert!(checked(&show).passed);
+    show.limits.max_altitude_m = Some(70.0);
+    assert_near(checked(&show).violations[0].from_s, 50.0, 0.01);
+    let with = |m| Options { limits: StatedLimits { max_altitude_m: Some(m), ..Default::default() }, contact_m: None };
+    let report = safety::check(&show, &with(140.0), &Progress::default()).unwrap();
+    assert!(report.passed && report.limits.max_altitude_m.source == LimitSource::Option);
+    assert!(matches!(safety::check(&show, &with(f64::NAN), &Progress::default()), Err(CheckError::Limit(..))));
+}
+
+#[test]
+fn corners_are_no_acceleration_but_turns_and_curves_are() {
+    let sampled = |at: &dyn Fn(f64) -> [f64; 3]| {
+        checked(&show_of([flying(&(0..80).map(|k| f64::from(k) / 4.0).map(|t| (t, at(t))).collect::<Vec<_>>())]))
+    };
+    assert!(sampled(&|t| [8.0 * (t - 5.1).abs(), 0.0, 10.0]).passed);
+    let circle = sampled(&|t| [6.0 * t.cos(), 6.0 * t.sin(), 10.0]);
+    assert_eq!(kinds(&circle), [Kind::AccelerationXy]);
+    assert_near(circle.max_acceleration_xy.value, 6.0, 0.05);
+
+    let mut eased = flying(&[(0.0, [0.0; 3])]);
+    eased.path.curve_to(1.0, &[DVec3::ZERO, DVec3::Z], DVec3::Z);
+    eased.attitude = Attitude::Yaw([(0.0, 90.0), (10.0, 450.0)].into());
+    let report = checked(&show_of([eased]));
+    assert_eq!(kinds(&report), [Kind::AccelerationZ, Kind::YawRate]);
+    assert_near(report.max_acceleration_z.value, 6.0, 1e-3);
+    assert_near(report.max_speed_up.value, 1.5, 1e-3);
+    assert_near(report.max_yaw_rate.unwrap().value, 36.0, 1e-9);
+}
+
+#[test]
+fn crowds_are_counted_and_the_list_is_capped() {
+    let crowd = |count| checked(&show_of(vec![flying(&[(0.0, [0.0, 0.0, 9.0]), (600.0, [9.0; 3])]); count]));
+    let report = crowd(50);
+    assert_eq!((report.violation_counts[&Kind::Separation], report.violations.len()), (1225, MAX_LISTED_VIOLATIONS));
+    assert!(report.counts_are_exact);
+    let report = crowd(1000);
+    assert!(!report.counts_are_exact && report.verdict().contains("at least"));
+    assert_eq!(report.min_separation.unwrap().m, 0.0);
+}
+
+#[test]
+fn absent_vehicles_are_not_checked_in_a_log_of_days() {
+    let logged = |times: [f64; 4]| {
+        let mut path = Path::logged();
+        for pair in times.chunks(2) {
+            path.reappear_at(pair[0], DVec3::new(0.0, 0.0, 20.0));
+            path.line_to(pair[1], DVec3::new(5.0, 0.0, 20.0));
+        }
+        Track { path, ..Track::default() }
+    };
+    let first = logged([0.0, 10.0, 9e5, 9e5 + 10.0]);
+    assert_eq!(checked(&show_of([first.clone(), logged([11.0, 21.0, 5e5, 5e5 + 9.0])])).min_separation, None);
+    let closest = checked(&show_of([first, logged([11.0, 21.0, 9e5 + 2.0, 9e5 + 12.0])])).min_separation.unwrap();
+    assert_near(closest.m, 1.0, 1e-3);
+}
+
+#[test]
+fn up_is_local_across_a_continent() {
+    let site = SiteFrame::new(Geodetic::new(48.0, 2.0, 100.0).unwrap());
+    let placement = Placement::new(site, 0.0);
+    // In Madrid the ground is higher than the site's, and lies 80 km under its plane.
+    let in_madrid = |lon_deg: f64| {
+        let mut path = Path::logged();
+        for (time_s, height_m) in [(0.0, 700.0), (5.0, 700.0), (45.0, 760.0)] {
+            let place = Geodetic::new(40.4, lon_deg, height_m).unwrap();
+            path.line_to(time_s, placement.show_from_enu(site.enu_from_geodetic(place)));
+        }
+        Track { path, ..Track::default() }
+    };
+    let height = Height::AboveEllipsoid(100.0);
+    let location = Some(Location { lat_deg: 48.0, lon_deg: 2.0, height, bearing_deg: 0.0, surveyed: true });
+    let report = checked(&Show { location, ..show_of([in_madrid(-3.7), in_madrid(-3.70002)]) });
+    assert_near(report.max_altitude_m, 60.0, 0.005);
+    assert_near(report.max_speed_up.value, 1.5, 1e-3);
+    assert_near(report.max_speed_xy.value, 0.0, 1e-3);
+    assert_eq!(kinds(&report), [Kind::Separation]);
+    assert_near(report.violations[0].from_s, 5.0 + 2.5 / 1.5, 0.01);
+}
+
+#[test]
+fn empty_shows_pass_and_checks_can_be_cancelled() {
+    assert!(checked(&Show::default()).passed && checked(&show_of([Track::default()])).passed);
+    let progress = Progress::default();
+    progress.cancel();
+    assert!(matches!(
+        safety::check(&random_show(0, 3, 9.0), &Options::default(), &progress),
+        Err(CheckError::Cancelled(_))
+    ));
+}
+
+#[test]
+fn names_stay_text_in_the_report() {
+    let mut show = show_of(vec![flying(&[(0.0, [0.0, 0.0, 9.0]), (9.0, [9.0; 3])]); 2]);
+    show.title = Some("</title><script>alert(1)</script>".into());
+    show.tracks[0].name = Some("<img src=x>\n\u{1b}[2J".into());
+    let report = checked(&show);
+    let page = geoswarm::export::report_html(&report, "<iframe>.skyc");
+    assert!(["<script", "<img", "<iframe", "NaN"].iter().all(|markup| !page.contains(markup)));
+    assert!(page.contains("&#60;img src=x&#62;") && page.contains("<svg"));
+    assert!(!report.to_string().contains('\u{1b}'));
+}

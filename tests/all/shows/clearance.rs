@@ -1,0 +1,114 @@
+use geoswarm::geodesy::{Geodetic, Height, SiteFrame, geoid_height_m};
+use geoswarm::safety::{CheckError, Clearances, Envelope, Surroundings, Zone};
+use geoswarm::show::Placement;
+use glam::DVec2;
+
+use super::*;
+
+const GROUND_M: f64 = 500.0;
+
+fn site() -> SiteFrame {
+    SiteFrame::new(Geodetic::new(47.0, 11.0, GROUND_M + geoid_height_m(47.0, 11.0)).unwrap())
+}
+
+/// A ring through points that are metres east and north of the site.
+fn ring(corners: &[[f64; 2]]) -> Vec<DVec2> {
+    let place = |&[east, north]: &[f64; 2]| site().geodetic_from_enu(DVec3::new(east, north, 0.0)).unwrap();
+    corners.iter().map(place).map(|place| DVec2::new(place.lon_deg, place.lat_deg)).collect()
+}
+
+fn rectangle([west, south]: [f64; 2], [east, north]: [f64; 2]) -> Zone {
+    let rings = vec![ring(&[[west, south], [east, south], [east, north], [west, north]])];
+    Zone { name: format!("{west}"), rings, ..Zone::default() }
+}
+
+fn measured(show: &Show, bearing_deg: f64, surroundings: Surroundings) -> Clearances {
+    let (progress, placement) = (Progress::default(), Placement::new(site(), bearing_deg));
+    Envelope::of(show, &progress).unwrap().clearances(show, Some(&placement), &surroundings, &progress).unwrap()
+}
+
+/// One drone takes off and flies 100 m along +X at 30 m.
+fn outward() -> Show {
+    show_of([flying(&[(0.0, [0.0; 3]), (15.0, [0.0, 0.0, 30.0]), (35.0, [100.0, 0.0, 30.0])])])
+}
+
+#[test]
+fn turning_towards_the_crowd_shows() {
+    let keep_out = &[rectangle([10.0, -50.0], [60.0, 150.0])];
+    let at = |bearing_deg| measured(&outward(), bearing_deg, Surroundings { keep_out, ..Default::default() });
+    assert_near(at(0.0).clearances[0].m, 10.0, 0.01);
+    assert_near(at(4.0).clearances[0].m, 10.0 - 100.0 * 4f64.to_radians().sin(), 0.01);
+    assert!(checked(&outward()).with_clearances(&at(4.0)).passed);
+    let report = checked(&outward()).with_clearances(&at(30.0));
+    assert_eq!(kinds(&report), [Kind::KeepOut]);
+    // The deepest point is the middle of the zone, between the path's keys.
+    assert_near(report.violations[0].value, -25.0, 0.01);
+    assert_near(report.violations[0].from_s, 19.0, 0.05);
+}
+
+#[test]
+fn fences_have_ceilings_holes_and_parts() {
+    let field = rectangle([-40.0, -40.0], [40.0, 120.0]);
+    let clearance_m = |zones: &[Zone]| {
+        measured(&outward(), 0.0, Surroundings { fences: &[zones.to_vec()], ..Default::default() }).clearances[0].m
+    };
+    let between = |floor, ceiling| Zone { floor: Some(floor), ceiling: Some(ceiling), ..field.clone() };
+    assert_near(clearance_m(std::slice::from_ref(&field)), 20.0, 0.01);
+    assert_near(clearance_m(&[between(Height::AboveGround(0.0), Height::AboveGround(35.0))]), 5.0, 0.01);
+    let low = between(Height::AboveSeaLevel(0.0), Height::AboveSeaLevel(GROUND_M + 22.0));
+    assert_near(clearance_m(std::slice::from_ref(&low)), -8.0, 0.01);
+    assert_near(clearance_m(&[low, between(Height::AboveGround(22.0), Height::AboveGround(99.0))]), 0.0, 0.001);
+    let rings = vec![field.rings[0].clone(), rectangle([-9.0, 50.0], [9.0, 56.0]).rings.remove(0)];
+    assert_near(clearance_m(&[Zone { rings, ..field }]), -3.0, 0.01);
+}
+
+#[test]
+fn random_curves_agree_with_brute_force() {
+    let (show, keep_out) = (random_show(3, 200, 60.0), [rectangle([-30.0, -40.0], [20.0, -20.0])]);
+    let times = || (0..1800).map(|step| f64::from(step) * 0.01);
+    let points = show.tracks.iter().flat_map(|track| times().filter_map(|time_s| track.path.position_at(time_s)));
+    let distance =
+        |p: DVec3| p.truncate().distance(p.truncate().clamp(DVec2::new(-30.0, -40.0), DVec2::new(20.0, -20.0)));
+    let found = measured(&show, 90.0, Surroundings { keep_out: &keep_out, ..Default::default() });
+    assert_near(found.clearances[0].m, points.map(distance).fold(f64::MAX, f64::min), 0.02);
+}
+
+#[test]
+fn the_far_side_of_the_earth_is_far() {
+    let corners = [[-170.0, -48.0], [-168.0, -48.0], [-168.0, -47.5]].map(DVec2::from);
+    let keep_out = &[Zone { rings: vec![corners.to_vec()], ..Zone::default() }];
+    assert!(measured(&outward(), 0.0, Surroundings { keep_out, ..Default::default() }).clearances[0].m > 1.9e7);
+}
+
+#[test]
+fn terrain_and_buildings_are_measured() {
+    let hill = |top_m: f64| {
+        move |lat_deg: f64, _| Some(GROUND_M + (top_m - ((lat_deg - 47.0) * 111_180.0 - 60.0).abs()).max(0.0))
+    };
+    let over = |top_m| measured(&outward(), 0.0, Surroundings { ground: Some(&hill(top_m)), ..Default::default() });
+    assert_near(over(26.0).clearances[0].m, 4.0, 0.3);
+    assert_eq!(over(35.0).violations[0].kind, Kind::Terrain);
+    assert_near(over(0.0).clearances[0].m, 10.0, 0.5);
+
+    let house = |west: f64, top_m| Zone {
+        ceiling: Some(Height::AboveGround(top_m)),
+        ..rectangle([west, 40.0], [west + 8.0, 50.0])
+    };
+    let found = measured(
+        &outward(),
+        0.0,
+        Surroundings { buildings: &[house(20.0, 50.0), house(3.0, 26.0), house(-40.0, 9.0)], ..Default::default() },
+    );
+    assert_eq!((found.clearances.len(), found.clearances[0].zone.as_deref()), (1, Some("3")));
+    assert_near(found.clearances[0].m, 5.0, 0.01);
+}
+
+#[test]
+fn zones_are_refused_without_a_site() {
+    let (show, progress) = (outward(), Progress::default());
+    let surroundings = Surroundings { fences: &[vec![rectangle([0.0; 2], [9.0; 2])]], ..Default::default() };
+    assert_eq!(
+        Envelope::of(&show, &progress).unwrap().clearances(&show, None, &surroundings, &progress),
+        Err(CheckError::NoSite)
+    );
+}

@@ -1,0 +1,115 @@
+use geoswarm::formats::Saved;
+use geoswarm::geodesy::{Geodetic, Height, SiteFrame, geoid_height_m};
+use geoswarm::show::{Attitude, Audio, Cue, Placement, ShowCamera};
+
+use super::*;
+
+fn round_trip(show: &Show, placement: Option<&Placement>, name: &str) -> (Saved, Show) {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = formats::save(show, placement, &folder.path().join(name), &Progress::default()).unwrap();
+    (saved, open_path(&folder.path().join(name)))
+}
+
+fn warns(saved: &Saved, words: &str) -> bool {
+    saved.warnings.iter().any(|warning| warning.contains(words))
+}
+
+#[test]
+fn curves_of_any_degree_come_back_within_a_centimetre() {
+    let show = random_show(5, 4, 20.0);
+    for (name, tolerance_m) in [("a.skyc", 0.001), ("a.ZIP", 0.01)] {
+        let (saved, back) = round_trip(&show, None, name);
+        assert!(warns(&saved, "breaks a limit") && !saved.report.passed);
+        for (track, back) in show.tracks.iter().zip(&back.tracks) {
+            for time_s in (0..18_000).map(|step| f64::from(step) * 0.001) {
+                let error_m = track.path.position_at(time_s).unwrap().distance(back.path.position_at(time_s).unwrap());
+                assert!(error_m <= tolerance_m, "{name}: {error_m} m at {time_s} s");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_show_on_its_limit_stays_safe_as_csv() {
+    // Chords of this circle, four to a second, pass 6 mm inside it.
+    let mut circling = Track::default();
+    let at = |t: f64| DVec3::new(3.0 * (0.5 * t).cos(), 3.0 * (0.5 * t).sin(), 10.0);
+    (0..500).map(|step| f64::from(step) * 0.02).for_each(|t| assert!(circling.path.line_to(t, at(t))));
+    let show = show_of([circling, flying(&[(0.0, [0.0, 0.0, 10.0])])]);
+    assert!(checked(&show).passed);
+    let (saved, back) = round_trip(&show, None, "a.zip");
+    assert!(saved.report.passed && checked(&back).passed && warns(&saved, "ms apart"));
+}
+
+#[test]
+fn a_skyc_keeps_all_that_a_show_has() {
+    let mut show = show_of([skyc::lit_by(&skyc::NESTED).unwrap()]);
+    show.tracks[0].name = Some("Ünï \"1\"".into());
+    show.tracks[0].attitude = Attitude::Yaw([(0.0, 0.0), (20.0, 400.0)].into());
+    (show.title, show.indoor, show.limits.max_speed_down) = (Some("Title".into()), true, Some(0.7));
+    show.cues.push(Cue { name: "go".into(), time_s: 3.0 });
+    let orientation = glam::DQuat::from_xyzw(0.5, -0.5, -0.5, 0.5);
+    show.cameras.push(ShowCamera { name: "Stand".into(), position: DVec3::X, orientation, opens_show: true });
+    show.audio = Some(Audio { mp3: vec![1, 2, 3], start_s: 2.0 });
+
+    let (_, mut back) = round_trip(&show, None, "a.skyc");
+    for time_s in (0..2100).map(|step| f64::from(step) * 0.01 + 0.003) {
+        let [own, other] = [&show, &back].map(|show| show.tracks[0].lights.colour_at(time_s));
+        assert!((0..3).all(|channel| own[channel].abs_diff(other[channel]) <= 1), "at {time_s}");
+    }
+    assert_eq!(back.limits.max_speed_up.take(), Some(1.0));
+    back.tracks[0].lights = show.tracks[0].lights.clone();
+    assert_eq!(back, show);
+    assert!(warns(
+        &round_trip(&show, None, "a.zip").0,
+        "yaw and attitudes, title, cues, cameras, audio, safety limits"
+    ));
+
+    let site = SiteFrame::new(Geodetic::new(-33.9, 151.2, 12.0 + geoid_height_m(-33.9, 151.2)).unwrap());
+    let place = round_trip(&show, Some(&Placement::new(site, -30.0)), "a.skyc").1.location.unwrap();
+    assert_eq!((place.lat_deg, place.lon_deg, place.bearing_deg), (-33.9, 151.2, 330.0));
+    assert_eq!(place.height, Height::AboveSeaLevel(12.0));
+}
+
+#[test]
+fn any_names_make_harmless_entries_in_order() {
+    let names = ["z", "../../etc/x", "z", "NUL", "", "=1+1"];
+    let named =
+        |(id, name): (u8, &str)| Track { name: Some(name.into()), ..flying(&[(0.0, [f64::from(id), 0.0, 0.0])]) };
+    let show = show_of((0..).zip(names).map(named));
+    let (saved, back) = round_trip(&show, None, "a.zip");
+    assert!(warns(&saved, "renamed"));
+    assert_eq!(
+        (0..6).map(|id| back.name_of(id)).collect::<Vec<_>>(),
+        ["1_z", "2_______etc_x", "3_z", "4__NUL", "5__", "6__1_1"]
+    );
+    assert_eq!(round_trip(&show, None, "a.skyc").1.name_of(1), names[1]);
+}
+
+#[test]
+fn absent_vehicles_are_filled_in_with_a_warning() {
+    let mut track = flying(&[(5.0, [0.0; 3]), (6.0, [1.0, 0.0, 0.0])]);
+    track.path.absent_before = true;
+    track.path.reappear_at(16.0, DVec3::X * 11.0);
+    let (saved, back) = round_trip(&show_of([track]), None, "a.skyc");
+    assert!(warns(&saved, "cannot be absent"));
+    assert_eq!([0.0, 11.0].map(|time_s| back.tracks[0].path.position_at(time_s).unwrap().x), [0.0, 6.0]);
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.skyc");
+    std::fs::write(&path, "old").unwrap();
+    // Written out over this many days, the loop is past the limit; that is found in mid-write.
+    let mut endless = skyc::lit_by(&skyc::NESTED).unwrap();
+    endless.path.line_to(9e6, DVec3::ZERO);
+    let show = show_of([endless]);
+    assert_refused(formats::save(&show, None, &path, &Progress::default()), "changes of colour");
+    assert_refused(
+        formats::save(&show, None, &path.with_extension("csv"), &Progress::default()),
+        ".zip for zipped CSV",
+    );
+    assert_eq!(std::fs::read(&path).unwrap(), b"old");
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}
