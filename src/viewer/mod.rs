@@ -1,1 +1,55 @@
-//! The viewer module.
+//! The window: a view of a [`Scene`], and a panel that edits it.
+
+mod app;
+mod desk;
+mod files;
+mod fonts;
+mod messages;
+mod panels;
+mod prompt;
+mod screen;
+mod shortcuts;
+mod task;
+mod theme;
+mod view;
+mod widgets;
+mod window;
+
+pub use app::Viewer;
+
+use crate::gpu::GpuError;
+use crate::render::{Culling, Detail, Quality};
+use crate::scene::{Scene, SceneError};
+
+/// How the window starts. What is `None` is whatever is fastest on the adapter.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ViewerOptions {
+    /// Where culling runs.
+    pub culling: Option<Culling>,
+    /// Whether far drones are drawn more simply.
+    pub detail: Option<Detail>,
+    /// Anti-aliasing and bloom.
+    pub quality: Option<Quality>,
+}
+
+/// Why the window could not be opened, or had to close.
+#[derive(Debug, thiserror::Error)]
+pub enum ViewerError {
+    /// There is no desktop to open a window on.
+    #[error("no display was found, so no window can open: `geoswarm render -o swarm.png` needs none")]
+    NoDisplay,
+    /// The desktop refused.
+    #[error("the window could not be opened: {0}")]
+    Window(String),
+    /// Nothing can be drawn.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// A live fleet's recording could not be finished.
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+}
+
+/// Shows `scene` until the user closes the window. Call it once, from the main thread.
+pub fn run(scene: Scene, options: ViewerOptions) -> Result<(), ViewerError> {
+    window::run(scene, options)
+}

@@ -1,0 +1,159 @@
+//! The whole user interface, apart from any window.
+
+use egui::{Align2, CentralPanel, Frame, Id, Modal, Rect, Ui};
+use glam::UVec2;
+
+use super::desk::Desk;
+use super::fonts::{Fonts, bold};
+use super::panels::{self, Panels};
+use super::shortcuts::Shortcuts;
+use super::view::SceneView;
+use super::{ViewerError, ViewerOptions, theme, widgets};
+use crate::camera::Camera;
+use crate::gpu::Gpu;
+use crate::render::Renderer;
+use crate::scene::Scene;
+
+/// The view and its panels, for any egui integration; [`super::run`] puts one in a window.
+/// Paint [`Viewer::picture`] first, and egui's shapes over it.
+pub struct Viewer {
+    desk: Desk,
+    panels: Panels,
+    shortcuts: Shortcuts,
+    fonts: Fonts,
+    closing: Closing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Closing {
+    No,
+    /// The user is asked, if anything would be lost.
+    Requested,
+    Yes,
+}
+
+impl Viewer {
+    /// Sets the fonts and style of `context`, and has `scene` wake it.
+    pub fn new(context: &egui::Context, gpu: &Gpu, mut scene: Scene, options: ViewerOptions) -> Self {
+        theme::install(context);
+        let view = SceneView::new(context, gpu, &mut scene, options);
+        Self {
+            panels: Panels::new(&scene),
+            desk: Desk { scene, view, messages: Default::default(), files: Default::default(), edited_by_press: None },
+            shortcuts: Shortcuts::default(),
+            fonts: Fonts::install(context),
+            closing: Closing::No,
+        }
+    }
+
+    /// One frame. It asks the context for another only while something moves or is awaited.
+    pub fn ui(&mut self, ui: &mut Ui) {
+        let (context, desk) = (&ui.ctx().clone(), &mut self.desk);
+        let is_held = self.panels.is_measuring();
+        if !is_held {
+            desk.view.advance(context, &mut desk.scene);
+        }
+        self.panels.show(ui, desk, &mut self.shortcuts.shows_help);
+        let view = CentralPanel::default().frame(Frame::NONE).show(ui, |ui| {
+            desk.view.ui(ui, &mut desk.scene, &mut desk.messages, is_held);
+            ui.max_rect()
+        });
+        self.panels.show_over(context, view.inner, desk);
+        desk.messages.take_from(&mut desk.scene);
+        let Desk { scene, messages, .. } = desk;
+        messages.show(context, view.inner, |ui| panels::work(ui, scene));
+        drop_hint(ui, view.inner);
+        desk.handle_files(context);
+        self.shortcuts.handle(context, desk);
+        self.ask_before_closing(context);
+        self.fonts.update(context);
+    }
+
+    /// The view's picture, and the pixel of its top left corner; `None` while the view has no room.
+    pub fn picture(&self) -> Option<(&wgpu::TextureView, UVec2)> {
+        self.desk.view.picture()
+    }
+
+    /// What is shown.
+    pub fn scene(&self) -> &Scene {
+        &self.desk.scene
+    }
+
+    /// Where it was last seen from.
+    pub fn camera(&self) -> Option<Camera> {
+        self.desk.view.shot(&self.desk.scene).map(|shot| shot.camera)
+    }
+
+    /// What draws it.
+    pub fn renderer(&self) -> &Renderer {
+        self.desk.view.renderer()
+    }
+
+    /// Carries on with another device, once [`Gpu::health`] says that the old one has failed.
+    pub fn replace_gpu(&mut self, gpu: &Gpu) {
+        self.desk.view.replace_gpu(gpu, &mut self.desk.messages);
+    }
+
+    /// What the window should be called.
+    pub fn title(&self) -> String {
+        let scene = self.scene();
+        let file = scene.file().or(scene.document().files.first().map(AsRef::as_ref));
+        let name = file.map_or(String::new(), |file| format!("{} – ", widgets::file_name(file)));
+        format!("{}{name}geoswarm", if scene.has_unsaved_changes() { "• " } else { "" })
+    }
+
+    /// Closes at once if nothing would be lost, and otherwise asks the user.
+    pub fn request_close(&mut self) {
+        self.closing = if self.would_lose().is_some() { Closing::Requested } else { Closing::Yes };
+    }
+
+    /// Whether the window should close.
+    pub fn is_closed(&self) -> bool {
+        self.closing == Closing::Yes
+    }
+
+    /// Stops what runs in the background, and finishes a live fleet's recording.
+    pub fn finish(mut self) -> Result<(), ViewerError> {
+        Ok(self.desk.scene.stop_live()?)
+    }
+
+    fn would_lose(&self) -> Option<&'static str> {
+        self.scene().has_unsaved_changes().then_some("The scene has unsaved changes.")
+    }
+
+    fn ask_before_closing(&mut self, context: &egui::Context) {
+        if self.closing != Closing::Requested || self.desk.files.is_asking() {
+            return;
+        }
+        let Some(loss) = self.would_lose() else { return self.closing = Closing::Yes };
+        let modal = Modal::new(Id::unique("closing")).frame(theme::dialog()).show(context, |ui| {
+            ui.set_width(340.0);
+            ui.heading("Close the window?");
+            ui.label(loss);
+            ui.add_space(8.0);
+            ui.horizontal(|ui| {
+                if ui.button("Discard and close").clicked() {
+                    self.closing = Closing::Yes;
+                }
+                widgets::on_the_right(ui, |ui| {
+                    if self.scene().has_unsaved_changes() && ui.add(widgets::primary("Save")).clicked() {
+                        self.desk.save();
+                    }
+                    if ui.button("Cancel").clicked() {
+                        ui.close();
+                    }
+                });
+            });
+        });
+        if modal.should_close() {
+            self.closing = Closing::No;
+        }
+    }
+}
+
+fn drop_hint(ui: &Ui, view: Rect) {
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        ui.painter().rect(view.shrink(12.0), 10.0, theme::GLASS, (1.5, theme::ACCENT), egui::StrokeKind::Inside);
+        ui.painter().text(view.center(), Align2::CENTER_CENTER, "Drop to open", bold(18.0), theme::TEXT);
+    }
+}

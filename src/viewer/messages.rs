@@ -1,0 +1,99 @@
+//! Errors, warnings and news, over the bottom of the view.
+
+use std::fmt::Display;
+
+use egui::{Align, Align2, Area, Id, Label, Layout, Rect, Stroke, Ui, vec2};
+
+use super::theme;
+use super::widgets::{self, Icon};
+use crate::scene::Scene;
+
+const MOST_KEPT: usize = 100;
+const MOST_SHOWN: usize = 3;
+const NEWS_LASTS_S: f64 = 5.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tone {
+    Error,
+    Warning,
+    /// Goes away by itself.
+    News,
+}
+
+struct Message {
+    text: String,
+    tone: Tone,
+    shown_at_s: Option<f64>,
+}
+
+#[derive(Default)]
+pub(super) struct Messages(Vec<Message>);
+
+impl Messages {
+    pub fn tell(&mut self, tone: Tone, text: impl Display) {
+        let text = text.to_string();
+        self.0.retain(|message| message.text != text);
+        self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
+        self.0.push(Message { text, tone, shown_at_s: None });
+    }
+
+    /// The value, or else an error for the user.
+    pub fn or_tell<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
+        result.map_err(|error| self.tell(Tone::Error, error)).ok()
+    }
+
+    pub fn take_from(&mut self, scene: &mut Scene) {
+        for message in scene.take_messages() {
+            self.tell(if message.is_error { Tone::Error } else { Tone::Warning }, message.text);
+        }
+    }
+
+    /// Shows the newest messages, and under them whatever `more` adds.
+    pub fn show(&mut self, context: &egui::Context, view: Rect, more: impl FnOnce(&mut Ui)) {
+        let now_s = context.time();
+        self.0.retain(|message| message.shown_at_s.is_none_or(|shown_s| now_s < shown_s + NEWS_LASTS_S));
+        let area = Area::new(Id::unique("messages")).pivot(Align2::CENTER_BOTTOM).constrain(false);
+        area.fixed_pos(view.center_bottom() - vec2(0.0, 34.0)).fade_in(false).show(context, |ui| {
+            ui.set_width((view.width() - 150.0).clamp(200.0, 520.0));
+            let hidden = self.0.len().saturating_sub(MOST_SHOWN);
+            if hidden > 0 && ui.button(format!("Dismiss all {}", self.0.len())).clicked() {
+                return self.0.clear();
+            }
+            let mut index = 0;
+            self.0.retain_mut(|message| {
+                index += 1;
+                index <= hidden || !message.show(ui, now_s)
+            });
+            more(ui);
+        });
+    }
+}
+
+impl Message {
+    /// Returns whether it was dismissed.
+    fn show(&mut self, ui: &mut Ui, now_s: f64) -> bool {
+        let colour = match self.tone {
+            Tone::Error => theme::BAD,
+            Tone::Warning => theme::WARNING,
+            Tone::News => {
+                let left_s = *self.shown_at_s.get_or_insert(now_s) + NEWS_LASTS_S - now_s;
+                ui.request_repaint_after_secs(left_s as f32);
+                theme::GOOD
+            }
+        };
+        let frame = theme::glass().inner_margin(vec2(10.0, 5.0)).stroke(Stroke::new(1.0, colour.gamma_multiply(0.6)));
+        let line = |ui: &mut Ui| {
+            let dismissed = widgets::icon_button(ui, Icon::Close, "Dismiss").clicked();
+            ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                ui.add_space(4.0);
+                ui.add(Label::new(egui::RichText::new(&self.text).color(colour)).wrap().selectable(true));
+            });
+            dismissed
+        };
+        frame
+            .show(ui, |ui| ui.horizontal_top(|ui| ui.with_layout(Layout::right_to_left(Align::Min), line)))
+            .inner
+            .inner
+            .inner
+    }
+}

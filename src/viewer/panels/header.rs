@@ -1,0 +1,80 @@
+//! The name, the menus and the tabs.
+
+use egui::{Align2, Button, FontId, RichText, Sense, Ui, WidgetInfo, vec2};
+
+use crate::viewer::desk::Desk;
+use crate::viewer::files::Purpose;
+use crate::viewer::fonts::bold;
+use crate::viewer::theme;
+use crate::viewer::widgets::{self, Icon, icon_button};
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub(super) enum Tab {
+    Swarm,
+    Show,
+    Site,
+    Safety,
+    Speed,
+}
+
+const TABS: [(Tab, &str); 5] =
+    [(Tab::Swarm, "Swarm"), (Tab::Show, "Show"), (Tab::Site, "Site"), (Tab::Safety, "Safety"), (Tab::Speed, "Speed")];
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk, tab: &mut Tab, shows_help: &mut bool) {
+    ui.add_space(10.0);
+    ui.horizontal(|ui| {
+        ui.label(RichText::new("geoswarm").font(bold(15.0)));
+        ui.spacing_mut().item_spacing.x = 1.0;
+        widgets::on_the_right(ui, |ui| {
+            *shows_help |= icon_button(ui, Icon::Help, "Help").clicked();
+            if ui.add_enabled_ui(desk.scene.can_redo(), |ui| icon_button(ui, Icon::Redo, "Redo")).inner.clicked() {
+                desk.scene.redo();
+            }
+            if ui.add_enabled_ui(desk.scene.can_undo(), |ui| icon_button(ui, Icon::Undo, "Undo")).inner.clicked() {
+                desk.scene.undo();
+            }
+            menu(ui, "File", |ui| file_menu(ui, desk));
+        });
+    });
+    tabs(ui, tab);
+}
+
+fn menu(ui: &mut Ui, title: &str, items: impl FnOnce(&mut Ui)) {
+    egui::Popup::menu(&ui.add(Button::new(title).frame_when_inactive(false))).show(|ui| {
+        ui.set_min_width(150.0);
+        ui.spacing_mut().button_padding.x = 8.0;
+        items(ui);
+    });
+}
+
+fn file_menu(ui: &mut Ui, desk: &mut Desk) {
+    if ui.button("Open…").clicked() {
+        desk.ask_for(Purpose::Open);
+    }
+    if ui.button("Save").clicked() {
+        desk.save();
+    }
+    if ui.button("Save as…").clicked() {
+        desk.ask_for(Purpose::Save);
+    }
+}
+
+fn tabs(ui: &mut Ui, chosen: &mut Tab) {
+    let size = vec2(ui.available_width() / TABS.len() as f32, 30.0);
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for (tab, name) in TABS {
+            let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+            response.widget_info(|| WidgetInfo::selected(egui::Role::Tab, true, *chosen == tab, name));
+            if response.clicked() {
+                *chosen = tab;
+            }
+            let is_lit = *chosen == tab || response.hovered() || response.has_focus();
+            let colour = if is_lit { theme::TEXT } else { theme::MUTED };
+            ui.painter().text(rect.center(), Align2::CENTER_CENTER, name, FontId::proportional(13.0), colour);
+            if *chosen == tab {
+                ui.painter().hline(rect.x_range().shrink(6.0), rect.bottom() - 1.0, (2.0, theme::ACCENT));
+            }
+        }
+    });
+}

@@ -1,0 +1,78 @@
+//! What moves the drones: a storyboard, an opened show or log, or a live fleet.
+
+use egui::{Button, RichText, Ui};
+
+use super::storyboard::StoryboardPanel;
+use super::{live, log};
+use crate::scene::{Document, View};
+use crate::viewer::desk::Desk;
+use crate::viewer::files::Purpose;
+use crate::viewer::theme::ROW_HEIGHT;
+use crate::viewer::widgets::{self, clock, figure, grouped, note, row, section};
+
+pub(super) fn ui(ui: &mut Ui, desk: &mut Desk, storyboard: &mut StoryboardPanel) {
+    if desk.scene.live_fleet().is_some() {
+        live::ui(ui, desk);
+        return finder(ui, desk);
+    }
+    desk.edit(ui, |ui, desk, document| {
+        if document.files.is_empty() {
+            storyboard.ui(ui, desk, &mut document.steps);
+            section(ui, "Shows and logs");
+            note(ui, "Skybrush .skyc or CSV, position CSV, CZML, MAVLink .tlog");
+            if ui.button("Open…").clicked() {
+                desk.ask_for(Purpose::Open);
+            }
+        } else {
+            opened(ui, desk, document);
+        }
+        ui.collapsing("How logs are read", |ui| log::options(ui, &mut document.log));
+    });
+    finder(ui, desk);
+}
+
+fn opened(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
+    section(ui, "File");
+    let others = format!("and {} more", document.files.len() - 1);
+    let mut first = document.files.first().cloned();
+    desk.file_row(ui, "Drones from", &mut first, "", Purpose::Open);
+    if first.is_none() {
+        desk.view.rig.await_subject(View::Whole);
+        return document.files.clear();
+    } else if document.files.len() > 1 {
+        note(ui, others);
+    }
+    let content = desk.scene.content();
+    let Some(show) = content.show().cloned().filter(|_| content.document().files == document.files) else { return };
+    show.title.iter().for_each(|title| _ = figure(ui, "Title", title));
+    figure(ui, "Drones", grouped(show.tracks.len()));
+    figure(ui, "Length", clock(content.duration_s().unwrap_or_default()));
+    show.start.iter().for_each(|start| _ = figure(ui, "Starts", format!("{start:.0}")));
+    if !content.notes().is_empty() {
+        section(ui, "Assumed or skipped");
+        content.notes().iter().for_each(|line| note(ui, line));
+    }
+    if !show.cues.is_empty() {
+        section(ui, "Cues");
+        let list = egui::ScrollArea::vertical().id_salt("cues").max_height(8.0 * ROW_HEIGHT);
+        list.show_rows(ui, ROW_HEIGHT, show.cues.len(), |ui, rows| {
+            for cue in &show.cues[rows] {
+                let line = Button::new(&cue.name).right_text(RichText::new(clock(cue.time_s)).weak()).truncate();
+                if ui.add_sized([ui.available_width(), ROW_HEIGHT], line).clicked() {
+                    desk.scene.clock.seek(cue.time_s);
+                }
+            }
+        });
+    }
+}
+
+fn finder(ui: &mut Ui, desk: &mut Desk) {
+    section(ui, "Find a drone");
+    if let Some(name) = row(ui, "Name", |ui| widgets::entry(ui, "", "All or part of its name")) {
+        let found = desk.scene.find(&name).ok_or_else(|| format!("no drone is called {name:?}"));
+        if let Some(id) = desk.messages.or_tell(found) {
+            desk.scene.pick(Some(id));
+            desk.view.rig.show(View::Follow(id));
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Where the scene stands, what is on the ground there, and its light.
+
+use egui::{Button, Slider, Ui};
+use jiff::Timestamp;
+
+use crate::geodesy::{Coordinates, geoid_height_m};
+use crate::scene::{Datum, Document, Light, Site, TileChoice, View};
+use crate::viewer::desk::Desk;
+use crate::viewer::files::Purpose;
+use crate::viewer::widgets::{self, FileRequest, choice, entry, note, number, row, section};
+
+pub(super) fn ui(ui: &mut Ui, desk: &mut Desk) {
+    desk.edit(ui, |ui, desk, document| {
+        place(ui, desk, &mut document.site);
+        map(ui, desk, document);
+        look(ui, desk, document);
+    });
+}
+
+fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
+    section(ui, "Place");
+    let content = desk.scene.content();
+    let (placement, is_surveyed, is_known) = (content.placement(), content.is_surveyed(), content.has_known_site());
+    let origin = placement.site().origin();
+    let shown = site.origin.unwrap_or(Coordinates { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height_m: None });
+    let typed = ui.name_inputs("Coordinates", |ui| entry(ui, shown, "Latitude, longitude, and perhaps a height"));
+    if let Some(typed) = typed {
+        let parsed = Some(typed).filter(|typed| !typed.trim().is_empty()).map(|typed| typed.parse()).transpose();
+        site.origin = desk.messages.or_tell(parsed).unwrap_or(site.origin);
+        desk.view.rig.await_subject(View::Whole);
+    }
+    let above_sea_m = origin.height_m - geoid_height_m(origin.lat_deg, origin.lon_deg);
+    let heights = format!("{:.1} m above sea level, {:.1} m above the ellipsoid.", above_sea_m, origin.height_m);
+    note(ui, if is_known { heights } else { format!("No site has been chosen. This one is {heights}") });
+    let placing = &mut desk.view.is_placing_site;
+    let label = if *placing { "Now click the ground…" } else { "Place by a click on the map" };
+    *placing ^= ui.add_sized([ui.available_width(), 24.0], Button::new(label).selected(*placing)).clicked();
+    row(ui, "Height above", |ui| {
+        choice(ui, &mut site.datum, &[(Datum::Sea, "Sea level"), (Datum::Ellipsoid, "Ellipsoid")])
+    });
+    let before_deg = site.bearing_deg.unwrap_or(placement.bearing_deg()).rem_euclid(360.0);
+    let mut bearing_deg = before_deg;
+    ui.add_enabled_ui(!is_surveyed && desk.scene.live_fleet().is_none(), |ui| {
+        row(ui, "Bearing", |ui| {
+            ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(20.0);
+            let slider =
+                Slider::new(&mut bearing_deg, 0.0..=359.0).show_value(false).clamping(egui::SliderClamping::Edits);
+            ui.add(slider.smart_aim(false).max_decimals(0))
+                .on_hover_text("The compass direction that the audience faces");
+            ui.name_inputs("Bearing in degrees", |ui| {
+                ui.add(number(&mut bearing_deg, -360.0..=360.0, "°").speed(0.25))
+            });
+        });
+    });
+    if bearing_deg != before_deg {
+        site.bearing_deg = Some(bearing_deg);
+    }
+}
+
+fn map(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
+    section(ui, "Map");
+    tiles(ui, desk, "Imagery", &mut document.imagery, "Built-in globe", Purpose::Imagery);
+    row(ui, "", |ui| {
+        let osm = ui.button("Use OpenStreetMap");
+        if osm.on_hover_text("Downloads tiles, which tells their server where the site is").clicked() {
+            (document.imagery, document.credit) = (desk.messages.or_tell("osm".parse()), None);
+        }
+    });
+    tiles(ui, desk, "Terrain", &mut document.terrain, "Level ground", Purpose::Terrain);
+    desk.file_row(ui, "Buildings", &mut document.buildings, "None", Purpose::Buildings);
+}
+
+fn tiles(ui: &mut Ui, desk: &mut Desk, label: &str, tiles: &mut Option<TileChoice>, none: &str, purpose: Purpose) {
+    let name = tiles.as_ref().map(TileChoice::to_string);
+    match row(ui, label, |ui| widgets::file(ui, name.as_ref().map(AsRef::as_ref), none)) {
+        Some(FileRequest::Choose) => desk.ask_for(purpose),
+        Some(FileRequest::Clear) => *tiles = None,
+        None => {}
+    }
+}
+
+fn look(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
+    section(ui, "Look");
+    let light = &mut document.light;
+    let logged = desk.scene.content().show().and_then(|show| show.start);
+    let moment = if let Light::At(moment) = *light { moment } else { logged.unwrap_or_else(Timestamp::now) };
+    let lights = [(Light::Day, "Day"), (Light::Dusk, "Dusk"), (Light::Night, "Night"), (Light::At(moment), "Date")];
+    row(ui, "Light", |ui| choice(ui, light, &lights));
+    if let Light::At(moment) = *light {
+        if let Some(typed) = row(ui, "Starts at", |ui| entry(ui, moment.strftime("%F %R%:z"), "2027-06-21 21:30+02:00"))
+        {
+            *light = desk.messages.or_tell(typed.parse()).unwrap_or(*light);
+        }
+        let minute = moment.as_second().rem_euclid(86_400) / 60;
+        let mut chosen = minute;
+        row(ui, "Hour", |ui| {
+            ui.spacing_mut().slider_width = ui.available_width();
+            ui.add(Slider::new(&mut chosen, 0..=1439).show_value(false).smart_aim(false));
+        });
+        if let Some(later) =
+            Timestamp::from_second(moment.as_second() + 60 * (chosen - minute)).ok().filter(|_| chosen != minute)
+        {
+            *light = Light::At(later);
+        }
+    }
+    let trails = [(0.0, "Off"), (2.0, "2 s"), (5.0, "5 s"), (20.0, "20 s")];
+    row(ui, "Trails", |ui| choice(ui, &mut document.trails_s, &trails));
+    row(ui, "Labels", |ui| {
+        choice(ui, &mut desk.view.labels.names_nearest, &[(false, "Picked"), (true, "And nearest")])
+    });
+}

@@ -1,0 +1,124 @@
+//! The drones, and the text that they fly to.
+
+use egui::{Key, Ui};
+
+use super::step;
+use crate::MAX_DRONES;
+use crate::formation::{Fleet, Layout, Shape, Step};
+use crate::model::Axis;
+use crate::scene::{Document, View};
+use crate::viewer::desk::Desk;
+use crate::viewer::files::Purpose;
+use crate::viewer::messages::Tone;
+use crate::viewer::widgets::{self, choice, entry, grouped, note, number, row, section};
+
+const PRESETS: [&[usize]; 2] = [&[50, 200, 500, 1_000, 2_000], &[5_000, 10_000, 100_000, 1_000_000]];
+
+pub(super) struct SwarmPanel {
+    text: String,
+    /// The settings for the text; its own shape is not used.
+    style: Step,
+}
+
+impl Default for SwarmPanel {
+    fn default() -> Self {
+        Self { text: String::new(), style: Step::text("") }
+    }
+}
+
+impl SwarmPanel {
+    pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        if desk.scene.live_fleet().is_some() {
+            section(ui, "Drones");
+            note(ui, "The drones are a live fleet's: see Show.");
+        } else {
+            section(ui, "Drones");
+            desk.edit(ui, |ui, desk, document| {
+                if document.files.is_empty() {
+                    fleet(ui, desk, &mut document.fleet);
+                } else {
+                    note(ui, "The drones come from a file: see Show. Flying to text closes it.");
+                }
+            });
+            self.text(ui, desk);
+        }
+        desk.edit(ui, model);
+    }
+
+    fn text(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        section(ui, "Text");
+        let response = ui.add(step::text_box(&mut self.text)).accessible_name("Text to form");
+        let entered = response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift);
+        let step = Step { shape: Shape::Text(self.text.clone()), ..self.style.clone() };
+        ui.horizontal(|ui| {
+            if ui.add(widgets::primary("Fly").min_size(egui::vec2(72.0, 0.0))).clicked() || entered {
+                desk.view.rig.await_subject(View::Whole);
+                desk.scene.fly_to(step.clone());
+            }
+            if ui.button("Back to cruise").clicked() {
+                desk.view.rig.await_subject(View::Whole);
+                desk.scene.cruise();
+            }
+            let add = ui.button("Add as step").on_hover_text("Adds it to the storyboard, under Show");
+            if add.clicked() && desk.messages.or_tell(step.validate()).is_some() {
+                desk.view.rig.await_subject(View::Whole);
+                desk.scene.edit(|document| {
+                    document.files.clear();
+                    document.steps.push(step);
+                });
+            }
+        });
+        self.style.font = desk.files.font.take().or(self.style.font.take());
+        step::settings(ui, desk, &mut self.style, Purpose::Font(None));
+    }
+}
+
+fn fleet(ui: &mut Ui, desk: &mut Desk, fleet: &mut Fleet) {
+    let before = *fleet;
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 3.0;
+        for presets in PRESETS {
+            choice(ui, &mut fleet.count, &presets.iter().map(|&count| (count, grouped(count))).collect::<Vec<_>>());
+        }
+    });
+    if let Some(typed) = row(ui, "Count", |ui| entry(ui, grouped(fleet.count), "")) {
+        match parse_count(&typed) {
+            Some(count) => fleet.count = count,
+            None => {
+                desk.messages.tell(Tone::Error, format!("{typed:?} is not a count from 1 to {}", grouped(MAX_DRONES)))
+            }
+        }
+    }
+    let layouts = [(Layout::Grid, "Grid"), (Layout::Circle, "Circle"), (Layout::Random, "Random")];
+    row(ui, "Layout", |ui| choice(ui, &mut fleet.layout, &layouts));
+    let least_m = (fleet.limits.min_distance_m + 0.01).min(fleet.spacing_m);
+    row(ui, "Spacing", |ui| ui.add(number(&mut fleet.spacing_m, least_m..=100.0, " m")));
+    if *fleet != before {
+        desk.view.rig.await_subject(View::Whole);
+    }
+}
+
+/// Digits, perhaps in groups of three.
+fn parse_count(typed: &str) -> Option<usize> {
+    let groups: Vec<_> = typed.trim().split([',', '.', ' ', '\'', '_']).collect();
+    groups[1..].iter().all(|group| group.len() == 3).then(|| groups.concat().parse().ok())?
+}
+
+fn model(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
+    section(ui, "Model");
+    let model = &mut document.model;
+    let had_file = model.file.is_some();
+    desk.file_row(ui, "File", &mut model.file, "Built-in quadcopter", Purpose::Model);
+    if had_file && model.file.is_none() {
+        *model = Default::default();
+    }
+    row(ui, "Width", |ui| {
+        let size = ui.allocate_ui([70.0, 24.0].into(), |ui| entry(ui, model.size, "auto"));
+        size.response.on_hover_text("auto, metres such as 0.5, or a scale such as 0.001x");
+        model.size = size.inner.and_then(|typed| desk.messages.or_tell(typed.parse())).unwrap_or(model.size);
+        ui.weak("Forward");
+        ui.name_inputs("Forward", |ui| {
+            widgets::menu(ui, &mut model.forward, &Axis::ALL.map(|axis| (axis, axis.to_string())))
+        });
+    });
+}

@@ -1,0 +1,103 @@
+//! The keys, and the page that lists them.
+
+use egui::{Id, Key, KeyboardShortcut, Modal, Modifiers, RichText, Ui};
+
+use super::desk::Desk;
+use super::files::Purpose;
+use super::fonts::bold;
+use super::{theme, widgets};
+use crate::scene::View;
+
+struct Shortcut(Modifiers, Key, &'static str, fn(&mut Desk));
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const COMMAND: Modifiers = Modifiers::COMMAND;
+
+/// egui lets a shortcut without Shift match a key with it, so those with Shift come first.
+const SHORTCUTS: [Shortcut; 17] = [
+    Shortcut(PLAIN, Key::Space, "Play or pause", |desk| desk.scene.clock.set_playing(!desk.scene.clock.is_playing())),
+    Shortcut(SHIFT, Key::ArrowLeft, "Previous cue", |desk| desk.scene.seek_cue(false)),
+    Shortcut(SHIFT, Key::ArrowRight, "Next cue", |desk| desk.scene.seek_cue(true)),
+    Shortcut(PLAIN, Key::ArrowLeft, "One frame back", |desk| desk.scene.clock.step(-1)),
+    Shortcut(PLAIN, Key::ArrowRight, "One frame on", |desk| desk.scene.clock.step(1)),
+    Shortcut(PLAIN, Key::Home, "Back to the start", |desk| desk.scene.clock.seek(0.0)),
+    Shortcut(PLAIN, Key::F, "Frame all", |desk| desk.view.rig.show(View::All)),
+    Shortcut(PLAIN, Key::A, "View from the audience", |desk| desk.view.rig.show(View::Audience)),
+    Shortcut(PLAIN, Key::T, "View from the top", |desk| desk.view.rig.show(View::Top)),
+    Shortcut(PLAIN, Key::G, "Follow the picked drone", |desk| desk.view.rig.toggle_following(desk.scene.picked())),
+    Shortcut(PLAIN, Key::L, "Label the nearest drones", |desk| desk.view.labels.names_nearest ^= true),
+    Shortcut(PLAIN, Key::Escape, "Pick nothing", |desk| {
+        desk.scene.pick(None);
+        desk.view.is_placing_site = false;
+    }),
+    Shortcut(COMMAND.plus(SHIFT), Key::Z, "Redo", |desk| desk.scene.redo()),
+    Shortcut(COMMAND, Key::Z, "Undo", |desk| desk.scene.undo()),
+    Shortcut(COMMAND, Key::O, "Open", |desk| desk.ask_for(Purpose::Open)),
+    Shortcut(COMMAND.plus(SHIFT), Key::S, "Save as", |desk| desk.ask_for(Purpose::Save)),
+    Shortcut(COMMAND, Key::S, "Save", Desk::save),
+];
+
+const POINTER: [(&str, &str); 6] = [
+    ("Drag", "Orbit"),
+    ("Right or Shift drag", "Pan"),
+    ("Scroll or pinch", "Zoom"),
+    ("Click", "Pick a drone"),
+    ("Double-click", "Follow a drone"),
+    ("Drop files", "Open them"),
+];
+
+#[derive(Default)]
+pub(super) struct Shortcuts {
+    pub shows_help: bool,
+    /// The key that leaves a text box is still the box's, though it has lost the focus by then.
+    was_typing: bool,
+}
+
+impl Shortcuts {
+    /// Call it after the controls, which have first say.
+    pub fn handle(&mut self, context: &egui::Context, desk: &mut Desk) {
+        let is_typing = context.egui_wants_keyboard_input();
+        let is_typing = std::mem::replace(&mut self.was_typing, is_typing) || is_typing;
+        if self.shows_help {
+            let modal = Modal::new(Id::unique("help")).frame(theme::dialog()).show(context, help);
+            self.shows_help = !(modal.should_close() || modal.inner || asks_for_help(context));
+        } else if context.memory(|memory| memory.top_modal_layer()).is_none() {
+            self.shows_help = !is_typing && asks_for_help(context);
+            for Shortcut(modifiers, key, _, act) in SHORTCUTS {
+                let is_free = !is_typing || modifiers.command && key != Key::Z;
+                if is_free && context.input_mut(|input| input.consume_key(modifiers, key)) {
+                    act(desk);
+                }
+            }
+        }
+    }
+}
+
+fn asks_for_help(context: &egui::Context) -> bool {
+    context.input(|input| input.key_pressed(Key::F1) || input.key_pressed(Key::Questionmark))
+}
+
+/// Returns whether to close it.
+fn help(ui: &mut Ui) -> bool {
+    ui.set_width(560.0);
+    let header = ui.horizontal(|ui| {
+        ui.heading("Mouse and keys");
+        widgets::on_the_right(ui, |ui| widgets::icon_button(ui, widgets::Icon::Close, "Close").clicked())
+    });
+    let keys = SHORTCUTS
+        .map(|Shortcut(modifiers, key, what, _)| (ui.format_shortcut(&KeyboardShortcut::new(modifiers, key)), what));
+    let lines = [&POINTER.map(|(how, what)| (how.to_owned(), what))[..], &keys].concat();
+    ui.columns(2, |columns| {
+        for (ui, lines) in columns.iter_mut().zip(lines.chunks(lines.len().div_ceil(2))) {
+            egui::Grid::new(lines[0].1).min_col_width(110.0).min_row_height(18.0).show(ui, |ui| {
+                for (how, what) in lines {
+                    ui.label(RichText::new(how).font(bold(12.0)));
+                    ui.weak(*what);
+                    ui.end_row();
+                }
+            });
+        }
+    });
+    header.inner
+}

@@ -1,0 +1,36 @@
+//! Work that must not hold up the window.
+
+use crate::job::Progress;
+
+/// A result that is being made on another thread. Dropping it cancels the work.
+pub(super) struct Task<T> {
+    pub progress: Progress,
+    result: std::sync::mpsc::Receiver<T>,
+}
+
+impl<T: Send + 'static> Task<T> {
+    /// Starts `work`, and asks `context` for a frame when it ends.
+    pub fn start(context: &egui::Context, work: impl FnOnce(&Progress) -> T + Send + 'static) -> Self {
+        let (sender, result) = std::sync::mpsc::channel();
+        let (progress, context) = (Progress::default(), context.clone());
+        let watched = progress.clone();
+        std::thread::spawn(move || {
+            _ = sender.send(work(&watched));
+            context.request_repaint();
+        });
+        Self { progress, result }
+    }
+
+    /// The result of the task in `slot`, which is emptied, once it has ended.
+    pub fn take(slot: &mut Option<Self>) -> Option<T> {
+        let result = slot.as_ref()?.result.try_recv();
+        slot.take_if(|_| !matches!(result, Err(std::sync::mpsc::TryRecvError::Empty)));
+        result.ok()
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
