@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod camera;
+pub mod cli;
 pub mod cull;
 mod drone;
 pub mod export;

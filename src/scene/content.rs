@@ -1,10 +1,12 @@
-use std::path::PathBuf;
+use std::error::Error;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::site::Frames;
+use super::zones::Zones;
 use super::{Document, SceneError, TileChoice};
 use crate::Drone;
-use crate::formation::{Flight, Step, Storyboard};
+use crate::formation::{Flight, Points, Step, Storyboard};
 use crate::formats::buildings::{self, Buildings};
 use crate::formats::{self};
 use crate::job::{Loaded, Progress};
@@ -27,11 +29,14 @@ pub enum Motion {
 pub struct Content {
     pub(super) document: Document,
     pub(super) motion: Motion,
+    /// What a flight was sent to form.
+    pub(super) flight_step: Option<Step>,
     duration_s: Option<f64>,
     notes: Vec<String>,
     frames: Frames,
     pub(super) terrain: Option<Terrain>,
     pub(super) buildings: Option<Arc<Buildings>>,
+    pub(super) zones: Arc<Zones>,
 }
 
 /// What a load may keep of an earlier one.
@@ -93,6 +98,11 @@ impl Content {
             (None, Some(path)) => Some(Arc::new(keep(buildings::read(path, progress)?, &mut warnings))),
             (None, None) => None,
         };
+        let zone_files = document.fences.iter().chain(&document.keep_out);
+        let zones = match earlier.with_same(&document, |d| (&d.fences, &d.keep_out), zone_files) {
+            Some(old) => old.zones.clone(),
+            None => Arc::new(Zones::load(&document, &mut warnings)?),
+        };
         let (motion, duration_s, notes) = match earlier.with_same_drones(&document) {
             Some(old) => (old.motion.clone(), old.duration_s, old.notes.clone()),
             None if earlier.is_live => (Motion::Live, None, Vec::new()),
@@ -105,7 +115,8 @@ impl Content {
         };
         let location = motion.show().and_then(|show| show.location);
         let frames = document.site.frames(location, terrain.as_ref(), &mut warnings)?;
-        Ok(Loaded { value: Self { document, motion, duration_s, notes, frames, terrain, buildings }, warnings })
+        let value = Self { document, motion, flight_step: None, duration_s, notes, frames, terrain, buildings, zones };
+        Ok(Loaded { value, warnings })
     }
 
     /// What it was loaded from.
@@ -121,6 +132,34 @@ impl Content {
     /// The show, unless the drones cruise or are live.
     pub fn show(&self) -> Option<&Arc<Show>> {
         self.motion.show()
+    }
+
+    /// The show. For a flight one is planned: take off, form what the flight was sent to, if anything, and land.
+    pub fn to_show(&self, progress: &Progress) -> Result<Arc<Show>, SceneError> {
+        match &self.motion {
+            Motion::Show(show) => Ok(show.clone()),
+            Motion::Flight(flight) => {
+                let storyboard =
+                    Storyboard { fleet: *flight.fleet(), steps: self.flight_step.iter().cloned().collect() };
+                Ok(Arc::new(storyboard.plan(&read_points, progress)?))
+            }
+            Motion::Live => {
+                Err(SceneError::Setting("a live fleet is no show; record it, and open the recording".into()))
+            }
+        }
+    }
+
+    /// Writes the [show](Content::to_show) as `.skyc` or zipped CSV, whole or not at all, with its site if that is
+    /// known. Returns warnings: what the file has lost, and which limits and zones the show breaks.
+    pub fn export(&self, path: &Path, progress: &Progress) -> Result<Vec<String>, SceneError> {
+        let (show, site) = (self.to_show(progress)?, self.document.site);
+        let is_placed = self.has_known_site() && (site.origin.is_some() || site.bearing_deg.is_some());
+        let mut warnings = self.own_violations(&show, progress)?;
+        if site.bearing_deg.is_some() && !self.has_known_site() {
+            warnings.push("the bearing is not written, as there is no site".into());
+        }
+        let saved = formats::save(&show, is_placed.then(|| self.placement()).as_ref(), path, progress)?;
+        Ok([saved.warnings, warnings].concat())
     }
 
     /// When the show ends.
@@ -149,8 +188,7 @@ impl Content {
 
     /// What to call a drone of the flight or show.
     pub fn name_of(&self, id: usize) -> String {
-        let name = self.show().and_then(|show| show.tracks.get(id)?.name.as_deref());
-        name.map_or_else(|| format!("Drone {}", id + 1), str::to_owned)
+        self.show().map_or_else(|| Show::default().name_of(id), |show| show.name_of(id))
     }
 
     /// The place that the file gives.
@@ -202,7 +240,7 @@ impl Motion {
 fn load_motion(document: &Document, progress: &Progress) -> Result<Loaded<Motion>, SceneError> {
     let mut warnings = Vec::new();
     let value = if !document.files.is_empty() {
-        let loaded = formats::log::open(&formats::source::entries(&document.files)?, &document.log, progress)?;
+        let loaded = formats::open(&document.files, &document.log, progress)?;
         Motion::Show(Arc::new(keep(loaded, &mut warnings)))
     } else if !document.steps.is_empty() {
         let storyboard = Storyboard { fleet: document.fleet, steps: document.steps.clone() };
@@ -213,7 +251,9 @@ fn load_motion(document: &Document, progress: &Progress) -> Result<Loaded<Motion
     Ok(Loaded { value, warnings })
 }
 
-pub(super) use crate::formation::no_point_files as read_points;
+pub(super) fn read_points(path: &Path) -> Result<Points, Box<dyn Error + Send + Sync>> {
+    Ok(formats::open_formation(path)?.into_iter().map(|point| (point.position, point.colour)).collect())
+}
 
 /// The value, with its warnings added to the others.
 pub(super) fn keep<T>(loaded: Loaded<T>, warnings: &mut Vec<String>) -> T {

@@ -8,6 +8,8 @@ use crate::camera::Orbit;
 use crate::formation::{Fleet, Step};
 use crate::formats::log::LogOptions;
 use crate::model::{Axis, Size};
+use crate::safety;
+use crate::show::Show;
 use crate::swarm::MAX_COORDINATE_M;
 
 const MAX_TRAILS_S: f64 = 600.0;
@@ -80,35 +82,53 @@ pub struct ModelChoice {
 #[serde(default, deny_unknown_fields)]
 pub struct LimitOverrides {
     /// Least distance between two airborne drones
-    #[arg(long = "min-distance", value_name = "M")]
+    #[arg(long = "min-distance", value_name = "M", allow_negative_numbers = true)]
     pub min_distance_m: Option<f64>,
     /// Greatest height above the site
-    #[arg(long = "max-altitude", value_name = "M")]
+    #[arg(long = "max-altitude", value_name = "M", allow_negative_numbers = true)]
     pub max_altitude_m: Option<f64>,
     /// Greatest horizontal speed
-    #[arg(long, value_name = "M/S")]
+    #[arg(long, value_name = "M/S", allow_negative_numbers = true)]
     pub max_speed_xy: Option<f64>,
     /// Fastest climb
-    #[arg(long, value_name = "M/S")]
+    #[arg(long, value_name = "M/S", allow_negative_numbers = true)]
     pub max_speed_up: Option<f64>,
     /// Fastest descent
-    #[arg(long, value_name = "M/S")]
+    #[arg(long, value_name = "M/S", allow_negative_numbers = true)]
     pub max_speed_down: Option<f64>,
     /// Greatest horizontal acceleration
-    #[arg(long, value_name = "M/S2")]
+    #[arg(long, value_name = "M/S2", allow_negative_numbers = true)]
     pub max_acceleration_xy: Option<f64>,
     /// Greatest vertical acceleration
-    #[arg(long, value_name = "M/S2")]
+    #[arg(long, value_name = "M/S2", allow_negative_numbers = true)]
     pub max_acceleration_z: Option<f64>,
     /// Fastest turn
-    #[arg(long, value_name = "DEG/S")]
+    #[arg(long, value_name = "DEG/S", allow_negative_numbers = true)]
     pub max_yaw_rate: Option<f64>,
     /// Height from which a drone counts as airborne
-    #[arg(long = "min-nav-altitude", value_name = "M")]
+    #[arg(long = "min-nav-altitude", value_name = "M", allow_negative_numbers = true)]
     pub min_nav_altitude_m: Option<f64>,
     /// Distance under which two drones touch
-    #[arg(long = "contact", value_name = "M")]
+    #[arg(long = "contact", value_name = "M", allow_negative_numbers = true)]
     pub contact_m: Option<f64>,
+}
+
+impl LimitOverrides {
+    /// These limits, and for the rest those of `base`.
+    pub fn over(self, base: Self) -> Self {
+        Self {
+            min_distance_m: self.min_distance_m.or(base.min_distance_m),
+            max_altitude_m: self.max_altitude_m.or(base.max_altitude_m),
+            max_speed_xy: self.max_speed_xy.or(base.max_speed_xy),
+            max_speed_up: self.max_speed_up.or(base.max_speed_up),
+            max_speed_down: self.max_speed_down.or(base.max_speed_down),
+            max_acceleration_xy: self.max_acceleration_xy.or(base.max_acceleration_xy),
+            max_acceleration_z: self.max_acceleration_z.or(base.max_acceleration_z),
+            max_yaw_rate: self.max_yaw_rate.or(base.max_yaw_rate),
+            min_nav_altitude_m: self.min_nav_altitude_m.or(base.min_nav_altitude_m),
+            contact_m: self.contact_m.or(base.contact_m),
+        }
+    }
 }
 
 impl Document {
@@ -116,6 +136,7 @@ impl Document {
     pub fn validate(&self) -> Result<(), SceneError> {
         self.fleet.validate()?;
         self.site.validate()?;
+        safety::Limits::of(&Show::default(), &self.limits.options())?;
         validate_trails(self.trails_s)?;
         self.camera.as_ref().map_or(Ok(()), validate_camera)
     }
@@ -134,6 +155,10 @@ impl Document {
     }
 
     /// Every file that it names, but for tiles.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.clone().paths_mut().map(std::mem::take).collect()
+    }
+
     pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let Self { files, buildings, fences, keep_out, model, steps, .. } = self;
         let zones = fences.iter_mut().chain(keep_out).chain(buildings);

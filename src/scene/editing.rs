@@ -82,8 +82,10 @@ impl Scene {
     pub fn open(&mut self, paths: &[PathBuf]) {
         let mut document = self.editor.wanted.clone();
         let scene_file = paths.iter().find(|path| Role::is_scene_file(path));
-        let opened = document.open(paths).and_then(|()| scene_file.map(|path| absolute(path)).transpose());
-        let Some(scene_file) = self.or_tell(opened) else { return };
+        let opened =
+            document.open(paths).and_then(|notes| Ok((notes, scene_file.map(|path| absolute(path)).transpose()?)));
+        let Some((notes, scene_file)) = self.or_tell(opened) else { return };
+        self.warn(notes);
         if self.live.is_some() && !(document.files.is_empty() && document.steps.is_empty()) {
             self.or_tell::<()>(Err(SceneError::Setting("a show cannot be opened while a live fleet is shown".into())));
             return;
@@ -169,6 +171,7 @@ impl Scene {
         self.apply_instant_settings();
         self.warn(warnings);
         self.must_move = true;
+        self.checker.check_again(has_new_drones);
 
         let opened = self.editor.opening.take().map(|(path, saved)| self.set_file(path, saved)).is_some();
         let now = &self.stage.content.document;
@@ -232,8 +235,11 @@ impl Scene {
 
     fn apply_instant_settings(&mut self) {
         let shown = |scene: &Self| (scene.content().placement(), scene.content().document.trails_s);
-        let before = shown(self);
+        let (before, limits) = (shown(self), self.content().document.limits);
         self.stage.content.document.take_instant_settings(&self.editor.wanted);
+        if (before.0, limits) != (self.content().placement(), self.editor.wanted.limits) {
+            self.checker.check_again(false);
+        }
         if shown(self) != before {
             self.must_move = true;
             self.stage.reset_trails();
@@ -250,9 +256,9 @@ impl Scene {
         });
     }
 
-    pub(super) fn watch_files(&mut self) {
-        let Editor { wanted, file, watcher, .. } = &mut self.editor;
-        watcher.watch(wanted.paths_mut().chain(file).map(|path| path.clone()).collect());
+    pub(super) fn watch_files(&self) {
+        let Editor { wanted, file, watcher, .. } = &self.editor;
+        watcher.watch(wanted.paths().into_iter().chain(file.clone()).collect());
     }
 
     pub(super) fn warn_of_blocked_servers(&mut self) {

@@ -7,6 +7,7 @@ use crate::geodesy::GeodesyError;
 use crate::job::Cancelled;
 use crate::live::LiveError;
 use crate::model::ModelError;
+use crate::safety::CheckError;
 use crate::swarm::SwarmError;
 use crate::tiles::TileError;
 
@@ -34,6 +35,9 @@ pub enum SceneError {
     /// The buildings cannot be stood on the ground.
     #[error(transparent)]
     Buildings(#[from] MeshError),
+    /// The safety check cannot be made.
+    #[error(transparent)]
+    Check(#[from] CheckError),
     /// A drone cannot be drawn.
     #[error(transparent)]
     Swarm(#[from] SwarmError),

@@ -91,7 +91,7 @@ impl Stage {
         let cues = self.content.show().into_iter().flat_map(|show| &show.cues);
         let mut formed = self.content.steps().iter().zip(cues);
         let formed = formed.find(|(step, cue)| (cue.time_s..=cue.time_s + step.hold_s).contains(&self.time_s));
-        formed.map(|(step, _)| step).or(self.flight_step.as_ref())
+        formed.map(|(step, _)| step).or(self.content.flight_step.as_ref())
     }
 
     fn lies_flat_throughout(&self) -> bool {

@@ -7,6 +7,7 @@ use super::{Content, Document, ModelChoice, SceneError, TileChoice};
 use crate::formats::buildings::BuildingMesh;
 use crate::job::{Loaded, Progress};
 use crate::model::{Airframe, Fit, Model};
+use crate::render::Prism;
 use crate::swarm::builtin_airframe;
 use crate::tiles::Imagery;
 
@@ -15,6 +16,7 @@ pub(super) struct Looks {
     pub airframe: Arc<Airframe>,
     pub imagery: Option<Imagery>,
     pub buildings: Option<Arc<BuildingMesh>>,
+    pub prisms: Vec<Prism>,
 }
 
 impl Looks {
@@ -48,7 +50,8 @@ impl Looks {
             (None, Some(all)) => Some(Arc::new(BuildingMesh::new(all, content.terrain.as_ref(), progress)?)),
             (None, None) => None,
         };
-        Ok(Loaded { value: (content, Self { airframe, imagery, buildings }), warnings })
+        let prisms = content.zones.prisms(content.placement().site(), content.terrain.as_ref());
+        Ok(Loaded { value: (content, Self { airframe, imagery, buildings, prisms }), warnings })
     }
 }
 

@@ -17,6 +17,7 @@
 //! # Ok::<(), geoswarm::scene::SceneError>(())
 //! ```
 
+mod checking;
 mod clock;
 mod content;
 mod document;
@@ -36,6 +37,7 @@ mod steering;
 mod tile_choice;
 mod watcher;
 mod worker;
+mod zones;
 
 pub use clock::Clock;
 pub use content::{Content, Motion};

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use glam::UVec2;
 
+use super::checking::Checker;
 use super::editing::Editor;
 use super::live::Live;
 use super::steering::Steering;
@@ -36,6 +37,7 @@ pub struct Scene {
     pub(super) stage: Stage,
     pub(super) editor: Editor,
     pub(super) steering: Steering,
+    pub(super) checker: Checker,
     pub(super) live: Option<Live>,
     pub(super) waker: Waker,
     pub(super) messages: Vec<Message>,
@@ -59,6 +61,7 @@ impl Scene {
             previews_flights: true,
             editor: Editor::new(stage.content.document.clone(), &waker)?,
             steering: Steering::new(&waker),
+            checker: Checker::new(&waker),
             stage,
             live: None,
             waker,
@@ -94,14 +97,18 @@ impl Scene {
         self.clock.run(self.flown_s(real_s));
         self.move_drones();
         let is_moving = self.clock.is_playing() && !self.is_still(self.clock.time_s());
-        let waits = [is_moving.then_some(Duration::ZERO), self.poll_live(), self.progress().map(|_| PROGRESS_INTERVAL)];
+        let waits = [
+            is_moving.then_some(Duration::ZERO),
+            self.poll_live(),
+            self.progress().or(self.check_progress()).map(|_| PROGRESS_INTERVAL),
+        ];
         waits.into_iter().flatten().min()
     }
 
     /// Blocks until all background work is done and shown.
     pub fn finish_work(&mut self) {
         self.collect_work(true);
-        while self.progress().is_some() {
+        while self.progress().or(self.check_progress()).is_some() {
             self.collect_work(true);
         }
         self.move_drones();
@@ -178,6 +185,7 @@ impl Scene {
     fn collect_work(&mut self, wait: bool) {
         self.collect_load(wait);
         self.collect_flight(wait);
+        self.collect_check(wait);
     }
 
     fn move_drones(&mut self) {

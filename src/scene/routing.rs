@@ -1,9 +1,14 @@
 //! Which part of a document a file belongs in.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Document, SceneError};
 use crate::formation::{Shape, Step};
+use crate::formats::log::LogOptions;
+use crate::formats::{FileKind, kind_of};
+use crate::tiles::MAX_ZOOM;
 
 /// What a file is to a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,38 +38,76 @@ pub enum Role {
 }
 
 impl Role {
-    /// Tells by a file's name, and by its start where that does not.
-    pub fn of(path: &Path) -> Result<Self, SceneError> {
+    /// Tells by a file's name, and by its start where that does not. Tiles are terrain, and zones a fence, only if
+    /// their name says so. What is nothing else counts as drones, whose reader says what is wrong with it.
+    pub fn of(path: &Path, log: &LogOptions) -> Result<Self, SceneError> {
         path.metadata().map_err(|error| SceneError::in_file(path, error))?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_named = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        let tiles = if is_named(&["terrain", "terrarium", "elevation"]) { Self::Terrain } else { Self::Imagery };
         Ok(match extension(path).as_str() {
-            "toml" => Self::Scene,
+            _ if holds_tiles(path) => tiles,
+            _ if Self::is_scene_file(path) => Self::Scene,
+            _ if Self::is_font(path) => Self::Font,
             "glb" | "gltf" => Self::Model,
             "png" | "jpg" | "jpeg" | "webp" | "svg" => Self::Logo,
-            "ttf" | "otf" | "ttc" => Self::Font,
-            "mbtiles" | "pmtiles" => Self::Imagery,
-            "geojson" => Self::Buildings,
-            _ => Self::Drones,
+            "mbtiles" | "pmtiles" => tiles,
+            "skyc" => Self::Drones,
+            _ => match kind_of(path) {
+                FileKind::Formation if *log == LogOptions::default() => Self::Points,
+                FileKind::Zones if is_named(&["fence"]) => Self::Fence,
+                FileKind::Zones if is_named(&["building"]) || mentions_buildings(path) => Self::Buildings,
+                FileKind::Zones => Self::KeepOut,
+                FileKind::Formation | FileKind::Show | FileKind::Unknown => Self::Drones,
+            },
         })
     }
 
-    pub(super) fn is_scene_file(path: &Path) -> bool {
+    /// Whether a path is named like a scene file; it need not exist.
+    pub fn is_scene_file(path: &Path) -> bool {
         extension(path) == "toml"
     }
+
+    /// Whether a path is named like a font.
+    pub fn is_font(path: &Path) -> bool {
+        ["ttf", "otf", "ttc"].contains(&extension(path).as_str())
+    }
+}
+
+/// Whether it is a folder of zoom levels, each with folders of columns.
+fn holds_tiles(folder: &Path) -> bool {
+    let has_folders =
+        |level: PathBuf| level.read_dir().into_iter().flatten().flatten().any(|entry| entry.path().is_dir());
+    (0..=MAX_ZOOM).any(|zoom| has_folders(folder.join(zoom.to_string())))
+}
+
+fn mentions_buildings(path: &Path) -> bool {
+    let mut start = Vec::new();
+    _ = File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
+    memchr::memmem::find(&start, b"\"building").is_some()
 }
 
 impl Document {
     /// Puts each file in its [`Role`]: a scene file replaces the document, shows and logs replace the drones, and
     /// a logo or points become the storyboard's last step. Nothing but a scene file is loaded yet.
-    pub fn open(&mut self, paths: &[PathBuf]) -> Result<(), SceneError> {
-        let mut files = paths.iter().map(|path| Ok((Role::of(path)?, path))).collect::<Result<Vec<_>, SceneError>>()?;
+    /// Returns a note for each file whose role was a guess.
+    pub fn open(&mut self, paths: &[PathBuf]) -> Result<Vec<String>, SceneError> {
+        let mut files =
+            paths.iter().map(|path| Ok((Role::of(path, &self.log)?, path))).collect::<Result<Vec<_>, SceneError>>()?;
         if let Some((_, second)) = files.iter().filter(|file| file.0 == Role::Scene).nth(1) {
             return Err(SceneError::in_file(second, "only one scene file can be open"));
         }
         // The others add to a scene file, and a font is for the steps that come with it.
         files.sort_by_key(|(role, _)| (*role != Role::Scene, *role == Role::Font));
-        let mut drones = Vec::new();
+        let (mut drones, mut notes) = (Vec::new(), Vec::new());
         for (role, path) in files {
             let (owned, tiles) = (path.clone(), || path.to_string_lossy().parse().map(Some));
+            let guess = match role {
+                Role::Imagery => Some("imagery; heights have `terrain` in their name"),
+                Role::KeepOut => Some("zones to keep out of; a fence has `fence` in its name"),
+                _ => None,
+            };
+            notes.extend(guess.map(|guess| format!("{} is taken for {guess}", path.display())));
             match role {
                 Role::Scene => *self = Self::read(path)?,
                 Role::Drones => drones.push(owned),
@@ -83,7 +126,7 @@ impl Document {
         if !drones.is_empty() {
             self.files = drones;
         }
-        Ok(())
+        Ok(notes)
     }
 
     /// Gives every step of text this font. Fails if there is none.

@@ -4,7 +4,6 @@ use super::content::Earlier;
 use super::looks::Looks;
 use super::{Content, Document, Motion, SceneError};
 use crate::camera::{Bounds, Camera};
-use crate::formation::Step;
 use crate::job::{Loaded, Progress};
 use crate::render::{DrawnGround, Loading, Scenery, Shot};
 use crate::swarm::{Swarm, Trails};
@@ -19,8 +18,6 @@ pub struct Stage {
     pub(super) trails: Option<Trails>,
     /// The box around all that a show does, in its own axes.
     pub(super) show_bounds: Option<Bounds>,
-    /// What a flight was sent to form.
-    pub(super) flight_step: Option<Step>,
     pub(super) time_s: f64,
     pub(super) model_time_s: f64,
 }
@@ -72,17 +69,8 @@ impl Stage {
             Delivery::load(earlier, None, document, progress)?;
         let (swarm, show_bounds) = drones.expect("nothing was loaded earlier, so the drones are new");
         let scenery = Scenery::default();
-        let mut stage = Self {
-            content,
-            looks,
-            swarm,
-            scenery,
-            trails: None,
-            show_bounds,
-            flight_step: None,
-            time_s: 0.0,
-            model_time_s: 0.0,
-        };
+        let mut stage =
+            Self { content, looks, swarm, scenery, trails: None, show_bounds, time_s: 0.0, model_time_s: 0.0 };
         stage.dress();
         stage.reset_trails();
         Ok(Loaded { value: stage, warnings })
@@ -92,12 +80,12 @@ impl Stage {
     pub(super) fn accept(&mut self, Delivery { mut content, looks, drones }: Delivery) -> impl Send + use<> {
         let old_swarm = match drones {
             Some((swarm, show_bounds)) => {
-                (self.show_bounds, self.flight_step) = (show_bounds, None);
+                self.show_bounds = show_bounds;
                 Some(std::mem::replace(&mut self.swarm, swarm))
             }
             None => {
                 // A flight may have been redirected while the rest was loading.
-                content.motion = self.content.motion.clone();
+                (content.motion, content.flight_step) = (self.content.motion.clone(), self.content.flight_step.take());
                 None
             }
         };
@@ -112,6 +100,7 @@ impl Stage {
         self.swarm.set_airframe(self.looks.airframe.clone());
         self.scenery.imagery.clone_from(&self.looks.imagery);
         self.scenery.terrain.clone_from(&self.content.terrain);
+        self.scenery.prisms.clone_from(&self.looks.prisms);
         self.scenery.buildings.clone_from(&self.looks.buildings);
     }
 

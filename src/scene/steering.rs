@@ -101,7 +101,7 @@ impl Scene {
             self.set_flight(flight.departing_after(self.clock.time_s()));
             self.clock.set_playing(true);
             self.subject_version += 1;
-            self.stage.flight_step.clone_from(&self.steering.target);
+            self.stage.content.flight_step.clone_from(&self.steering.target);
         }
     }
 

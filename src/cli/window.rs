@@ -1,0 +1,61 @@
+//! `geoswarm` without a command.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{ArgMatches, Args};
+
+use super::scene_args::SceneArgs;
+use crate::live::Listen;
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("live").multiple(true))]
+pub(super) struct WindowArgs {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// Show the MAVLink vehicles that send to this UDP port or range; loopback unless ADDRESS is given
+    #[arg(long, value_name = "[ADDRESS:]PORT", group = "live", help_heading = "Live")]
+    listen: Vec<Listen>,
+    /// Show the vehicles of JSON lines on standard input
+    #[arg(long, group = "live", help_heading = "Live")]
+    stdin: bool,
+    /// Write what comes in to a new CSV log
+    #[arg(long, value_name = "FILE", requires = "live", help_heading = "Live")]
+    record: Option<PathBuf>,
+}
+
+#[cfg(not(feature = "viewer"))]
+pub(super) fn run(_: WindowArgs, _: &ArgMatches) -> Result<()> {
+    anyhow::bail!("this geoswarm was built without the `viewer` feature; `geoswarm render -o swarm.png` works")
+}
+
+#[cfg(feature = "viewer")]
+pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs, matches: &ArgMatches) -> Result<()> {
+    use super::scene_args::{group, warn_of_unused};
+    use super::terminal::with_progress;
+    use crate::live::LiveOptions;
+    use crate::scene::{Document, Role, Scene, View};
+    use crate::viewer::{self, ViewerOptions};
+
+    let document = args.document(matches)?;
+    let mut scene = if stdin || !listen.is_empty() {
+        anyhow::ensure!(
+            document.files.is_empty() && document.steps.is_empty(),
+            "a live fleet cannot be shown with a show"
+        );
+        warn_of_unused(matches, &[group::FLEET], "on a live fleet");
+        let lines = stdin.then(|| Box::new(std::io::stdin()) as _);
+        with_progress(|progress| Scene::live(document, LiveOptions { listen, lines, record, wake: None }, progress))?
+    } else {
+        with_progress(|progress| Scene::load(document, progress))?
+    };
+    args.review(scene.content());
+    if let Some(orbit) = args.look.orbit(scene.stage(), View::Opening, super::render::DEFAULT_SIZE_PX)? {
+        scene.amend(|document| document.camera = Some(orbit));
+    }
+    if let Some(file) = args.files.iter().find(|file| Role::is_scene_file(file)) {
+        scene.set_file(std::path::absolute(file)?, Document::read(file)?);
+    }
+    let drawing = &args.drawing;
+    Ok(viewer::run(scene, ViewerOptions { culling: drawing.cull, detail: drawing.lod, quality: drawing.quality })?)
+}

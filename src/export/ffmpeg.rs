@@ -1,0 +1,124 @@
+//! Video through a pipe to `ffmpeg`.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::Receiver;
+
+use glam::UVec2;
+use tempfile::NamedTempFile;
+
+use super::picture::{ExportError, Frame};
+use super::video::{Encoder, Span};
+use crate::files::Draft;
+use crate::job::Progress;
+use crate::show::Audio;
+
+/// The extensions of the videos that can be written.
+pub const VIDEO_EXTENSIONS: [&str; 4] = ["mp4", "mov", "mkv", "webm"];
+/// How ffmpeg writes each of them.
+const CONTAINERS: [&str; 4] = [
+    "-f mp4 -crf 17 -preset fast -movflags +faststart",
+    "-f mov -crf 17 -preset fast -movflags +faststart",
+    "-f matroska -crf 17 -preset fast",
+    "-f webm -crf 24 -b:v 0 -cpu-used 4 -row-mt 1",
+];
+/// Players take untagged video for one colour space or another, by its size.
+const COLOUR: &str =
+    "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+
+pub(super) struct Ffmpeg {
+    // The process ends before its files are removed.
+    process: Process,
+    draft: Draft,
+    log: NamedTempFile,
+    _audio: Option<NamedTempFile>,
+    path: PathBuf,
+    has_odd_size: bool,
+}
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+impl Ffmpeg {
+    pub fn start(path: &Path, size_px: UVec2, span: Span, audio: Option<&Audio>) -> Result<Self, ExportError> {
+        let extension = path.extension().unwrap_or_default();
+        let Some(kind) = VIDEO_EXTENSIONS.iter().position(|known| extension.eq_ignore_ascii_case(known)) else {
+            let known = VIDEO_EXTENSIONS.join(", .");
+            return Err(ExportError::Setting(format!(
+                "{}: a video's name must end in .{known} or .png",
+                path.display()
+            )));
+        };
+        let unwritable = |error| ExportError::Write(path.into(), error);
+        let (draft, log) = (Draft::beside(path).map_err(unwritable)?, NamedTempFile::new().map_err(unwritable)?);
+        let mut command = Command::new("ffmpeg");
+        let input = format!("-f rawvideo -pix_fmt rgba -s {}x{} -r {} -i pipe:0", size_px.x, size_px.y, span.fps);
+        command.args(["-v", "error", "-y"]).args(input.split(' '));
+
+        let audio = audio.filter(|audio| audio.start_s < span.to_s);
+        let mp3 = audio.map(|audio| spool(&audio.mp3)).transpose().map_err(unwritable)?;
+        if let Some((audio, mp3)) = audio.zip(mp3.as_ref()) {
+            let (late_s, length_s) = (audio.start_s - span.from_s, span.frames()? as f64 / span.fps);
+            let (silence_ms, skip_s) = (late_s.max(0.0) * 1000.0, (-late_s).max(0.0));
+            let filter =
+                format!("adelay={silence_ms:.0}:all=1,apad,atrim={skip_s}:{},asetpts=N/SR/TB", skip_s + length_s);
+            command.args(["-f", "mp3", "-i"]).arg(file_url(mp3.path()));
+            command.args(["-map", "0:v", "-map", "1:a", "-af", &filter]);
+        }
+        // The usual format stores colour for squares of four pixels.
+        let has_odd_size = size_px % 2 != UVec2::ZERO;
+        command.args(COLOUR.split(' ')).args(["-pix_fmt", if has_odd_size { "yuv444p" } else { "yuv420p" }]);
+        command.args(CONTAINERS[kind].split(' ')).arg(file_url(draft.path()));
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.reopen().map_err(unwritable)?);
+        let process = Process(command.spawn().map_err(ExportError::NoFfmpeg)?);
+        Ok(Self { process, draft, log, _audio: mp3, path: path.into(), has_odd_size })
+    }
+}
+
+impl Encoder for Ffmpeg {
+    fn encode(&mut self, frames: Receiver<Frame>, progress: &Progress) -> Result<(), ExportError> {
+        let mut pipe = self.process.0.stdin.take().expect("ffmpeg was started with a pipe");
+        let mut took_all = true;
+        for frame in frames {
+            took_all = pipe.write_all(&frame.finish()?).is_ok();
+            progress.advance(1)?;
+            if !took_all {
+                break;
+            }
+        }
+        progress.advance(0)?;
+        drop(pipe);
+        let status = self.process.0.wait().map_err(ExportError::NoFfmpeg)?;
+        // Some versions report a full disk, and yet end with status 0.
+        let log = String::from_utf8_lossy(&std::fs::read(self.log.path()).unwrap_or_default()).into_owned();
+        let write_failure = log.lines().find(|line| line.contains("Error writing") || line.contains("Error closing"));
+        if took_all && status.success() && write_failure.is_none() {
+            return Ok(());
+        }
+        Err(ExportError::Ffmpeg(write_failure.or(log.lines().next()).map_or_else(|| status.to_string(), String::from)))
+    }
+
+    fn finish(self: Box<Self>) -> Result<Vec<String>, ExportError> {
+        let Self { draft, path, has_odd_size, .. } = *self;
+        draft.finish().map_err(|error| ExportError::Write(path, error))?;
+        let warning = "not every player takes a video whose width or height is odd";
+        Ok(has_odd_size.then(|| warning.into()).into_iter().collect())
+    }
+}
+
+fn spool(bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new()?;
+    file.write_all(bytes).map(|()| file)
+}
+
+/// So that no name is taken for an option or a protocol.
+fn file_url(path: &Path) -> OsString {
+    ["file:".as_ref(), path.as_os_str()].join("".as_ref())
+}

@@ -1,0 +1,94 @@
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{Desk, Ran};
+
+const SMALL: &str = "--size 160x120 --quality fast";
+
+/// The streams of a video, as ffprobe sees them.
+pub fn probe(video: &Path) -> Value {
+    let ran = Command::new("ffprobe").args(["-v", "error", "-of", "json", "-show_streams"]).arg(video).output();
+    Ran::from(ran.expect("this test needs ffmpeg")).json()["streams"].take()
+}
+
+#[test]
+fn a_picture_shows_all_and_the_drone_that_is_looked_at_is_picked() {
+    let desk = Desk::new();
+    let ran = desk.succeed("render --count 60 --text HI --size 160x120 --pick 0,0 -o a.png --json");
+    let stats = ran.json();
+    assert_eq!([&stats["total"], &stats["visible"], &stats["picked"]], [&json!(60), &json!(60), &json!(null)]);
+    assert!(stats["draw_calls"].as_u64().unwrap() > 0 && ran.stderr.is_empty(), "{ran:?}");
+    assert_eq!(image::image_dimensions(desk.path("a.png")).unwrap(), (160, 120));
+
+    let [east, north, up]: [f64; 3] = serde_json::from_value(desk.json("sample --time 2")[137]["enu"].take()).unwrap();
+    let camera = format!("--eye {east},{},{up} --look-at {east},{north},{up}", north - 2.0);
+    let stats = desk.json(&format!("render {SMALL} --time 2 {camera} --pick 80,60 -o a.png"));
+    assert!(stats["picked"] == 137 && stats["visible"].as_u64().unwrap() < 200, "{stats}");
+}
+
+#[test]
+fn numbered_pictures_are_the_pictures_of_their_moments() {
+    let desk = Desk::new();
+    desk.succeed(&format!("render {SMALL} --trails 1 --from 1 --to 2 --fps 4 -o f%02d.png"));
+    assert_eq!(desk.names(), ["f00.png", "f01.png", "f02.png", "f03.png"]);
+    desk.succeed(&format!("render {SMALL} --trails 1 --time 1.5 -o still.png"));
+    let [still, same, next] = ["still.png", "f02.png", "f03.png"].map(|name| image::open(desk.path(name)).unwrap());
+    assert!(still == same && still != next);
+}
+
+#[test]
+fn a_video_has_its_size_rate_and_length() {
+    let desk = Desk::new();
+    desk.succeed("render --size 65x49 --quality fast --to 1 --fps 5 --output=-a.MP4");
+    let video = &probe(&desk.path("-a.MP4"))[0];
+    let found = ["width", "height", "nb_frames", "r_frame_rate"].map(|field| video[field].clone());
+    assert_eq!(found, [json!(65), json!(49), json!("5"), json!("5/1")]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_video_leaves_the_old_file_and_no_other() {
+    for name in ["a.mp4", "a0%d.png"] {
+        let desk = Desk::new();
+        let old = name.replace("%d", "0");
+        desk.write(&old, "old");
+        let mut child = desk.command(&format!("render {SMALL} --to 9999 -o {name}")).spawn().unwrap();
+        while desk.names().len() == 1 && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert_eq!((std::fs::read(desk.path(&old)).unwrap(), desk.names()), (b"old".to_vec(), vec![old]));
+    }
+}
+
+#[test]
+fn a_scene_files_server_is_off_until_allowed_and_then_credited_and_reported() {
+    let (desk, listener) = (Desk::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("http://{}/{{z}}/{{x}}/{{y}}.png?key=s3cr3t", listener.local_addr().unwrap());
+    desk.write("scene.toml", format!("version = 1\nimagery = \"{url}\"\ncredit = \"Example Maps\""));
+    let off = desk.succeed(&format!("render scene.toml {SMALL} -o off.png"));
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err() && off.stderr.contains("--allow-network"), "{off:?}");
+
+    listener.set_nonblocking(false).unwrap();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+            _ = stream.write_all(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+        }
+    });
+    let mut command = desk.command(&format!("render scene.toml {SMALL} --allow-network -o on.png"));
+    let on = Ran::from(command.env("XDG_CACHE_HOME", desk.path("cache")).env("NO_PROXY", "*").output().unwrap());
+    assert!(on.status == Some(0) && on.stderr.contains("403"), "{on:?}");
+    assert!(!format!("{off:?}{on:?}").contains("s3cr3t"));
+    let bright_in_corner = |name| {
+        let corner = image::open(desk.path(name)).unwrap().crop_imm(100, 108, 60, 12).into_luma8();
+        corner.pixels().filter(|pixel| pixel[0] > 160).count()
+    };
+    assert!(bright_in_corner("off.png") == 0 && bright_in_corner("on.png") > 30);
+}

@@ -1,0 +1,56 @@
+use serde_json::json;
+
+use super::{Desk, assert_near};
+
+#[test]
+fn a_sample_stands_at_its_site_and_bearing() {
+    // On the equator at 90 W, up is -Y, east is +X and north is +Z.
+    let rows = Desk::new().json("sample --count 4 --origin -0,-90,100 --datum ellipsoid --bearing 90 --time 0");
+    assert_eq!(rows.as_array().unwrap().len(), 4);
+    let (first, up_m) = (&rows[0], rows[0]["pos"][2].as_f64().unwrap());
+    assert_eq!((&first["id"], &first["name"]), (&json!(0), &json!("Drone 1")));
+    assert_near(&first["pos"], &json!([-2.25, 2.25, up_m]), 1e-6);
+    assert_near(&first["enu"], &json!([-2.25, 2.25, up_m]), 1e-6);
+    assert_near(&first["ecef"], &json!([-2.25, -6_378_237.0 - up_m, 2.25]), 1e-5);
+    assert_near(&first["height"], &json!(100.0 + up_m), 1e-5);
+}
+
+#[test]
+fn a_sample_leaves_out_the_absent_and_keeps_names_as_text() {
+    let desk = Desk::new();
+    let rows = "time,id,lat,lon,alt\n0,early,47,11,600\n1,early,47,11,601\n2,=1+1,47,11,600\n4,=1+1,47,11,602\n";
+    desk.write("log.csv", rows);
+    let table = desk.succeed("sample log.csv --time 3").stdout;
+    assert!(table.lines().count() == 2 && table.lines().nth(1).unwrap().starts_with("1,'=1+1,"), "{table}");
+    assert_eq!(desk.json("sample log.csv --time 3")[0]["name"], "=1+1");
+    assert_eq!(desk.json("sample log.csv --time 1.5"), json!([]));
+}
+
+#[test]
+fn a_storyboard_keeps_its_order_and_its_places_through_every_export() {
+    let desk = Desk::new();
+    desk.write("ring.svg", include_str!("../../fixtures/scene-v1/ring.svg"));
+    let scene = "--count 40 --text A --image ring.svg --text -B --origin 47.26,11.34,580 --bearing 30";
+    let planned = desk.json(&format!("sample {scene} --time 33.3"));
+    for file in ["show.skyc", "show.zip", "show.toml"] {
+        desk.succeed(&format!("export {scene} -o {file}"));
+        assert_eq!(desk.json(&format!("check {file}"))["violations"], json!([]));
+        let read = desk.json(&format!("sample {file} --time 33.3"));
+        let field = if file == "show.zip" { "pos" } else { "ecef" };
+        (0..40).for_each(|id| assert_near(&read[id][field], &planned[id][field], 0.01));
+    }
+    let cues = desk.json("info show.skyc")["cues"].clone();
+    assert_eq!([0, 1, 2].map(|index| cues[index]["name"].clone()), ["A", "ring.svg", "-B"]);
+
+    desk.succeed("export --count 10 --text I -o nowhere.skyc");
+    assert_eq!(desk.json("info nowhere.skyc")["location"], json!(null));
+}
+
+#[test]
+fn a_violation_gives_status_1_and_a_page() {
+    let desk = Desk::new();
+    let ran = desk.run("check --count 30 --text I --min-distance 6 --json --report report.html");
+    assert_eq!((ran.status, &ran.json()["violations"][0]["kind"]), (Some(1), &json!("separation")));
+    assert!(std::fs::read_to_string(desk.path("report.html")).unwrap().contains("<svg"));
+    assert!(desk.succeed("export --count 30 --text I --min-distance 6 -o a.skyc").stderr.contains("Separation"));
+}

@@ -1,0 +1,135 @@
+use std::fs;
+use std::path::Path;
+
+use geoswarm::formation::{Layout, Shape, Step};
+use geoswarm::job::Progress;
+use geoswarm::scene::{Content, Document, Light, Role, Stage};
+
+use super::{document, fixture};
+
+fn read(text: impl AsRef<[u8]>) -> Result<Document, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.toml");
+    fs::write(&path, text).unwrap();
+    Document::read(&path).map_err(|error| error.to_string())
+}
+
+#[test]
+fn version_1_opens_with_every_key() {
+    let document = Document::read(&fixture("scene.toml")).unwrap();
+    assert_eq!(document.light, Light::At("2027-06-21T19:30:00Z".parse().unwrap()));
+    assert_eq!((document.fleet.layout, document.limits.contact_m), (Layout::Random, Some(0.4)));
+    assert_eq!(document.blocked_servers(), ["tiles.example", "heights.example"]);
+
+    let stage = Stage::load(&document, &Progress::default()).unwrap().value;
+    assert!(stage.scenery().imagery.is_none() && stage.scenery().terrain.is_none());
+    assert_eq!((stage.swarm().len(), stage.scenery().prisms.len()), (30, 2));
+    assert_eq!(stage.swarm().site().origin().height_m, 630.0);
+    let cues: Vec<_> = stage.content().show().unwrap().cues.iter().map(|cue| cue.name.as_str()).collect();
+    assert_eq!(cues, ["HI", "ring.svg", "points.csv"]);
+}
+
+#[test]
+fn every_key_survives_saving_in_another_folder() {
+    let mut original = Document::read(&fixture("scene.toml")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("copy.toml");
+    assert_eq!(original.write(&path).unwrap(), [""; 0]);
+    let mut copy = Document::read(&path).unwrap();
+
+    let real_paths =
+        |document: &Document| document.paths().iter().map(|p| p.canonicalize().unwrap()).collect::<Vec<_>>();
+    assert_eq!(real_paths(&copy), real_paths(&original));
+    for document in [&mut original, &mut copy] {
+        (document.buildings, document.model.file, document.steps[0].font) = (None, None, None);
+        (document.fences, document.keep_out) = (Vec::new(), Vec::new());
+        document.steps.truncate(1);
+    }
+    assert_eq!(copy, original);
+}
+
+#[test]
+fn a_saved_file_is_small_and_moves_with_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, there) = (folder.path().join("here"), folder.path().join("there"));
+    fs::create_dir_all(here.join("art")).unwrap();
+    fs::copy(fixture("ring.svg"), here.join("art/ring.svg")).unwrap();
+    let mut document = document(40, &[]);
+    document.steps.push(Step::new(Shape::Image(here.join("art/ring.svg"))));
+    document.write(&here.join("show.toml")).unwrap();
+    assert_eq!(
+        fs::read_to_string(here.join("show.toml")).unwrap(),
+        "version = 1\n\n[fleet]\ncount = 40\n\n[[step]]\nimage = \"art/ring.svg\"\nhold_s = 10.0\n"
+    );
+    fs::rename(&here, &there).unwrap();
+    let moved = Content::load(Document::read(&there.join("show.toml")).unwrap(), &Progress::default()).unwrap();
+    assert_eq!(moved.value.drone_count(), 40);
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line() {
+    for (text, expected) in [
+        ("version = 1\n[fleet]\ncuont = 5", "line 3: unknown field `cuont`"),
+        ("version = 1\n\nlight = \"noon\"", "line 3: \"noon\" is not day, dusk, night"),
+        ("version = 1\n[site]\norigin = \"91, 0\"", "line 3: latitude 91"),
+        ("version = 1\n[site]\nbearing_deg = nan", "line 3: the bearing"),
+        ("version = 1\n[fleet]\ncount = 0", "line 2: count must be from 1"),
+        ("version = 1\n[fleet]\ncount = \"many\"", "line 3: invalid type"),
+        ("version = 1\n[[step]]\ntext = \"A\"\n[[step]]\ntext = \" \"", "line 4: the text is blank"),
+        ("version = 1\nlight = \"day", "line 2: "),
+        ("version = 2\nholograms = true", "line 1: version 2 needs a newer geoswarm"),
+        ("[package]\nname = \"other\"", "not a scene file"),
+        ("", "not a scene file"),
+    ] {
+        let error = read(text).unwrap_err();
+        assert!(error.contains(&format!("scene.toml: {expected}")) && !error.contains('\n'), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn files_as_editors_save_them_read_the_same() {
+    let text = "version = 1\n[[step]]\ntext = \"Grüße\"\n";
+    let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.into(), format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(), utf16] {
+        assert_eq!(read(bytes).unwrap(), document(200, &["Grüße"]));
+    }
+}
+
+#[test]
+fn a_typed_key_is_not_saved_but_one_from_the_file_stays() {
+    let url = "https://tiles.example/{z}/{x}/{y}.png?key=s3cr3t";
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.toml");
+    let typed = Document { imagery: url.parse().ok(), terrain: "osm".parse().ok(), ..Document::default() };
+    let warnings = typed.write(&path).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "version = 1\n\nterrain = \"osm\"\n");
+    assert!(warnings[0].contains("tiles.example") && !format!("{warnings:?}{typed:?}").contains("s3cr3t"));
+
+    read(format!("version = 1\nimagery = \"{url}\"")).unwrap().write(&path).unwrap();
+    assert!(fs::read_to_string(&path).unwrap().contains(url));
+    assert!(!read(format!("version = 1\nimagry = \"{url}\"")).unwrap_err().contains("s3cr3t"));
+}
+
+#[test]
+fn each_kind_of_file_finds_its_role() {
+    for (name, role) in [
+        ("scene.toml", Role::Scene),
+        ("ring.svg", Role::Logo),
+        ("points.csv", Role::Points),
+        ("fence.geojson", Role::Fence),
+        ("town.geojson", Role::Buildings),
+        ("../../../assets/drone.glb", Role::Model),
+        ("../../../assets/Inter-Bold.otf", Role::Font),
+    ] {
+        assert_eq!(Role::of(&fixture(name), &Default::default()).unwrap(), role, "{name}");
+    }
+}
+
+#[test]
+fn the_examples_pass_their_check() {
+    for name in ["new-year.toml", "logo.toml"] {
+        let document = Document::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name)).unwrap();
+        let report = Content::load(document, &Progress::default()).unwrap().value.check(&Progress::default()).unwrap();
+        assert!(report.passed, "{name}: {report}");
+    }
+}

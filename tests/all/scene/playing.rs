@@ -1,0 +1,113 @@
+use std::time::Duration;
+
+use geoswarm::formation::{Shape, Step};
+use geoswarm::job::Progress;
+use geoswarm::live::LiveOptions;
+use geoswarm::scene::{Document, Scene};
+use geoswarm::swarm::DroneId;
+use glam::DVec3;
+
+use super::{document, errors, load, wait_until};
+
+/// Upright text that faces south has no depth.
+fn stands_as_text(scene: &Scene) -> bool {
+    let lit = scene.swarm().ids().iter().filter_map(|&id| scene.swarm().get(id)).filter(|drone| drone.light != [0; 3]);
+    lit.map(|drone| drone.position.y.abs()).reduce(f64::max).unwrap() < 0.01
+}
+
+#[test]
+fn text_is_previewed_in_seconds_and_then_needs_no_frames() {
+    let mut scene = load(document(100, &[]));
+    assert_eq!(scene.advance(0.1), Some(Duration::ZERO));
+    scene.fly_to(Step::text("HI"));
+    scene.finish_work();
+    let (rate, real_s) = scene.preview_rate().unwrap();
+    assert!(rate > 1.0 && real_s > 5.0 && !stands_as_text(&scene));
+
+    let frames = (0..1000).take_while(|_| scene.advance(0.1).is_some()).count();
+    assert!((45..70).contains(&frames) && stands_as_text(&scene), "{frames} frames");
+    let versions = scene.swarm().versions();
+    assert_eq!((scene.advance(0.1), scene.swarm().versions()), (None, versions));
+
+    scene.edit(|document| document.fleet.count = 60);
+    scene.finish_work();
+    scene.advance(60.0);
+    assert!(scene.swarm().len() == 60 && stands_as_text(&scene));
+    scene.cruise();
+    scene.finish_work();
+    assert!(scene.advance(60.0).is_some() && !stands_as_text(&scene));
+}
+
+#[test]
+fn text_takes_the_place_of_a_storyboard() {
+    let mut scene = load(document(30, &["A"]));
+    scene.fly_to(Step::text("I"));
+    scene.finish_work();
+    scene.advance(60.0);
+    assert!(scene.content().show().is_none() && stands_as_text(&scene));
+    scene.undo();
+    scene.finish_work();
+    assert_eq!((scene.content().steps().len(), scene.target()), (1, None));
+}
+
+#[test]
+fn a_shape_that_cannot_be_made_leaves_the_cruise_running() {
+    let mut scene = load(document(30, &[]));
+    scene.fly_to(Step::text(" "));
+    scene.fly_to(Step::new(Shape::Image("missing.png".into())));
+    scene.finish_work();
+    assert_eq!(errors(&mut scene).len(), 2);
+    assert_eq!(scene.advance(60.0), Some(Duration::ZERO));
+}
+
+#[test]
+fn the_state_at_a_time_does_not_depend_on_the_way_there() {
+    let [mut played, mut scrubbed] = [(); 2].map(|()| load(document(30, &["A", "B"])));
+    (0..120).for_each(|_| _ = played.advance(0.25));
+    for time_s in [70.0, 1e9, -4.0, f64::NAN, 30.0] {
+        scrubbed.clock.seek(time_s);
+        scrubbed.advance(0.0);
+    }
+    assert!(played.swarm().positions() == scrubbed.swarm().positions());
+
+    played.clock.seek(0.0);
+    played.seek_cue(true);
+    assert_eq!(played.clock.time_s(), played.content().show().unwrap().cues[0].time_s);
+    played.finish_work();
+    assert_eq!((played.advance(1e6), played.clock.is_playing()), (None, false));
+    played.clock.set_playing(true);
+    assert_eq!(played.clock.time_s(), 0.0);
+}
+
+#[test]
+fn a_found_drone_tells_its_place_heading_and_speed() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log.csv");
+    // A ten-thousandth of a degree along the equator is 11.132 m.
+    let rows = "time,id,lat,lon,alt\n0,Scout 2,0,0,50\n2,Scout 2,0,0,50\n0,Scout,0,0,90\n2,Scout,0,0.0002,90\n";
+    std::fs::write(&log, rows).unwrap();
+    let mut scene = load(Document { files: vec![log], ..Document::default() });
+    scene.advance(1.0);
+    assert_eq!([" scout ", "t 2", "owl"].map(|name| scene.find(name)), [Some(DroneId(1)), Some(DroneId(0)), None]);
+
+    let matrices = scene.swarm().versions().matrices;
+    scene.pick(Some(DroneId(1)));
+    assert_eq!(scene.swarm().versions().matrices, matrices);
+    let details = scene.details(scene.picked().unwrap()).unwrap();
+    assert!((details.place.lon_deg - 0.0001).abs() < 1e-8 && (details.above_sea_m - 90.0).abs() < 0.01, "{details:?}");
+    assert!((details.heading_deg - 90.0).abs() < 0.1 && (details.speed.unwrap() - 11.132).abs() < 0.01, "{details:?}");
+    assert_eq!(scene.stage().nearest(DVec3::Z * 1000.0, 1)[0].0, DroneId(1));
+}
+
+#[test]
+fn a_live_fleet_gives_the_site_and_flags_close_pairs() {
+    let lines = [(1, 5), (2, 6), (3, 50)]
+        .map(|(id, alt)| format!("{{\"id\": \"v{id}\", \"lat\": -33.5, \"lon\": 151, \"alt\": {alt}}}\n"));
+    let options = LiveOptions { lines: Some(Box::new(std::io::Cursor::new(lines.concat()))), ..Default::default() };
+    let mut scene = Scene::live(Document::default(), options, &Progress::default()).unwrap();
+    wait_until(&mut scene, |scene| scene.swarm().len() == 3 && scene.content().has_known_site());
+    wait_until(&mut scene, |scene| scene.close_pairs().len() == 1);
+    assert_eq!((scene.swarm().site().origin().lat_deg, scene.close_pairs()[0].pair), (-33.5, [0, 1]));
+    let details = scene.details(DroneId(2)).unwrap();
+    assert!(details.name == "v3" && details.enu.truncate().length() < 0.01 && details.age.is_some(), "{details:?}");
+}
