@@ -1,4 +1,4 @@
-// Drones of 4 to 56 pixels: a card with a pre-filtered picture of the model, lit like the mesh.
+// Drones of 5 to 64 pixels: a card with a pre-filtered picture of the model, lit like the mesh.
 // Every channel of the atlases is multiplied by coverage.
 
 @group(2) @binding(0) var colour_atlas: texture_2d<f32>;

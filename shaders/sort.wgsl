@@ -25,10 +25,17 @@ struct Draw {
     vertices_per_drone: u32,
 }
 
+// Drones are counted in chunks of 32, and chunks in segments. Mirrors src/render/sort.rs.
+const SCAN_THREADS = 128u;
+const CHUNKS_PER_THREAD = 8u;
+const CHUNKS_PER_SEGMENT = SCAN_THREADS * CHUNKS_PER_THREAD;
+const MAX_SEGMENTS = 128u;
+
 struct Tally {
     // The last entry is the number of visible drones.
     starts: array<u32, BUCKETS + 1u>,
-    totals: array<u32, BUCKETS + 1u>,
+    // First each segment's number of drones in a bucket, then the number in all earlier segments.
+    segments: array<array<u32, MAX_SEGMENTS>, BUCKETS>,
     draws: array<Draw>,
 }
 
@@ -37,9 +44,9 @@ struct Tally {
 @group(1) @binding(2) var<storage> lights: array<u32>;
 @group(1) @binding(3) var<storage> views: array<View>;
 @group(1) @binding(4) var<storage> cpu_mask: array<u32>;
-// The buckets of each chunk of 32 drones, as four bit planes.
-@group(1) @binding(5) var<storage, read_write> chunks: array<vec4u>;
-// For each bucket and chunk, how many drones of that bucket lie in earlier chunks.
+// The buckets of eight drones a word: byte b holds bit b of each.
+@group(1) @binding(5) var<storage, read_write> buckets: array<u32>;
+// For each bucket and chunk, how many of its drones lie in the earlier chunks of the same segment.
 @group(1) @binding(6) var<storage, read_write> earlier: array<u32>;
 @group(1) @binding(7) var<storage, read_write> tally: Tally;
 @group(1) @binding(8) var<storage, read_write> visible_slots: array<u32>;
@@ -49,7 +56,6 @@ const CULL_ON_CPU = 1u;
 const CULL_ON_GPU = 2u;
 const HIGHLIGHT = 0x1000000u;
 const HIDDEN = 15u;
-const PLANES = vec4u(0u, 1u, 2u, 3u);
 
 fn bucket_of(slot: u32) -> u32 {
     let centre = load_centre(matrices, slot);
@@ -66,78 +72,96 @@ fn bucket_of(slot: u32) -> u32 {
     return select(HIDDEN, bucket, shown);
 }
 
-// The drones of a chunk that are in a bucket, a bit each.
-fn members(planes: vec4u, bucket: u32) -> u32 {
-    let same = planes ^ (((vec4u(bucket) >> PLANES) & vec4u(1u)) - 1u);
-    return same.x & same.y & same.z & same.w;
+// A bucket's four bits, each at the bottom of a byte.
+fn spread(bucket: u32) -> u32 {
+    return (bucket * 0x204081u) & 0x01010101u;
 }
 
-@compute @workgroup_size(32)
+// The drones of a chunk that are in a bucket, a bit each.
+fn members(chunk: u32, bucket: u32) -> u32 {
+    let words = vec4u(buckets[4u * chunk], buckets[4u * chunk + 1u], buckets[4u * chunk + 2u], buckets[4u * chunk + 3u]);
+    var same = words ^ vec4u(~(spread(bucket) * 255u));
+    same &= same >> vec4u(16u);
+    same &= same >> vec4u(8u);
+    return same.x | (same.y << 8u) | (same.z << 16u) | (same.w << 24u);
+}
+
+@compute @workgroup_size(64)
 fn classify(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= sorting.chunk_count {
+    if id.x >= 4u * sorting.chunk_count {
         return;
     }
-    let candidates = select(~0u, cpu_mask[id.x], sorting.culling == CULL_ON_CPU);
-    var planes = vec4u(~candidates);
-    if candidates != 0u {
-        for (var lane = 0u; lane < 32u; lane++) {
-            planes |= ((vec4u(bucket_of(32u * id.x + lane)) >> PLANES) & vec4u(1u)) << vec4u(lane);
+    let culled = select(0u, extractBits(~cpu_mask[id.x / 4u], id.x % 4u * 8u, 8u), sorting.culling == CULL_ON_CPU);
+    var word = culled * spread(HIDDEN);
+    if culled != 255u {
+        for (var lane = 0u; lane < 8u; lane++) {
+            word |= spread(bucket_of(8u * id.x + lane)) << lane;
         }
     }
-    chunks[id.x] = planes;
+    buckets[id.x] = word;
 }
 
-const SCAN_THREADS = 128u;
 var<workgroup> sums: array<u32, SCAN_THREADS>;
 
-// One workgroup a bucket; each thread takes a run of chunks.
+// One workgroup for each segment and bucket.
 @compute @workgroup_size(SCAN_THREADS)
-fn scan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let bucket = group.x;
-    let run = (sorting.chunk_count + SCAN_THREADS - 1u) / SCAN_THREADS;
-    let end = min((thread + 1u) * run, sorting.chunk_count);
+fn scan(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let bucket = id.y;
+    let first = id.x * CHUNKS_PER_THREAD;
+    let end = min(first + CHUNKS_PER_THREAD, sorting.chunk_count);
     var sum = 0u;
-    for (var chunk = thread * run; chunk < end; chunk++) {
-        sum += countOneBits(members(chunks[chunk], bucket));
+    for (var chunk = first; chunk < end; chunk++) {
+        sum += countOneBits(members(chunk, bucket));
     }
     sums[thread] = sum;
     workgroupBarrier();
 
-    var before = 0u;
     if sum > 0u || thread == SCAN_THREADS - 1u {
+        var before = 0u;
         for (var other = 0u; other < thread; other++) {
             before += sums[other];
         }
-        for (var chunk = thread * run; chunk < end; chunk++) {
-            earlier[bucket * sorting.chunk_count + chunk] = before;
-            before += countOneBits(members(chunks[chunk], bucket));
+        if thread == SCAN_THREADS - 1u {
+            tally.segments[bucket][id.x / SCAN_THREADS] = before + sum;
         }
-    }
-    if thread == SCAN_THREADS - 1u {
-        tally.totals[bucket] = before;
+        for (var chunk = first; chunk < end; chunk++) {
+            earlier[bucket * sorting.chunk_count + chunk] = before;
+            before += countOneBits(members(chunk, bucket));
+        }
     }
 }
 
 fn drones_between(first_bucket: u32, end_bucket: u32) -> u32 {
     var count = 0u;
     for (var bucket = first_bucket; bucket < end_bucket; bucket++) {
-        count += tally.totals[bucket];
+        count += sums[bucket];
     }
     return count;
 }
 
-@compute @workgroup_size(16)
+@compute @workgroup_size(32)
 fn write_draws(@builtin(local_invocation_index) thread: u32) {
+    if thread < BUCKETS {
+        var total = 0u;
+        for (var segment = 0u; segment * CHUNKS_PER_SEGMENT < sorting.chunk_count; segment++) {
+            let count = tally.segments[thread][segment];
+            tally.segments[thread][segment] = total;
+            total += count;
+        }
+        sums[thread] = total;
+    }
+    workgroupBarrier();
+
     if thread <= BUCKETS {
         tally.starts[thread] = drones_between(0u, thread);
     }
-    for (var index = thread; index < arrayLength(&tally.draws); index += 16u) {
-        let draw = &tally.draws[index];
+    for (var index = thread; index < arrayLength(&tally.draws); index += 32u) {
+        let draw = tally.draws[index];
         let count = drones_between(draw.first_bucket, draw.end_bucket);
         if draw.vertices_per_drone == 0u {
-            draw.instance_count = count;
+            tally.draws[index].instance_count = count;
         } else {
-            draw.vertex_count = count * draw.vertices_per_drone;
+            tally.draws[index].vertex_count = count * draw.vertices_per_drone;
         }
     }
 }
@@ -148,12 +172,12 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     if slot >= sorting.drone_count {
         return;
     }
-    let planes = chunks[slot / 32u];
-    let bits = ((planes >> vec4u(slot % 32u)) & vec4u(1u)) << PLANES;
-    let bucket = bits.x | bits.y | bits.z | bits.w;
+    // The multiplication gathers the four bits again.
+    let bucket = (((buckets[slot / 8u] >> (slot % 8u)) & spread(HIDDEN)) * 0x01020408u) >> 24u;
     if bucket != HIDDEN {
-        let rank = countOneBits(members(planes, bucket) & ((1u << (slot % 32u)) - 1u));
-        let index = tally.starts[bucket] + earlier[bucket * sorting.chunk_count + slot / 32u] + rank;
+        let chunk = slot / 32u;
+        let index = tally.starts[bucket] + tally.segments[bucket][chunk / CHUNKS_PER_SEGMENT]
+            + earlier[bucket * sorting.chunk_count + chunk] + countOneBits(members(chunk, bucket) & ((1u << (slot % 32u)) - 1u));
         visible_slots[index] = slot;
         sprites[index] = make_sprite(slot);
     }

@@ -45,7 +45,7 @@ fn shade(surface: Surface, directions: Directions) -> vec3f {
     let sum = directions.to_key + directions.to_eye;
     let half_way = sum * inverseSqrt(max(dot(sum, sum), 1e-6));
     let alpha = max(surface.roughness * surface.roughness, 0.02);
-    let alpha_squared = min(1.0, alpha * alpha + spread);
+    let alpha_squared = min(1.0, alpha * alpha + 2.5 * spread);
     let aligned = max(dot(normal, half_way), 0.0);
     let falloff = aligned * aligned * (alpha_squared - 1.0) + 1.0;
     let incidence = dot(directions.to_key, half_way);

@@ -3,16 +3,16 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use glam::{DVec3, Quat, UVec2, Vec3};
+use glam::{DVec2, DVec3, Quat, UVec2, Vec2};
 use rayon::prelude::*;
 
-use super::{BenchError, Workload};
-use crate::Drone;
+use super::{BenchError, SIZE_PX, Workload};
 use crate::camera::Camera;
 use crate::geodesy::{Geodetic, SiteFrame};
 use crate::model::Airframe;
 use crate::render::Shot;
 use crate::swarm::{DroneId, Swarm};
+use crate::{Drone, MAX_DRONES};
 
 const SPACING_M: f32 = 4.0;
 const HEIGHT_M: f32 = 100.0;
@@ -33,7 +33,7 @@ pub enum GridScene {
 /// A [`GridScene`] with its drones. Their poses come from the CPU, through the swarm's public update calls.
 pub struct Grid {
     scene: GridScene,
-    side: u32,
+    members: Vec<Member>,
     swarm: Swarm,
     camera: Camera,
     updates: Vec<(DroneId, Drone)>,
@@ -42,41 +42,62 @@ pub struct Grid {
 impl Grid {
     /// The scene at frame 0.
     pub fn new(scene: GridScene, count: usize, airframe: Arc<Airframe>) -> Result<Self, BenchError> {
-        let side = (count as f64).sqrt().ceil() as u32;
+        let side = (count.min(MAX_DRONES) as f64).sqrt().ceil() as u32;
+        let members: Vec<_> =
+            (0..count.min(MAX_DRONES)).into_par_iter().map(|index| Member::new(index as u32, side)).collect();
         let mut swarm = Swarm::new(SiteFrame::new(Geodetic::default()), airframe);
-        swarm.add_with(count, |index| pose(index, side, 0.0))?;
+        swarm.add_with(count, |index| members[index].pose(Vec2::X))?;
         let (width_m, centre) = (f64::from(SPACING_M) * f64::from(side), DVec3::Z * f64::from(HEIGHT_M));
         let camera = match scene {
             GridScene::Overview => Camera::look_at(centre + DVec3::new(0.0, -0.9, 0.6) * width_m, centre),
             GridScene::Inside | GridScene::Sparse => Camera::look_at(centre + DVec3::Z * 6.0, centre + DVec3::Y * 50.0),
         };
-        Ok(Self { scene, side, swarm, camera: Camera { fov_y_deg: 60.0, near_m: 0.5, ..camera }, updates: Vec::new() })
+        Ok(Self {
+            scene,
+            members,
+            swarm,
+            camera: Camera { fov_y_deg: 60.0, near_m: 0.5, ..camera },
+            updates: Vec::new(),
+        })
     }
 }
 
 impl Workload for Grid {
     fn shot(&mut self, frame: u32) -> Result<Shot<'_>, BenchError> {
-        let (side, time_s) = (self.side, frame as f32 / 60.0);
+        let (members, half_time) = (&self.members[..], DVec2::from_angle(f64::from(frame) / 120.0).as_vec2());
         if self.scene == GridScene::Sparse {
             let movers = (0..self.swarm.len()).into_par_iter().step_by(SPARSE_STRIDE).with_min_len(2048);
-            movers.map(|index| (DroneId(index as u32), pose(index, side, time_s))).collect_into_vec(&mut self.updates);
+            movers
+                .map(|index| (DroneId(index as u32), members[index].pose(half_time)))
+                .collect_into_vec(&mut self.updates);
             self.swarm.update_many(&self.updates)?;
         } else {
-            self.swarm.update_all(|index| pose(index, side, time_s))?;
+            self.swarm.update_all(|index| members[index].pose(half_time))?;
         }
-        Ok(Shot::new(&self.swarm, self.camera, UVec2::new(1920, 1080)))
+        Ok(Shot::new(&self.swarm, self.camera, SIZE_PX))
     }
 }
 
-/// Sines come from the standard library for every drone, as they do for the peers.
-#[inline]
-fn pose(index: usize, side: u32, time_s: f32) -> Drone {
-    let turns = index as f64 * 0.618_033_988_7;
-    let phase = (TAU * (turns - f64::from(turns as u32))) as f32;
-    let (column, row) = (index as u32 % side, index as u32 / side);
-    let home = (Vec3::new(column as f32, row as f32, 0.0) - side as f32 / 2.0).with_z(0.0) * SPACING_M;
-    let (sin, cos) = ((time_s + phase) / 2.0).sin_cos();
-    let offset = Vec3::new(cos * cos - sin * sin, 2.0 * sin * cos, HEIGHT_M + 2.0 * (time_s / 2.0 + phase).sin());
-    // Half a turn more than the angle, because a y-up engine's unturned model faces south.
-    Drone { rotation: Quat::from_xyzw(0.0, 0.0, cos, -sin), ..Drone::at((home + offset).as_dvec3()) }
+/// One drone of the grid. Angles are unit vectors, and turning one by another adds them: as in the window's
+/// cruise and the peers' harnesses, no frame works out a sine for each drone.
+struct Member {
+    home: Vec2,
+    half_phase: Vec2,
+}
+
+impl Member {
+    fn new(index: u32, side: u32) -> Self {
+        let home = (UVec2::new(index % side, index / side).as_vec2() - side as f32 / 2.0) * SPACING_M;
+        let phase = TAU * (f64::from(index) * 0.618_033_988_7).fract();
+        Self { home, half_phase: Vec2::from_angle(phase as f32 / 2.0) }
+    }
+
+    #[inline]
+    fn pose(&self, half_time: Vec2) -> Drone {
+        let half_angle = self.half_phase.rotate(half_time);
+        let bob_m = 2.0 * half_angle.rotate(self.half_phase).y;
+        let position = (self.home + half_angle.rotate(half_angle)).extend(HEIGHT_M + bob_m);
+        // Half a turn more than the angle, because a y-up engine's unturned model faces south.
+        Drone { rotation: Quat::from_xyzw(0.0, 0.0, half_angle.x, -half_angle.y), ..Drone::at(position.as_dvec3()) }
+    }
 }

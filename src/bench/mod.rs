@@ -1,16 +1,21 @@
 //! Measuring the renderer. docs/performance.md defines the scenes and the method.
 
 mod compare;
+mod cruise;
 mod grid;
 mod timing;
 
 pub use compare::{Comparison, Contender, Contest, compare, compare_culling};
+pub use cruise::Cruise;
 pub use grid::{Grid, GridScene};
 pub use timing::{Timing, time_frames, time_picking};
 
 use crate::job::Cancelled;
 use crate::render::{RenderError, Shot};
 use crate::swarm::SwarmError;
+
+/// The size of every benchmark's picture.
+const SIZE_PX: glam::UVec2 = glam::UVec2::new(1920, 1080);
 
 /// Why a measurement gave no figures.
 #[derive(Debug, thiserror::Error)]

@@ -104,22 +104,26 @@ impl Gpu {
         })
     }
 
-    pub(crate) fn compute_pipeline(
+    /// One pipeline for each entry point of a source.
+    pub(crate) fn compute_pipelines<const N: usize>(
         &self,
-        module: &wgpu::ShaderModule,
-        entry: &str,
+        source: &str,
+        entries: [&str; N],
         groups: &[&Bound],
-    ) -> wgpu::ComputePipeline {
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: Some(&self.pipeline_layout(groups)),
-            module,
-            entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: false,
-                ..Default::default()
-            },
-            cache: None,
+    ) -> [wgpu::ComputePipeline; N] {
+        let (module, layout) = (self.shader(entries[0], source), self.pipeline_layout(groups));
+        entries.map(|entry| {
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: Some(&layout),
+                module: &module,
+                entry_point: Some(entry),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: None,
+            })
         })
     }
 

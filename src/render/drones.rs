@@ -64,12 +64,14 @@ pub(super) struct Drones {
 impl Drones {
     /// What suits `swarm`, keeping as much of `old` as still does.
     pub fn for_swarm(old: Option<Self>, gpu: &Gpu, frame: &Frame, swarm: &Swarm) -> Self {
-        let looks = match old {
+        let (looks, instances, sort) = match old {
             Some(old) if old.structure == swarm.versions().structure => return old,
-            Some(old) if Arc::ptr_eq(&old.looks.airframe, swarm.airframe()) => old.looks,
-            _ => Looks::new(gpu, swarm.airframe()),
+            Some(old) => (Some(old.looks), Some(old.instances), Some(old.sort)),
+            None => (None, None, None),
         };
-        let instances = Instances::new(gpu, swarm);
+        let looks = looks.filter(|looks| Arc::ptr_eq(&looks.airframe, swarm.airframe()));
+        let looks = looks.unwrap_or_else(|| Looks::new(gpu, swarm.airframe()));
+        let instances = Instances::new(gpu, swarm, instances);
         let flat = [
             Draw::flat(1, SPECKS),
             Draw::flat(3, DOTS),
@@ -77,7 +79,7 @@ impl Drones {
             Draw::flat(3, IMPOSTORS.start..BUCKETS),
         ];
         let draws: Vec<_> = flat.into_iter().chain(looks.meshes.draws()).collect();
-        let sort = Sort::new(gpu, frame, swarm.len(), &instances, &looks.views, &draws);
+        let sort = Sort::new(gpu, frame, swarm.len(), &instances, &looks.views, &draws, sort);
         let bound = gpu.bind(
             wgpu::ShaderStages::VERTEX_FRAGMENT,
             &[

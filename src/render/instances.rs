@@ -12,11 +12,10 @@ use crate::swarm::{Dirty, Swarm, Versions};
 const PAGE_WIDTH: u32 = 8192;
 const WORKGROUP_SIZE: u32 = 128;
 
-/// A patch, and the compute pass that unpacks it.
+/// A patch, bound for the compute pass that unpacks it.
 struct Channel {
     patch: Patch,
     bound: Bound,
-    pipeline: wgpu::ComputePipeline,
 }
 
 pub(super) struct Instances {
@@ -25,11 +24,15 @@ pub(super) struct Instances {
     pub lights: wgpu::Buffer,
     pose_channel: Channel,
     light_channel: Channel,
+    /// For poses and for lights.
+    pipelines: [wgpu::ComputePipeline; 2],
     seen: Option<Versions>,
 }
 
 impl Instances {
-    pub fn new(gpu: &Gpu, swarm: &Swarm) -> Self {
+    /// Room for `swarm`, with the pipelines of `old` if there is one.
+    pub fn new(gpu: &Gpu, swarm: &Swarm, old: Option<Self>) -> Self {
+        let old_pipelines = old.map(|old| old.pipelines);
         let count = swarm.len().max(1) as u32;
         let pages = UVec2::new(count.min(PAGE_WIDTH), count.div_ceil(PAGE_WIDTH));
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
@@ -43,15 +46,16 @@ impl Instances {
         colours.resize(pages.element_product() as usize, [0; 4]);
         write_image(&gpu.queue, pick_atlas.texture().as_image_copy(), pages, colours.as_flattened());
 
-        let module = gpu.shader("upload", wgsl!("common/frame", "common/instance", "upload"));
-        let channel = |entry, item_bytes| {
+        let [pose_channel, light_channel] = [24, 4].map(|item_bytes| {
             let patch = Patch::new(gpu, swarm.len(), item_bytes);
             let bindings = [Binding::Read(&patch.buffer), Binding::WriteTable(&matrices), Binding::ReadWrite(&lights)];
-            let bound = gpu.bind(wgpu::ShaderStages::COMPUTE, &bindings);
-            Channel { pipeline: gpu.compute_pipeline(&module, entry, &[&bound]), patch, bound }
-        };
-        let (pose_channel, light_channel) = (channel("write_matrices", 24), channel("write_lights", 4));
-        Self { matrices, pick_atlas, lights, pose_channel, light_channel, seen: None }
+            Channel { bound: gpu.bind(wgpu::ShaderStages::COMPUTE, &bindings), patch }
+        });
+        let pipelines = old_pipelines.unwrap_or_else(|| {
+            let source = wgsl!("common/frame", "common/instance", "upload");
+            gpu.compute_pipelines(source, ["write_matrices", "write_lights"], &[&pose_channel.bound])
+        });
+        Self { matrices, pick_atlas, lights, pose_channel, light_channel, pipelines, seen: None }
     }
 
     /// Copies what changed since the last call. [`Instances::unpack`] must follow.
@@ -76,10 +80,10 @@ impl Instances {
     }
 
     pub fn unpack(&self, pass: &mut wgpu::ComputePass) {
-        for channel in [&self.pose_channel, &self.light_channel] {
+        for (channel, pipeline) in [&self.pose_channel, &self.light_channel].into_iter().zip(&self.pipelines) {
             let items = channel.patch.items();
             if items > 0 {
-                pass.set_pipeline(&channel.pipeline);
+                pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, &channel.bound.group, &[]);
                 pass.dispatch_workgroups(items.div_ceil(WORKGROUP_SIZE), 1, 1);
             }

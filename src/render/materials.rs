@@ -70,7 +70,7 @@ pub(super) struct Textures {
 impl Textures {
     pub fn new(gpu: &Gpu, model: &Model) -> Self {
         Self {
-            images: model.images().iter().map(|image| gpu.image("material", image)).collect(),
+            images: model.images().iter().map(|image| without_smallest_levels(gpu.image("material", image))).collect(),
             blank: gpu.image("blank", &Mipmaps::new(image::RgbaImage::new(1, 1), false)),
             samplers: HashMap::new(),
         }
@@ -124,6 +124,13 @@ impl Textures {
         };
         self.samplers.entry((modes, nearest)).or_insert_with(create).clone()
     }
+}
+
+/// A model's textures are atlases, and their smallest levels mix the colours of unrelated parts.
+fn without_smallest_levels(image: wgpu::TextureView) -> wgpu::TextureView {
+    const SMALLEST_SIDE_PX: u32 = 128;
+    let levels = image.texture().mip_level_count().saturating_sub(SMALLEST_SIDE_PX.ilog2()).max(1);
+    image.texture().create_view(&wgpu::TextureViewDescriptor { mip_level_count: Some(levels), ..Default::default() })
 }
 
 fn maps_of(material: &Material) -> [Option<&TextureMap>; 5] {

@@ -19,19 +19,23 @@ pub(super) const DOTS: Range<u32> = 1..2;
 pub(super) const IMPOSTORS: Range<u32> = 2..6;
 pub(super) const BUCKETS: u32 = 12;
 
-/// The width of a drone's sphere at which it becomes a dot, enters each band of impostors, and becomes a mesh.
+/// The width of a drone's sphere at which it enters each band of impostors, and then becomes a mesh.
 /// Impostors are blended, and the bands order them well enough from back to front.
-const WIDTHS_PX: [f32; 6] = [2.0, 4.0, 8.0, 16.0, 30.0, 56.0];
+const WIDTHS_PX: [f32; 5] = [5.0, 9.0, 17.0, 33.0, 64.0];
 /// A light keeps its least size at any distance, but for a swarm this large and so far away that its lights
 /// lie about a pixel apart. There one pixel each makes the same sheet of light, several times faster.
 const CROWD: usize = 50_000;
 const CROWD_PX_PER_M: f32 = 0.3;
 /// A simplified mesh is used once its error is smaller than this.
-const MESH_ERROR_PX: f32 = 1.0;
+const MESH_ERROR_PX: f32 = 1.5;
 /// How far a glow or ring may reach past a drone's sphere. Mirrors `shaders/sprite.wgsl`.
 const MARGIN_PX: f32 = 16.0;
 const SPRITE_BYTES: usize = 32;
-const DRAWS_OFFSET: usize = 2 * 4 * (BUCKETS as usize + 1);
+/// The sort counts drones in segments of this many. Mirrors `shaders/sort.wgsl`, as do the workgroups' sizes.
+const SEGMENT: usize = 32 * 1024;
+const MAX_SEGMENTS: usize = 128;
+const _: () = assert!(crate::MAX_DRONES <= SEGMENT * MAX_SEGMENTS);
+const DRAWS_OFFSET: usize = 4 * (BUCKETS as usize * (1 + MAX_SEGMENTS) + 1);
 
 /// The bucket of a model's level of detail; level 0 is the full mesh.
 pub(super) fn mesh_bucket(level: usize) -> u32 {
@@ -89,14 +93,16 @@ pub(super) struct Sort {
     /// What the mask was made for.
     masked: Option<(Frustum, Version)>,
     bound: Bound,
-    /// Each pass with its number of workgroups.
-    passes: [(wgpu::ComputePipeline, u32); 4],
+    pipelines: [wgpu::ComputePipeline; 4],
+    /// The workgroups of each pipeline, across and down.
+    workgroups: [(usize, u32); 4],
 }
 
 impl Sort {
     /// Where the number of visible drones lies in [`Sort::tally`].
     pub const VISIBLE_OFFSET: u64 = 4 * BUCKETS as u64;
 
+    /// Lists for `count` drones, with the pipelines of `old` if there is one.
     pub fn new(
         gpu: &Gpu,
         frame: &Frame,
@@ -104,7 +110,9 @@ impl Sort {
         instances: &Instances,
         views: &wgpu::Buffer,
         draws: &[Draw],
+        old: Option<Self>,
     ) -> Self {
+        let old_pipelines = old.map(|old| old.pipelines);
         let chunks = count.div_ceil(32);
         let storage = |label, bytes| gpu.buffer(label, bytes, BufferUsages::STORAGE);
         let (visible_slots, sprites) = (storage("visible slots", 4 * count), storage("sprites", SPRITE_BYTES * count));
@@ -127,16 +135,24 @@ impl Sort {
                 Binding::ReadWrite(&sprites),
             ],
         );
-        let source = wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "sort");
-        let module = gpu.shader("sort", source);
-        let passes = [
-            ("classify", chunks.div_ceil(32)),
-            ("scan", BUCKETS as usize),
-            ("write_draws", 1),
-            ("fill", count.div_ceil(128)),
-        ]
-        .map(|(entry, groups)| (gpu.compute_pipeline(&module, entry, &[&frame.bound, &bound]), groups as u32));
-        Self { visible_slots, sprites, tally, uniform, mask_buffer, mask: Vec::new(), masked: None, bound, passes }
+        let pipelines = old_pipelines.unwrap_or_else(|| {
+            let source = wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "sort");
+            gpu.compute_pipelines(source, ["classify", "scan", "write_draws", "fill"], &[&frame.bound, &bound])
+        });
+        let workgroups =
+            [(chunks.div_ceil(16), 1), (count.div_ceil(SEGMENT), BUCKETS), (1, 1), (count.div_ceil(128), 1)];
+        Self {
+            visible_slots,
+            sprites,
+            tally,
+            uniform,
+            mask_buffer,
+            mask: Vec::new(),
+            masked: None,
+            bound,
+            pipelines,
+            workgroups,
+        }
     }
 
     /// Sets the view, and culls on the CPU if that is asked for and anything has moved.
@@ -169,9 +185,9 @@ impl Sort {
     pub fn run(&self, pass: &mut wgpu::ComputePass, frame: &Frame) {
         pass.set_bind_group(0, &frame.bound.group, &[]);
         pass.set_bind_group(1, &self.bound.group, &[]);
-        for (pipeline, workgroups) in &self.passes {
+        for (pipeline, (across, down)) in self.pipelines.iter().zip(self.workgroups) {
             pass.set_pipeline(pipeline);
-            pass.dispatch_workgroups(*workgroups, 1, 1);
+            pass.dispatch_workgroups(across as u32, down, 1);
         }
     }
 }
@@ -182,12 +198,15 @@ fn thresholds_m(shot: &Shot, detail: Detail) -> [f32; 12] {
     let airframe = shot.swarm.airframe();
     let focal_px = shot.camera.focal_length_px(shot.size_px) as f32;
     let entering_m = WIDTHS_PX.map(|width_px| 2.0 * airframe.radius_m() * focal_px / width_px);
+    let largest_area_m2 = airframe.impostors().views.iter().map(|view| view.colour[3]).fold(0.0, f32::max);
     let meshes_within_m = entering_m[WIDTHS_PX.len() - 1];
     std::array::from_fn(|bucket| match (BUCKETS as usize - 1).saturating_sub(bucket) {
         0 if shot.swarm.len() >= CROWD => focal_px / CROWD_PX_PER_M,
         0 => f32::MAX,
         _ if detail == Detail::Off => f32::MAX,
-        _ if bucket < entering_m.len() => entering_m[bucket],
+        // A speck can show no more than one square pixel.
+        _ if bucket == 0 => (largest_area_m2.sqrt() * focal_px).max(entering_m[0]),
+        _ if bucket <= entering_m.len() => entering_m[bucket - 1],
         // A level that the model lacks is left at the distance at which it is entered.
         level => airframe
             .levels()
