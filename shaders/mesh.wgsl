@@ -115,7 +115,8 @@ fn fragment(in: Varying, @builtin(front_facing) is_front: bool) -> @location(0) 
         surface.emission *= textureSample(emissive_map, emissive_sampler, uv_of(part.maps[4], in.uv_sets)).rgb;
     }
     if IS_LIGHT {
-        surface.emission *= unpack4x8unorm(lights[in.slot]).rgb * frame.led_gain;
+        // Without room above white, the lamp has exactly the light's colour.
+        surface.emission *= unpack4x8unorm(lights[in.slot]).rgb * min(frame.led_gain, frame.ceiling);
     }
     if IS_MASKED && base.a < part.alpha_cutoff {
         discard;

@@ -72,10 +72,11 @@ fn speck(in: Speck) -> @location(0) vec4f {
 fn vertex(@builtin(vertex_index) index: u32) -> Varying {
     let sprite = sprite_of(index);
     let sphere_px = frame.drone_radius_m * sprite.px_per_m;
-    let dot_px = max(LEAST_DOT_PX, sphere_px);
     let body = body_of(sprite);
-    // A spot of this radius holds a third of its circle's area.
-    let coverage = select(0.0, min(1.0, body.a * 3.0 / (PI * dot_px * dot_px)), DRAWS_DOTS);
+    // A spot holds a third of its circle's area, so that of a bulky model is wider than the model.
+    let opaque_px = sqrt(body.a * 3.0 / PI);
+    let dot_px = max(max(LEAST_DOT_PX, sphere_px), opaque_px);
+    let coverage = select(0.0, opaque_px * opaque_px / (dot_px * dot_px), DRAWS_DOTS);
 
     let light = light_of(sprite);
     let widest_px = sphere_px + MARGIN_PX * frame.pixel_scale;

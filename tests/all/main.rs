@@ -28,3 +28,11 @@ fn gpu() -> geoswarm::gpu::Gpu {
     static GPU: std::sync::OnceLock<geoswarm::gpu::Gpu> = std::sync::OnceLock::new();
     GPU.get_or_init(|| geoswarm::gpu::Gpu::headless().unwrap()).clone()
 }
+
+/// Built-in drones at a site in the Alps.
+fn swarm_of(count: usize, drone: impl Fn(usize) -> geoswarm::Drone + Sync) -> geoswarm::swarm::Swarm {
+    let site = geoswarm::geodesy::Geodetic::new(47.26, 11.34, 630.0).unwrap();
+    let mut swarm = geoswarm::swarm::Swarm::with_builtin_drone(geoswarm::geodesy::SiteFrame::new(site));
+    swarm.add_with(count, drone).unwrap();
+    swarm
+}
