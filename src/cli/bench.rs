@@ -1,0 +1,253 @@
+//! `geoswarm bench`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+
+use super::terminal::{self, warned, with_progress};
+use super::values;
+use crate::bench::{self, Comparison, Contest, Cruise, Grid, GridScene, Timing, Workload};
+use crate::files::write_whole;
+use crate::gpu::Gpu;
+use crate::job::Progress;
+use crate::model::{Airframe, Fit, Model, Size};
+use crate::render::{Culling, Detail, Quality, Renderer, upload_bandwidth};
+use crate::scene::{Document, ModelChoice, Scene};
+
+const EXAMPLES: &str = "\
+Examples:
+  geoswarm bench --scene overview --count 100000 --model CesiumDrone.glb
+  geoswarm bench --scene default --count 1000000 --json
+  geoswarm bench --compare culling";
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum SceneName {
+    /// A grid in which all move and all are in view
+    Overview,
+    /// The same grid from within
+    Inside,
+    /// From within, with one drone in 97 moving
+    Sparse,
+    /// What the window opens with, sky and globe included, from a moving camera
+    Default,
+    /// No drones: the floor for a frame, and the upload bandwidth
+    Empty,
+}
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct BenchArgs {
+    /// What to draw, at 1920x1080 [default: overview, or what suits --compare]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    scene: Option<SceneName>,
+    /// Time several ways of drawing the same picture against each other
+    #[arg(long, value_name = "WHAT", ignore_case = true)]
+    compare: Option<Contest>,
+    /// Number of drones [default: 10000; 500 with --compare draws]
+    #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
+    count: Option<usize>,
+    /// glTF or GLB in place of the built-in drone
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// auto, a width in metres, or a scale [default: 0.2x in the grid scenes]
+    #[arg(long, value_name = "SIZE", requires = "model")]
+    model_size: Option<Size>,
+    /// Where culling runs [default: gpu]
+    #[arg(long, ignore_case = true)]
+    cull: Option<Culling>,
+    /// Levels of detail [default: auto]
+    #[arg(long, ignore_case = true)]
+    lod: Option<Detail>,
+    /// Anti-aliasing and bloom [default: fast; in the default scene, as in the window]
+    #[arg(long, ignore_case = true)]
+    quality: Option<Quality>,
+    /// Seconds of trail behind each drone, in the default scene
+    #[arg(long, value_name = "S", value_parser = values::seconds)]
+    trails: Option<f64>,
+    /// Frames in each of three runs, or rounds of a comparison; 0 only draws frame 0 [default: about a second's worth]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1_000_000))]
+    frames: Option<u32>,
+    /// Frames or rounds before timing starts [default: about half a second's worth]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1_000_000))]
+    warmup: Option<u32>,
+    /// Save the picture of frame 0
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// Print every figure and sample as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    adapter: String,
+    scene: SceneName,
+    count: usize,
+    cull: Culling,
+    lod: Detail,
+    /// From the start of the command until the GPU has finished frame 0.
+    first_frame_ms: f64,
+    #[serde(flatten)]
+    timing: Option<Timing>,
+    #[serde(flatten)]
+    comparison: Option<Comparison>,
+    pick_ms: Option<f64>,
+    count_change_ms: Option<f64>,
+    upload_bytes_per_s: Option<f64>,
+}
+
+enum Subject {
+    Grid(Box<Grid>),
+    Cruise(Box<Cruise>),
+}
+
+impl Subject {
+    fn workload(&mut self) -> &mut dyn Workload {
+        match self {
+            Self::Grid(grid) => &mut **grid,
+            Self::Cruise(cruise) => &mut **cruise,
+        }
+    }
+}
+
+pub(super) fn run(args: BenchArgs) -> Result<()> {
+    let start = Instant::now();
+    let (usual_scene, usual_count) = match args.compare {
+        None => (SceneName::Overview, 10_000),
+        Some(Contest::Draws) => (SceneName::Overview, 500),
+        Some(Contest::Uploads) => (SceneName::Sparse, 10_000),
+        Some(Contest::Culling) => (SceneName::Inside, 10_000),
+    };
+    let scene = args.scene.unwrap_or(usual_scene);
+    let count = if scene == SceneName::Empty { 0 } else { args.count.unwrap_or(usual_count) };
+    ensure!(args.compare.is_none() || scene != SceneName::Default, "--compare needs overview, inside or sparse");
+    ensure!(args.trails.is_none() || scene == SceneName::Default, "--trails needs --scene default");
+
+    let (subject, gpu) = rayon::join(|| args.subject(scene, count), Gpu::headless);
+    let (mut subject, gpu) = (subject?, gpu?);
+    let mut renderer = Renderer::new(&gpu);
+    let settings = &mut renderer.settings;
+    settings.culling = args.cull.unwrap_or(settings.culling);
+    settings.detail = args.lod.unwrap_or(settings.detail);
+    settings.quality =
+        args.quality.unwrap_or(if scene == SceneName::Default { settings.quality } else { Quality::Fast });
+    let (cull, lod) = (settings.culling, settings.detail);
+
+    renderer.render(&subject.workload().shot(0)?)?;
+    renderer.finish()?;
+    let first_frame_ms = start.elapsed().as_secs_f64() * 1e3;
+    if let Some(path) = &args.png {
+        let picture = renderer.read_picture()?.wait()?;
+        let written = write_whole(path, |file| picture.write_to(file, image::ImageFormat::Png));
+        written.map_err(|error| anyhow::anyhow!("{}: {error}", path.display()))?;
+    }
+
+    let (workload, warmup, frames) = (subject.workload(), args.warmup, args.frames);
+    let (timing, comparison) = with_progress(|progress| match args.compare {
+        Some(contest) => {
+            bench::compare(&mut renderer, workload, contest, warmup, frames, progress).map(|it| (None, Some(it)))
+        }
+        None if frames == Some(0) => Ok((None, None)),
+        None => bench::time_frames(&mut renderer, workload, warmup, frames, progress).map(|it| (Some(it), None)),
+    })?;
+    let report = Report {
+        adapter: gpu.name(),
+        scene,
+        count,
+        cull,
+        lod,
+        first_frame_ms,
+        pick_ms: (timing.is_some() && lod == Detail::Auto).then(|| bench::time_picking(&renderer)).transpose()?,
+        count_change_ms: match &mut subject {
+            Subject::Cruise(cruise) => Some(cruise.time_count_change(&mut renderer)?),
+            Subject::Grid(_) => None,
+        },
+        upload_bytes_per_s: (scene == SceneName::Empty).then(|| upload_bandwidth(&gpu)).transpose()?,
+        timing,
+        comparison,
+    };
+    if args.json { terminal::print_json(&report) } else { terminal::print(|out| report.write(out)) }
+}
+
+impl BenchArgs {
+    fn subject(&self, scene: SceneName, count: usize) -> Result<Subject> {
+        let grid = match scene {
+            SceneName::Overview | SceneName::Empty => GridScene::Overview,
+            SceneName::Inside => GridScene::Inside,
+            SceneName::Sparse => GridScene::Sparse,
+            SceneName::Default => {
+                let model = ModelChoice {
+                    file: self.model.clone(),
+                    size: self.model_size.unwrap_or_default(),
+                    ..Default::default()
+                };
+                let mut document = Document { model, trails_s: self.trails.unwrap_or(0.0), ..Document::default() };
+                document.fleet.count = count;
+                return Ok(Subject::Cruise(Box::new(Cruise::new(Scene::load(document, &Progress::default())?))));
+            }
+        };
+        let (model, size) = match &self.model {
+            Some(path) => (warned(Model::load(path)?), self.model_size.unwrap_or(Size::Scale(0.2))),
+            None => (Model::builtin(), Size::Auto),
+        };
+        let airframe = Airframe::new(Arc::new(model), Fit { size, ..Fit::default() });
+        Ok(Subject::Grid(Box::new(Grid::new(grid, count, Arc::new(airframe))?)))
+    }
+}
+
+impl Report {
+    fn write(&self, out: &mut impl Write) -> std::io::Result<()> {
+        let scene = self.scene.to_possible_value().unwrap_or_default();
+        writeln!(out, "{}, {} drones, on {}", scene.get_name(), self.count, self.adapter)?;
+        if let Some(timing) = &self.timing {
+            writeln!(
+                out,
+                "frame         {:.3} ms (runs of {} frames: {:.3?})",
+                timing.frame_ms, timing.frames, timing.runs_ms
+            )?;
+            writeln!(
+                out,
+                "CPU           {:.3} ms, of which {:.3} ms moves the drones",
+                timing.cpu_ms, timing.update_ms
+            )?;
+            writeln!(out, "GPU           {}", timing.gpu_ms.map_or("unavailable".into(), |ms| format!("{ms:.3} ms")))?;
+            writeln!(out, "upload        {} bytes in {} calls", timing.upload_bytes, timing.upload_calls)?;
+            writeln!(out, "visible       {}, in {} draw calls", timing.visible, timing.draw_calls)?;
+            let once = [
+                ("first frame", Some(self.first_frame_ms)),
+                ("pick", self.pick_ms),
+                ("new count", self.count_change_ms),
+            ];
+            for (name, ms) in once.into_iter().filter_map(|(name, ms)| Some((name, ms?))) {
+                writeln!(out, "{name:14}{ms:.1} ms")?;
+            }
+        }
+        if let Some(bytes_per_s) = self.upload_bytes_per_s {
+            writeln!(out, "bandwidth     {:.1} GB/s", bytes_per_s / 1e9)?;
+        }
+        if let Some(comparison) = &self.comparison {
+            writeln!(out, "The pictures are identical. Milliseconds a frame:")?;
+            writeln!(
+                out,
+                "{:24}{:>10}{:>10}{:>10}{:>10}{:>10}{:>8}{:>12}{:>8}",
+                "", "p10", "median", "p90", "speed-up", "visible", "draws", "upload B", "calls"
+            )?;
+            for bench::Contender { name, p10_ms, median_ms, p90_ms, speedup, stats, .. } in &comparison.contenders {
+                let speedup = speedup.map_or("-".into(), |ratio| format!("{ratio:.2}x"));
+                write!(out, "{name:24}{p10_ms:10.3}{median_ms:10.3}{p90_ms:10.3}{speedup:>10}")?;
+                writeln!(
+                    out,
+                    "{:10}{:8}{:12}{:8}",
+                    stats.visible, stats.draw_calls, stats.upload.bytes, stats.upload.calls
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
