@@ -6,7 +6,7 @@
 @group(1) @binding(0) var glow: texture_2d<f32>;
 @group(1) @binding(1) var glow_sampler: sampler;
 
-const GLOW_STRENGTH = 0.55;
+const GLOW_STRENGTH = 0.45;
 // Each doubling passes on this much of the wider glow.
 const GLOW_SPREAD = 0.72;
 // Up to here colours reach the picture as they are.

@@ -1,7 +1,7 @@
 // The sky as a dome coloured at its vertices, which leaves almost nothing to do for each pixel,
 // and the sun and stars on it. Counts mirror src/render/sky.rs.
 
-const SECTORS = 40u;
+const SECTORS = 96u;
 const RINGS = 20u;
 
 // Drawn at infinity, so only where nothing else is.
@@ -32,9 +32,9 @@ fn dome(@builtin(vertex_index) index: u32) -> Dome {
 
 @fragment
 fn sky(in: Dome) -> @location(0) vec4f {
-    // Half a code of noise hides the bands that eight bits leave in a smooth gradient.
+    // A step of noise hides the bands that eight-bit codes, or small floats, leave in a smooth gradient.
     let noise = fract(dot(in.clip.xy, vec2f(0.7548777, 0.5698403))) - 0.5;
-    return vec4f(in.colour + noise * 0.009 * sqrt(max(in.colour.b, 0.0)), 1.0);
+    return vec4f(in.colour + noise * max(0.009 * sqrt(max(in.colour, vec3f(0.0))), vec3f(0.016, 0.016, 0.032) * in.colour), 1.0);
 }
 
 struct Star {

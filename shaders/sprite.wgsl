@@ -27,7 +27,8 @@ fn sprite_of(vertex: u32) -> Sprite {
 
 // Glare grows more slowly than the drone does, so from close by it shrinks to the lamp.
 fn glare_px(sprite: Sprite) -> f32 {
-    return 2.1 * sqrt(sprite.px_per_m * frame.pixel_scale);
+    let px_per_m = sprite.px_per_m / frame.pixel_scale;
+    return 2.15 * frame.pixel_scale * sqrt(px_per_m / (1.0 + px_per_m / 36.0));
 }
 
 // The light's premultiplied colour at its centre. Held at its least size, a far light dims instead,
@@ -35,7 +36,7 @@ fn glare_px(sprite: Sprite) -> f32 {
 fn light_of(sprite: Sprite) -> vec4f {
     let led = unpack4x8unorm(sprite.light).rgb;
     let shrink = glare_px(sprite) / LEAST_LIGHT_PX;
-    return vec4f(led * frame.led_gain, peak(led)) * clamp(shrink * shrink, 0.3, 1.0);
+    return vec4f(led * frame.led_gain, peak(led)) * clamp(shrink * shrink, 0.45, 1.0);
 }
 
 fn body_of(sprite: Sprite) -> vec4f {

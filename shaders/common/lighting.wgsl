@@ -68,7 +68,7 @@ fn sky_colour(direction: vec3f) -> vec3f {
     let height = clamp((rise - frame.horizon_sin) / frame.air_depth, 0.0, 1.0);
     let low = (1.0 - height) * (1.0 - height);
     let sunward = 0.5 + 0.5 * dot(direction, frame.to_sun);
-    let glow = exp2(-14.0 * height) * (0.12 + 0.88 * sunward * sunward * sunward) + 0.3 * pow(sunward, 24.0) * low;
+    let glow = exp2(-22.0 * height) * (0.12 + 0.88 * sunward * sunward * sunward) + 0.16 * pow(sunward, 24.0) * low * low;
     let from_below = mix(frame.zenith, frame.horizon, low * low * low) + frame.sun_glow * glow;
 
     // From orbit the air is a thin rim, lit where the sun is up at the place that the view grazes.

@@ -37,6 +37,12 @@ impl Camera {
         Self { eye, site_from_view, fov_y_deg: Self::DEFAULT_FOV_Y_DEG, near_m: (distance_m / 2000.0).max(0.02) }
     }
 
+    /// Whether it can take a picture.
+    pub fn is_valid(&self) -> bool {
+        let has_lens = self.fov_y_deg > 0.0 && self.fov_y_deg < 180.0 && self.near_m > 0.0 && self.near_m.is_finite();
+        has_lens && self.eye.as_vec3().is_finite() && self.site_from_view.is_finite()
+    }
+
     /// The direction it looks in.
     pub fn forward(&self) -> DVec3 {
         -self.site_from_view.z_axis

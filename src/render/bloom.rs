@@ -32,7 +32,7 @@ pub(super) struct BloomPipelines {
 impl Bloom {
     /// Layers for a picture of this size, with the pipelines of `old` if there is one.
     pub fn new(gpu: &Gpu, size_px: UVec2, old: Option<Self>) -> Self {
-        let format = Stage::Colour(Quality::Full).target().colour;
+        let format = Stage::Colour(Quality::Full).target(gpu).colour;
         let sampler = gpu.smooth_sampler();
         let layer = |halvings: u32| {
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;

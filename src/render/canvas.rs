@@ -26,7 +26,7 @@ impl Canvas {
             Some(old) if (old.stage, old.size_px) == (stage, size_px) => return old,
             old => old.and_then(|old| old.effects).map(|(_, bloom)| bloom),
         };
-        let Target { colour, samples, .. } = stage.target();
+        let Target { colour, samples, .. } = stage.target(gpu);
         let attachment = |label, format| gpu.texture(label, size_px, format, samples, TextureUsages::RENDER_ATTACHMENT);
         let effects = (stage == Stage::Colour(Quality::Full))
             .then(|| (attachment("scene", colour), Bloom::new(gpu, size_px, old_bloom)));
@@ -41,10 +41,17 @@ impl Canvas {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
+        has_sky: bool,
         mut at_end: Option<wgpu::RenderPassTimestampWrites>,
         draw: impl FnOnce(&mut StagePass),
     ) -> usize {
-        let load = LoadOp::Clear(if self.stage == Stage::Pick { wgpu::Color::TRANSPARENT } else { wgpu::Color::BLACK });
+        let load = match self.stage {
+            Stage::Pick => LoadOp::Clear(wgpu::Color::TRANSPARENT),
+            // SAFETY: the sky is a closed dome around the eye, drawn without blending before anything is blended,
+            // on every sample that nothing opaque has written. So no sample is left undefined or read while it is.
+            Stage::Colour(_) if has_sky => LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }),
+            Stage::Colour(_) => LoadOp::Clear(wgpu::Color::BLACK),
+        };
         let (view, resolve_target, store) = match &self.effects {
             Some((samples, bloom)) => (samples, Some(bloom.scene()), StoreOp::Discard),
             None => (&self.output, None, StoreOp::Store),

@@ -62,8 +62,8 @@ impl FrameUniform {
         // After sunset the key light climbs back into the sky, so that drones and hills keep their form.
         let lift = (0.1 - to_sun.dot(up)).max(0.0) + (-sun_elevation_deg / 12.0).clamp(0.0, 1.0);
         let (ceiling, led_gain) = match quality {
-            Quality::Fast => (1.0, 2.0),
-            Quality::Full => (32.0, 3.5),
+            Quality::Fast => (1.0, 2.5),
+            Quality::Full => (32.0, 4.5),
         };
         Self {
             clip_from_eye: clip_from_view * Mat4::from_mat3(view_from_site),

@@ -22,12 +22,19 @@ pub struct FrameStats {
     pub upload: Upload,
     /// Time in [`super::Renderer::render`], less any wait for earlier frames.
     pub cpu_ms: f64,
-    /// From the first pass to the last, where the adapter has timestamps.
+    /// From the first pass to the last, where the adapter has timestamps. It may be of a frame or two before.
     pub gpu_ms: Option<f64>,
 }
 
+struct Submitted {
+    index: wgpu::SubmissionIndex,
+    figures: Readback,
+    is_timed: bool,
+    stats: FrameStats,
+}
+
 pub(super) struct InFlight {
-    frames: VecDeque<(wgpu::SubmissionIndex, Readback, FrameStats)>,
+    frames: VecDeque<Submitted>,
     free_buffers: Vec<wgpu::Buffer>,
     timestamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     pub latest: FrameStats,
@@ -43,8 +50,13 @@ impl InFlight {
         Self { frames: VecDeque::new(), free_buffers: Vec::new(), timestamps, latest: FrameStats::default() }
     }
 
+    /// Timestamps stall the GPU a little, so only one frame in flight has them.
+    fn free_timestamps(&self) -> Option<&(wgpu::QuerySet, wgpu::Buffer)> {
+        self.timestamps.as_ref().filter(|_| self.frames.iter().all(|frame| !frame.is_timed))
+    }
+
     pub fn at_start(&self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
-        self.timestamps.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
+        self.free_timestamps().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(0),
             end_of_pass_write_index: None,
@@ -52,7 +64,7 @@ impl InFlight {
     }
 
     pub fn at_end(&self) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        self.timestamps.as_ref().map(|(query_set, _)| wgpu::RenderPassTimestampWrites {
+        self.free_timestamps().map(|(query_set, _)| wgpu::RenderPassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: None,
             end_of_pass_write_index: Some(1),
@@ -68,19 +80,24 @@ impl InFlight {
         stats: impl FnOnce() -> FrameStats,
     ) {
         let buffer = self.free_buffers.pop().unwrap_or_else(|| gpu.buffer("figures", 20, wgpu::BufferUsages::MAP_READ));
-        if let Some((queries, resolved)) = &self.timestamps {
+        if let Some((queries, resolved)) = self.free_timestamps() {
             encoder.resolve_query_set(queries, 0..2, resolved, 0);
             encoder.copy_buffer_to_buffer(resolved, 0, &buffer, 0, 16);
         }
         encoder.copy_buffer_to_buffer(&sort.tally, Sort::VISIBLE_OFFSET, &buffer, 16, 4);
-        let readback = Readback::of_buffer(&encoder, buffer);
-        self.frames.push_back((gpu.queue.submit([encoder.finish()]), readback, stats()));
+        let (figures, is_timed) = (Readback::of_buffer(&encoder, buffer), self.free_timestamps().is_some());
+        self.frames.push_back(Submitted {
+            index: gpu.queue.submit([encoder.finish()]),
+            figures,
+            is_timed,
+            stats: stats(),
+        });
     }
 
     /// Waits, if it must, until another frame may start.
     pub fn make_room(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
         match self.frames.front() {
-            Some((oldest, ..)) if self.frames.len() >= MAX_IN_FLIGHT => gpu.wait(Some(oldest.clone()))?,
+            Some(oldest) if self.frames.len() >= MAX_IN_FLIGHT => gpu.wait(Some(oldest.index.clone()))?,
             _ => gpu.poll()?,
         }
         self.collect(gpu)
@@ -88,12 +105,17 @@ impl InFlight {
 
     /// Takes the figures of the frames that have finished.
     pub fn collect(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
-        while let Some((_, readback, stats)) = self.frames.pop_front_if(|(_, readback, _)| readback.has_arrived()) {
+        while let Some(Submitted { figures, is_timed, stats, .. }) =
+            self.frames.pop_front_if(|frame| frame.figures.has_arrived())
+        {
             let ([start, end, visible], buffer) =
-                readback.read(|bytes| bytemuck::pod_read_unaligned::<[u64; 3]>(&bytes[..24]))?;
+                figures.read(|bytes| bytemuck::pod_read_unaligned::<[u64; 3]>(&bytes[..24]))?;
             let gpu_ms = end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6;
-            self.latest =
-                FrameStats { visible: visible as usize, gpu_ms: self.timestamps.as_ref().map(|_| gpu_ms), ..stats };
+            self.latest = FrameStats {
+                visible: visible as usize,
+                gpu_ms: is_timed.then_some(gpu_ms).or(self.latest.gpu_ms),
+                ..stats
+            };
             self.free_buffers.push(buffer);
         }
         Ok(())

@@ -26,6 +26,9 @@ pub enum RenderError {
         /// The longest side allowed.
         limit: u32,
     },
+    /// The camera has a number that is not finite, or no field of view.
+    #[error("the camera needs a finite place and direction, and a field of view between 0 and 180 degrees")]
+    Camera,
     /// A picture or pick was asked for before the first frame.
     #[error("nothing has been drawn yet")]
     NothingDrawn,
@@ -74,6 +77,9 @@ impl Renderer {
         if size_px.min_element() == 0 || size_px.max_element() > limit {
             return Err(RenderError::Size { size_px, limit });
         }
+        if !shot.camera.is_valid() {
+            return Err(RenderError::Camera);
+        }
         self.in_flight.make_room(gpu)?;
         let start = Instant::now();
 
@@ -100,7 +106,9 @@ impl Renderer {
         let upload =
             drawn.drones.prepare(gpu, &mut encoder, &self.frame, shot, &settings, self.in_flight.at_start())?;
         let draw_calls =
-            drawn.canvas.paint(gpu, &mut encoder, &self.frame, self.in_flight.at_end(), |pass| self.draw(pass, &drawn));
+            drawn.canvas.paint(gpu, &mut encoder, &self.frame, drawn.has_scenery, self.in_flight.at_end(), |pass| {
+                self.draw(pass, &drawn)
+            });
         self.in_flight.submit(gpu, encoder, &drawn.drones.sort, || {
             let cpu_ms = start.elapsed().as_secs_f64() * 1e3;
             FrameStats { total: shot.swarm.len(), draw_calls, upload, cpu_ms, ..FrameStats::default() }
@@ -147,7 +155,7 @@ impl Renderer {
         let canvas = Canvas::for_stage(None, gpu, Stage::Pick, UVec2::splat(side_px));
         self.frame.write(gpu, &drawn.uniform.cropped(pixel.as_vec2() + Vec2::splat(0.5), side_px as f32));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        canvas.paint(gpu, &mut encoder, &self.frame, None, |pass| self.draw(pass, drawn));
+        canvas.paint(gpu, &mut encoder, &self.frame, false, None, |pass| self.draw(pass, drawn));
         Ok(PendingPick(PendingPicture::submit(gpu, encoder, canvas.output.texture())))
     }
 

@@ -4,7 +4,7 @@ use super::stage::{Pipelines, StagePass};
 use crate::gpu::{Gpu, Pipeline, wgsl};
 
 /// The dome's grid. Mirrors `shaders/sky.wgsl`.
-const SECTORS: u16 = 40;
+const SECTORS: u16 = 96;
 const RINGS: u16 = 20;
 const STARS: u32 = 2500;
 

@@ -20,9 +20,12 @@ pub(super) enum Stage {
 }
 
 impl Stage {
-    pub fn target(self) -> Target {
+    pub fn target(self, gpu: &Gpu) -> Target {
+        // Half the bytes of 16-bit floats, and multisampling is bound by bytes.
+        let has_small_floats = gpu.device.features().contains(wgpu::Features::RG11B10UFLOAT_RENDERABLE);
         let (colour, samples) = match self {
             Self::Colour(Quality::Fast) => (PICTURE_FORMAT, 1),
+            Self::Colour(Quality::Full) if has_small_floats => (TextureFormat::Rg11b10Ufloat, 4),
             Self::Colour(Quality::Full) => (TextureFormat::Rgba16Float, 4),
             Self::Pick => (TextureFormat::Rgba8Unorm, 1),
         };
@@ -72,7 +75,7 @@ impl<'a> StagePass<'a> {
         };
         let create = || {
             let groups = &[&[&self.frame.bound], groups].concat();
-            self.gpu.render_pipeline(module, self.stage.target(), Pipeline { groups, ..pipeline })
+            self.gpu.render_pipeline(module, self.stage.target(self.gpu), Pipeline { groups, ..pipeline })
         };
         self.pass.set_pipeline(cache.0[slot].get_or_init(create));
         for (index, bound) in (1..).zip(groups) {
