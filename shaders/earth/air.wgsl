@@ -9,8 +9,8 @@ struct Air {
 }
 
 // Haze as thick as at sea level up to this height, and none above.
-const HAZE_DEPTH_M = 2200.0;
-const VISIBILITY_M = 55000.0;
+const HAZE_DEPTH_M = 1900.0;
+const VISIBILITY_M = 60000.0;
 
 // For a point from the eye whose vertical is `up` and whose normal rises by `rise`.
 // `mist` is haze beyond what the air gives, from 0 to 1.
@@ -23,8 +23,8 @@ fn air_at(point: vec3f, up: vec3f, rise: f32, mist: f32) -> Air {
     // The frame's light is that at the eye. From orbit each place has its own time of day.
     let sun = dot(up, frame.to_sun);
     let day = smoothstep(-0.14, 0.2, sun);
-    let sunlight = mix(vec3f(1.5, 0.8, 0.4), vec3f(1.0, 0.98, 0.95), saturate(4.0 * sun));
-    let skylight = mix(vec3f(0.022, 0.03, 0.06), vec3f(0.2, 0.22, 0.26), day);
+    let sunlight = mix(vec3f(1.3, 0.8, 0.45), vec3f(1.0, 0.99, 0.95), saturate(4.0 * sun)) * (1.7 - 0.75 * sqrt(saturate(sun)));
+    let skylight = mix(vec3f(0.04, 0.055, 0.1), vec3f(0.24, 0.26, 0.3), day);
     let glow = mix(vec3f(0.1, 0.3, 0.9), vec3f(0.45, 0.65, 0.95), 1.0 - clear) * (0.02 + day);
     // Seen from above, haze is lit by the whole sky and not by the glow on the horizon.
     let steep = saturate(5.0 * (frame.horizon_sin - dot(direction, frame.up)));

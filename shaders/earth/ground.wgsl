@@ -4,6 +4,7 @@
 override HAS_GLOBE: bool;
 override HAS_IMAGERY: bool;
 override HAS_TERRAIN: bool;
+override HAS_GRID: bool;
 
 struct Globe {
     site_from_ecef: mat3x3f,
@@ -34,8 +35,9 @@ struct Patch {
 @group(2) @binding(0) var imagery: texture_2d<f32>;
 @group(3) @binding(0) var normals: texture_2d<f32>;
 
-const PLAIN = vec3f(0.05, 0.066, 0.058);
-const GRID_LINE = vec3f(0.075, 0.085, 0.09);
+const GLOBE_TEXEL_M = 9800.0;
+const PLAIN = vec3f(0.052, 0.078, 0.056);
+const GRID_LINE = vec3f(0.1, 0.115, 0.11);
 
 struct Ground {
     @builtin(position) clip: vec4f,
@@ -43,7 +45,8 @@ struct Ground {
     @location(0) light: vec3f,
     @location(1) haze: vec3f,
     @location(2) from_site: vec2f,
-    @location(3) globe_uv: vec2f,
+    // With the mipmap level, which derivatives would get wrong where meridians meet.
+    @location(3) globe_uv: vec3f,
     @location(4) imagery_uv: vec2f,
     @location(5) normals_uv: vec2f,
     @location(6) key: vec3f,
@@ -87,14 +90,16 @@ fn vertex(@builtin(vertex_index) index: u32, piece: Patch) -> Ground {
         // Longitude is kept on the side of the antimeridian where the patch's centre is.
         let middle = atan2(piece.centre_in_ecef.y, piece.centre_in_ecef.x) / (2.0 * PI);
         let turn = atan2(normal.y, normal.x + 1e-12) / (2.0 * PI);
-        out.globe_uv = vec2f(0.5 + turn - round(turn - middle), atan2(length(normal.xy), normal.z) / PI);
+        let level = log2(length(edge) / (frame.focal_px * GLOBE_TEXEL_M));
+        out.globe_uv = vec3f(0.5 + turn - round(turn - middle), atan2(length(normal.xy), normal.z) / PI, level);
     }
     if HAS_TERRAIN {
         let east = globe.site_from_ecef * normalize(vec3f(-normal.y, normal.x + 1e-12, 0.0));
         out.normals_uv = piece.normals.xy + across * piece.normals.z;
-        out.key = air.key;
+        // Where the tiles end, the skirt is a cliff, and darkens to look like one.
+        out.key = select(air.key, vec3f(0.0), is_skirt);
         out.to_key = air.to_key * mat3x3f(east, cross(up, east), up);
-        out.elevation = stored.w / (6000.0 - 5800.0 * normal.z * normal.z);
+        out.elevation = select(stored.w, min(stored.w, max(stored.w - piece.skirt_m, 0.0)), is_skirt) / (6000.0 - 5800.0 * normal.z * normal.z);
     }
     return out;
 }
@@ -123,8 +128,8 @@ fn grid_cover(from_site: vec2f, pixel_m: vec2f) -> f32 {
 // Meadow, forest, rock and snow, for terrain that has no imagery. Water lies below sea level.
 fn land_cover(elevation: f32, levelness: f32) -> vec3f {
     let steep = saturate(4.0 * (1.0 - levelness));
-    let green = mix(PLAIN * vec3f(1.25, 1.4, 0.9), vec3f(0.028, 0.055, 0.028), saturate(3.0 * steep));
-    let rock = mix(green, vec3f(0.2, 0.185, 0.17), saturate(5.0 * elevation + 0.8 * steep - 3.5));
+    let green = mix(vec3f(0.085, 0.125, 0.055), vec3f(0.04, 0.075, 0.04), saturate(2.0 * steep));
+    let rock = mix(green, vec3f(0.27, 0.25, 0.225), saturate(4.5 * elevation + 0.9 * steep - 3.2));
     let snow = mix(rock, vec3f(0.68, 0.7, 0.74), saturate(9.0 * elevation - 1.5 * steep - 7.2));
     return mix(snow, vec3f(0.015, 0.04, 0.075), saturate(-120.0 * elevation - 0.3));
 }
@@ -136,10 +141,13 @@ fn fragment(in: Ground) -> @location(0) vec4f {
     if HAS_TERRAIN {
         let normal = textureSample(normals, smoothly, in.normals_uv).xyz * (255.0 / 127.0) - 128.0 / 127.0;
         albedo = land_cover(in.elevation, normal.z);
-        light = in.light * normal.z + in.key * max(dot(normal, in.to_key), 0.0);
+        // Sunlight is given more contrast than it has, or coarse tiles would look flat.
+        let facing = max(dot(normal, in.to_key), 0.0);
+        light = in.light * (normal.z * normal.z) + in.key * (facing * (0.5 + 0.8 * facing));
     }
     if HAS_GLOBE {
-        albedo = mix(albedo, linear_from_srgb(textureSample(whole_earth, smoothly, in.globe_uv).rgb), globe.picture_share);
+        let picture = textureSampleLevel(whole_earth, smoothly, in.globe_uv.xy, in.globe_uv.z);
+        albedo = mix(albedo, linear_from_srgb(picture.rgb), globe.picture_share);
     }
     var grid_strength = globe.grid_strength;
     if HAS_IMAGERY {
@@ -148,9 +156,9 @@ fn fragment(in: Ground) -> @location(0) vec4f {
         albedo = albedo * (1.0 - picture.a) + 0.7 * picture.a * linear_from_srgb(picture.rgb / max(picture.a, 0.004));
         grid_strength *= 1.0 - picture.a;
     }
-    let pixel_m = fwidth(in.from_site);
-    let fade = 1.0 - dot(in.from_site, in.from_site) / (globe.grid_radius_m * globe.grid_radius_m);
-    if fade * grid_strength > 0.0 {
+    if HAS_GRID {
+        let pixel_m = fwidth(in.from_site);
+        let fade = saturate(1.0 - dot(in.from_site, in.from_site) * (1.0 / (globe.grid_radius_m * globe.grid_radius_m)));
         albedo += GRID_LINE * (grid_cover(in.from_site, max(pixel_m, vec2f(1e-6))) * fade * fade * grid_strength);
     }
     return vec4f(albedo * light + in.haze, 1.0);

@@ -85,7 +85,6 @@ impl Heights {
     }
 
     /// East-north-up normals at the pixels' corners, so that neighbours agree along their edges.
-    /// Alpha is 0 where there is no data.
     pub fn normals(&self) -> Mipmaps {
         let width = self.bordered.width - 1;
         let mut pixels = Vec::with_capacity(width * width);
@@ -98,7 +97,7 @@ impl Heights {
                     [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| self.bordered.at(x + dx, y + dy));
                 let normal = Vec3::new(nw + sw - ne - se, sw + se - nw - ne, 2.0 * pixel_m as f32).try_normalize();
                 let code = normal.unwrap_or(Vec3::Z) * 127.0 + 128.5;
-                [code.x as u8, code.y as u8, code.z as u8, if normal.is_some() { 255 } else { 0 }]
+                [code.x as u8, code.y as u8, code.z as u8, 255]
             }));
         }
         Raster { width, pixels }.to_mipmaps()

@@ -186,3 +186,34 @@ impl<T> Layer<T> {
         by_cause.into_iter().filter_map(line).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn uploads_and_kept_textures_stay_within_their_budgets() {
+        const TILE_BYTES: usize = 4 << 20;
+        let server = Imagery::open(&"http://127.0.0.1/{z}/{x}/{y}".parse().unwrap()).unwrap();
+        let load = |_| Ok(Some((Mipmaps { levels: vec![image::RgbaImage::new(1024, 1024)], srgb: false }, None)));
+        let (mut layer, texture) = (Layer::new(server.0.outline.clone(), Arc::new(|| ()), load), Arc::new(()));
+        for x in 0..40 {
+            loop {
+                let mut uploads = 0;
+                layer.begin_pass(&mut |_| {
+                    uploads += 1;
+                    texture.clone()
+                });
+                let trails = [0, 1, 2].map(|y| layer.descend(Trail::default(), TileId { z: 9, x, y }, Instant::now()));
+                layer.end_pass();
+                assert!(uploads <= 1 && (Arc::strong_count(&texture) - 1) * TILE_BYTES <= TEXTURE_CACHE_BYTES);
+                if trails.iter().all(|trail| trail.best.is_some()) {
+                    break;
+                }
+                layer.has_arrivals(Duration::from_secs(1));
+            }
+        }
+    }
+}

@@ -160,7 +160,7 @@ impl Shape {
     }
 
     /// From the nearest point of the patch's box to `eye`, in east, north and up.
-    pub(super) fn offset_to(&self, eye: DVec3) -> DVec3 {
+    pub fn offset_to(&self, eye: DVec3) -> DVec3 {
         let eye = self.axes.transpose() * (eye - self.centre);
         eye - eye.clamp(self.low, self.high)
     }

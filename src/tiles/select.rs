@@ -14,7 +14,7 @@ use super::patch::{MESH_CELLS, PatchId, Region, Shape, Surface};
 /// The most patches in a view. Past this the ground gets coarser everywhere.
 pub(crate) const MAX_PATCHES: usize = 1024;
 const LEVEL_ERROR_PX: f64 = 0.4;
-const TERRAIN_ERROR_PX: f64 = 1.5;
+
 const IMAGERY_TEXEL_PX: f64 = 1.5;
 const NORMAL_TEXEL_PX: f64 = 2.5;
 /// Haze is worked out at vertices, so a cell is at most this share of its distance.
@@ -29,6 +29,8 @@ pub(crate) struct GroundView {
     pub ecef_from_view: DMat3,
     pub focal_length_px: f64,
     pub size_px: DVec2,
+    /// How far, at worst, drawn terrain may stray from its tiles.
+    pub terrain_error_px: f64,
 }
 
 /// Everything that decides a mesh's vertices, but for the ground's level.
@@ -128,7 +130,8 @@ impl<T> Selection<'_, T> {
     }
 
     fn tolerance_m(&self, distance_m: f64) -> f64 {
-        distance_m / self.view.focal_length_px * if self.terrain.is_some() { TERRAIN_ERROR_PX } else { LEVEL_ERROR_PX }
+        distance_m / self.view.focal_length_px
+            * if self.terrain.is_some() { self.view.terrain_error_px } else { LEVEL_ERROR_PX }
     }
 
     /// How many times too coarse a patch looks: above 1 it wants splitting.
@@ -179,18 +182,18 @@ impl Sight {
         let normals = [(1.0, 0.0, -half.x), (-1.0, 0.0, -half.x), (0.0, 1.0, -half.y), (0.0, -1.0, -half.y)];
         let eye_m = crate::geodesy::Geodetic::from_ecef(view.eye).map_or(floor_m, |place| place.height_m);
         let inward_normals = normals.map(|normal| view.ecef_from_view * DVec3::from(normal));
-        Self { eye: view.eye, inward_normals, floor_m, eye_to_horizon_m: horizon_m(eye_m - floor_m) }
+        Self { eye: view.eye, inward_normals, floor_m, eye_to_horizon_m: horizon_m(eye_m, floor_m) }
     }
 
     fn hides(&self, shape: &Shape, distance_m: f64) -> bool {
-        distance_m > self.eye_to_horizon_m + horizon_m(shape.top_m - self.floor_m)
+        distance_m > self.eye_to_horizon_m + horizon_m(shape.top_m, self.floor_m)
             || self.inward_normals.iter().any(|&normal| shape.is_behind(self.eye, normal))
     }
 }
 
-/// At most this far is the horizon from a height.
-fn horizon_m(height_m: f64) -> f64 {
-    const LARGEST_RADIUS_M: f64 = 6_500_000.0;
-    let height_m = height_m.max(0.1);
-    (height_m * (2.0 * LARGEST_RADIUS_M + height_m)).sqrt()
+/// At most this far is the floor's horizon from a height.
+fn horizon_m(height_m: f64, floor_m: f64) -> f64 {
+    const LARGEST_RADIUS_M: f64 = 6_400_000.0;
+    let above_m = (height_m - floor_m).max(0.1);
+    (above_m * (2.0 * (LARGEST_RADIUS_M + floor_m) + above_m)).sqrt()
 }

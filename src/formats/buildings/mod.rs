@@ -20,8 +20,8 @@ pub use tags::{DEFAULT_HEIGHT_M, FLOOR_HEIGHT_M, MAX_HEIGHT_M};
 
 /// The largest file of buildings.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
-/// The most corners of all footprints together: about 250,000 buildings.
-pub const MAX_CORNERS: usize = 2_000_000;
+/// The most corners and rings of all footprints together: about 250,000 buildings.
+pub const MAX_CORNERS: usize = 2_500_000;
 /// The most bytes that one building may take in the file: about 40,000 corners.
 pub const MAX_FEATURE_BYTES: usize = 1 << 20;
 
@@ -85,6 +85,10 @@ struct Document<'a> {
 }
 
 fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatError> {
+    // Each opens a bracket, so too many are refused before any is parsed.
+    if memchr::memchr_iter(b'[', text.as_bytes()).count() > MAX_CORNERS {
+        return Err(FormatError::too_large("corners and rings of buildings", MAX_CORNERS as u64));
+    }
     let document: Document =
         serde_json::from_str(text).map_err(|e| FormatError::invalid(format_args!("not GeoJSON: {e}")))?;
     let features = match (document.features, document.r#type.as_deref()) {
@@ -93,22 +97,20 @@ fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatErr
         _ => return Err(FormatError::invalid("not a GeoJSON FeatureCollection")),
     };
     progress.begin("Reading buildings", features.len() as u64);
-    let (mut list, mut corners, mut unmeasured, mut unreadable) = (Vec::new(), 0, 0, Vec::new());
-    // In batches, so that too many corners are refused early and the first error is the one reported.
+    let (mut list, mut unmeasured, mut unreadable) = (Vec::new(), 0, Vec::new());
+    // In batches, so that the first error ends the work and is the one reported.
     for (batch, first) in features.chunks(4096).zip((1..).step_by(4096)) {
         let read = |(i, text): (usize, &&RawValue)| {
             feature(text.get(), first + i).map_err(|error| error.at(format_args!("feature {}", first + i)))
         };
         for result in batch.par_iter().enumerate().map(read).collect::<Vec<_>>() {
             let Some((building, heights)) = result? else { continue };
-            corners += geo::CoordsIter::coords_count(&building.footprint);
+
             unmeasured += usize::from(heights.is_guess);
             unreadable.extend(heights.unreadable.map(|tag| format!("{tag} of {:?}", building.name)));
             list.push(building);
         }
-        if corners > MAX_CORNERS {
-            return Err(FormatError::too_large("corners of buildings", MAX_CORNERS as u64));
-        }
+
         progress.advance(batch.len() as u64)?;
     }
     if list.is_empty() {

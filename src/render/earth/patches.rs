@@ -19,7 +19,7 @@ use crate::tiles::{Chosen, Ground, MAX_PATCHES, MESH_CELLS, MeshId, mesh_indices
 
 const KEPT_MESHES: NonZeroUsize = NonZeroUsize::new(2 * MAX_PATCHES).unwrap();
 /// The grid is gone when the camera is this far from the site.
-const GRID_RANGE_M: f64 = 40_000.0;
+const GRID_RANGE_M: f64 = 200_000.0;
 
 /// Mirrors `Globe` in `shaders/earth/ground.wgsl`.
 #[repr(C)]
@@ -49,13 +49,14 @@ struct Batch {
     /// Imagery, then normals.
     textures: [Bound; 2],
     detail: usize,
+    has_grid: bool,
     instances: Range<u32>,
 }
 
 pub(super) struct Patches {
     module: wgpu::ShaderModule,
-    /// One for each set of `features`.
-    pipelines: [Pipelines; 8],
+    /// One for each set of `features`, with and without the grid.
+    pipelines: [Pipelines; 16],
     /// Whether the picture of the whole Earth, imagery and terrain are drawn.
     features: [bool; 3],
     indices: wgpu::Buffer,
@@ -97,7 +98,7 @@ impl Patches {
             indices.extend(mesh_indices(cells));
             start..indices.len() as u32
         });
-        let blanks = [[0; 4], [128, 128, 255, 0]]
+        let blanks = [[0; 4], [128, 128, 255, 255]]
             .map(|texel| Mipmaps::new(image::RgbaImage::from_pixel(1, 1, texel.into()), false));
         // Ground is mostly seen at a slant, but a software rasteriser pays for every texel.
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
@@ -162,9 +163,13 @@ impl Patches {
         };
         gpu.queue.write_buffer(&self.shared.globe, 0, bytemuck::bytes_of(&globe));
         self.upload_meshes(gpu, ground, chosen);
+        let origin = site.origin().to_ecef();
 
         // Batches go in the order of their nearest patches, so that most hidden ground is never shaded.
-        let kind = |patch: &Chosen| (patch.imagery, patch.mesh.terrain, patch.mesh.detail);
+        let has_grid = |patch: &Chosen| {
+            globe.grid_strength > 0.0 && patch.shape.offset_to(origin).truncate().length() < globe.grid_radius_m.into()
+        };
+        let kind = |patch: &Chosen| (patch.imagery, patch.mesh.terrain, patch.mesh.detail, has_grid(patch));
         let nearest: HashMap<_, _> = chosen.iter().enumerate().rev().map(|(rank, patch)| (kind(patch), rank)).collect();
         let mut ordered: Vec<_> = chosen.iter().collect();
         ordered.sort_by_cached_key(|patch| nearest[&kind(patch)]);
@@ -189,6 +194,7 @@ impl Patches {
             self.batches.push(Batch {
                 textures,
                 detail: alike[0].mesh.detail,
+                has_grid: has_grid(alike[0]),
                 instances: first..instances.len() as u32,
             });
         }
@@ -228,25 +234,17 @@ impl Patches {
 
     pub fn draw(&self, pass: &mut StagePass) {
         let attributes = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Uint32x2, 4 => Float32x3, 5 => Float32x3];
-        let [globe, imagery, terrain] = self.features.map(u8::from);
-        let pipeline = Pipeline {
-            buffers: &[vertex_layout::<Instance>(wgpu::VertexStepMode::Instance, &attributes)],
-            constants: &[("HAS_GLOBE", globe.into()), ("HAS_IMAGERY", imagery.into()), ("HAS_TERRAIN", terrain.into())],
-            cull: Some(wgpu::Face::Back),
-            ..Pipeline::default()
-        };
-        let cache = &self.pipelines[usize::from(globe + 2 * imagery + 4 * terrain)];
-        pass.use_pipeline(
-            cache,
-            &self.module,
-            &[&self.bound, &self.blanks[0], &self.blanks[1]],
-            pass.stage.adapt(pipeline),
-        );
+        let buffers = &[vertex_layout::<Instance>(wgpu::VertexStepMode::Instance, &attributes)];
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, self.instances.slice(..));
-        for Batch { textures: [imagery, normals], detail, instances } in &self.batches {
-            pass.set_bind_group(2, &imagery.group, &[]);
-            pass.set_bind_group(3, &normals.group, &[]);
+        for Batch { textures: [imagery, normals], detail, has_grid, instances } in &self.batches {
+            let [globe, pictures, terrain] = self.features;
+            let flags =
+                [("HAS_GLOBE", globe), ("HAS_IMAGERY", pictures), ("HAS_TERRAIN", terrain), ("HAS_GRID", *has_grid)];
+            let cache = &self.pipelines[flags.iter().fold(0, |index, &(_, on)| 2 * index + usize::from(on))];
+            let constants = &flags.map(|(name, on)| (name, f64::from(on)));
+            let pipeline = Pipeline { buffers, constants, cull: Some(wgpu::Face::Back), ..Pipeline::default() };
+            pass.use_pipeline(cache, &self.module, &[&self.bound, imagery, normals], pass.stage.adapt(pipeline));
             pass.draw_indexed(self.index_ranges[*detail].clone(), 0, instances.clone());
         }
         pass.draw_calls += self.batches.len();

@@ -7,7 +7,7 @@ use crate::model::Mipmaps;
 
 static JPEG: &[u8] = include_bytes!("../../../assets/earth-blue-marble-4096.jpg");
 /// A pixel of it is 10 km wide, so between these heights it gives way to a plain ground.
-const FADE_M: (f64, f64) = (40_000.0, 400_000.0);
+const FADE_M: (f64, f64) = (70_000.0, 600_000.0);
 const DECODE_ABOVE_M: f64 = 5_000.0;
 
 #[derive(Default)]

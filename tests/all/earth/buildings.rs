@@ -52,6 +52,7 @@ fn broken_files_name_the_place_and_the_cause() {
         (collection(&block("").replace("0.001,0]", "385000,6672000]")), "feature 2: latitude 6672000"),
         (collection(&block("").replace("0.001,0]", "1]")), "feature 2"),
         (collection("7"), "feature 2"),
+        ("[".repeat(buildings::MAX_CORNERS + 1), "limit of 2500000 corners"),
     ] {
         let message = parse(&text).unwrap_err().to_string();
         assert!(message.starts_with("town.geojson: ") && message.contains(cause), "{message}");

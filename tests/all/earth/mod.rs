@@ -2,9 +2,12 @@
 
 mod buildings;
 mod downloads;
+mod pictures;
 mod place;
 mod server;
 mod sources;
+mod streaming;
+mod studio;
 mod terrain;
 
 use std::collections::HashMap;
