@@ -11,9 +11,9 @@ const STONE = vec3f(0.36, 0.345, 0.32);
 
 struct Wall {
     @builtin(position) clip: vec4f,
-    @location(0) lit: vec3f,
-    @location(1) haze: vec3f,
-    @location(2) height_m: f32,
+    @location(0) @interpolate(perspective, centroid) lit: vec3f,
+    @location(1) @interpolate(perspective, centroid) haze: vec3f,
+    @location(2) @interpolate(perspective, centroid) height_m: f32,
 }
 
 @vertex

@@ -39,21 +39,23 @@ const GLOBE_TEXEL_M = 9800.0;
 const PLAIN = vec3f(0.052, 0.078, 0.056);
 const GRID_LINE = vec3f(0.1, 0.115, 0.11);
 
+// Colours are taken at the centroid: triangles at the horizon are far thinner than a pixel, and
+// values carried on past their edges would be wild.
 struct Ground {
     @builtin(position) clip: vec4f,
     // All the light on level ground; with terrain, only the sky's.
-    @location(0) light: vec3f,
-    @location(1) haze: vec3f,
+    @location(0) @interpolate(perspective, centroid) light: vec3f,
+    @location(1) @interpolate(perspective, centroid) haze: vec3f,
     @location(2) from_site: vec2f,
     // With the mipmap level, which derivatives would get wrong where meridians meet.
-    @location(3) globe_uv: vec3f,
+    @location(3) @interpolate(perspective, centroid) globe_uv: vec3f,
     @location(4) imagery_uv: vec2f,
     @location(5) normals_uv: vec2f,
-    @location(6) key: vec3f,
+    @location(6) @interpolate(perspective, centroid) key: vec3f,
     // In the vertex's own east, north and up.
-    @location(7) to_key: vec3f,
+    @location(7) @interpolate(perspective, centroid) to_key: vec3f,
     // 0 at sea level, 1 at the snow line.
-    @location(8) elevation: f32,
+    @location(8) @interpolate(perspective, centroid) elevation: f32,
 }
 
 @vertex
@@ -74,9 +76,12 @@ fn vertex(@builtin(vertex_index) index: u32, piece: Patch) -> Ground {
     let edge = piece.centre_from_eye + globe.site_from_ecef * stored.xyz;
     var mist = 0.0;
     if !HAS_TERRAIN {
-        // Level ground would end in a ruled line, so it fades where it is seen edge-on.
+        // Level ground would end in a ruled line, so it fades where it is seen edge-on, and takes a
+        // sheen of the sky well before that.
         let reach = length(edge);
-        mist = 0.85 * exp2(-45.0 * abs(dot(edge, up)) / max(reach, 1e-3)) * reach / (reach + 900.0) * (1.0 - frame.space);
+        let slant = abs(dot(edge, up)) / max(reach, 1e-3);
+        let sheen = select(0.13, 0.0, HAS_IMAGERY) * exp2(-6.0 * slant) * smoothstep(0.0, 300.0, reach);
+        mist = (0.78 * exp2(-45.0 * slant) * reach / (reach + 900.0) + sheen) * (1.0 - frame.space);
     }
     let air = air_at(edge, up, 1.0, mist);
 

@@ -127,9 +127,11 @@ fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatErr
     let warnings =
         warnings.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
     let copyright = document.copyright.and_then(|text| serde_json::from_str::<String>(text.get()).ok());
-    let credit = copyright.map(|text| match text.to_lowercase().contains("openstreetmap") {
-        true => crate::tiles::OSM_CREDIT.to_owned(),
-        false => text.chars().filter(|c| !c.is_control()).take(300).collect(),
+    let credit = copyright.filter(|text| !text.trim().is_empty()).map(|text| {
+        match text.to_lowercase().contains("openstreetmap") {
+            true => crate::tiles::OSM_CREDIT.to_owned(),
+            false => text.chars().filter(|c| !c.is_control()).take(300).collect(),
+        }
     });
     Ok(Loaded { value: Buildings { list, credit }, warnings })
 }

@@ -100,7 +100,7 @@ impl Patches {
         });
         let blanks = [[0; 4], [128, 128, 255, 255]]
             .map(|texel| Mipmaps::new(image::RgbaImage::from_pixel(1, 1, texel.into()), false));
-        // Ground is mostly seen at a slant, but a software rasteriser pays for every texel.
+        // Ground is mostly seen at a slant, but filtering for that makes lavapipe forty times slower.
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,

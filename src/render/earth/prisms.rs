@@ -56,7 +56,7 @@ impl Prism {
         let ceiling_m = if has_ceiling { self.ceiling_m } else { self.floor_m.max(0.0) + OPEN_END_M };
         let [r, g, b] = match self.kind {
             PrismKind::Fence => [0.05, 0.8, 0.7],
-            PrismKind::KeepOut => [1.0, 0.1, 0.06],
+            PrismKind::KeepOut => [1.0, 0.06, 0.04],
         };
         let vertex = |at: DVec2, up_m, across, alpha| Vertex {
             position: at.extend(up_m).as_vec3(),
