@@ -56,6 +56,9 @@ struct Ground {
     @location(7) @interpolate(perspective, centroid) to_key: vec3f,
     // 0 at sea level, 1 at the snow line.
     @location(8) @interpolate(perspective, centroid) elevation: f32,
+    // 1 at every vertex. Lavapipe divides centroid values by the depth at the pixel's centre, which
+    // at the horizon may be of any size; dividing by this undoes that.
+    @location(9) @interpolate(perspective, centroid) unit: f32,
 }
 
 @vertex
@@ -89,6 +92,7 @@ fn vertex(@builtin(vertex_index) index: u32, piece: Patch) -> Ground {
     out.clip = frame.clip_from_eye * vec4f(point, 1.0);
     out.light = air.ambient + select(air.key * max(dot(up, air.to_key), 0.0), vec3f(0.0), HAS_TERRAIN);
     out.haze = air.haze;
+    out.unit = f32(min(side, 1u));
     out.from_site = edge.xy + globe.eye;
     out.imagery_uv = piece.imagery.xy + across * piece.imagery.z;
     if HAS_GLOBE {
@@ -141,17 +145,18 @@ fn land_cover(elevation: f32, levelness: f32) -> vec3f {
 
 @fragment
 fn fragment(in: Ground) -> @location(0) vec4f {
+    let per_unit = 1.0 / in.unit;
     var albedo = PLAIN;
     var light = in.light;
     if HAS_TERRAIN {
         let normal = textureSample(normals, smoothly, in.normals_uv).xyz * (255.0 / 127.0) - 128.0 / 127.0;
-        albedo = land_cover(in.elevation, normal.z);
+        albedo = land_cover(in.elevation * per_unit, normal.z);
         // Sunlight is given more contrast than it has, or coarse tiles would look flat.
-        let facing = max(dot(normal, in.to_key), 0.0);
+        let facing = max(dot(normal, in.to_key) * per_unit, 0.0);
         light = in.light * (normal.z * normal.z) + in.key * (facing * (0.5 + 0.8 * facing));
     }
     if HAS_GLOBE {
-        let picture = textureSampleLevel(whole_earth, smoothly, in.globe_uv.xy, in.globe_uv.z);
+        let picture = textureSampleLevel(whole_earth, smoothly, in.globe_uv.xy * per_unit, in.globe_uv.z * per_unit);
         albedo = mix(albedo, linear_from_srgb(picture.rgb), globe.picture_share);
     }
     var grid_strength = globe.grid_strength;
@@ -166,5 +171,5 @@ fn fragment(in: Ground) -> @location(0) vec4f {
         let fade = saturate(1.0 - dot(in.from_site, in.from_site) * (1.0 / (globe.grid_radius_m * globe.grid_radius_m)));
         albedo += GRID_LINE * (grid_cover(in.from_site, max(pixel_m, vec2f(1e-6))) * fade * fade * grid_strength);
     }
-    return vec4f(albedo * light + in.haze, 1.0);
+    return vec4f((albedo * light + in.haze) * per_unit, 1.0);
 }

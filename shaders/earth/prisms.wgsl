@@ -4,7 +4,7 @@ struct Pane {
     @builtin(position) clip: vec4f,
     // From 0 to 1 between its edges; 0.5 where there is none.
     @location(0) across: vec2f,
-    @location(1) @interpolate(perspective, centroid) colour: vec4f,
+    @location(1) colour: vec4f,
 }
 
 @vertex
@@ -17,6 +17,7 @@ fn fragment(in: Pane) -> @location(0) vec4f {
     let to_edge_px = min(in.across, 1.0 - in.across) / max(fwidth(in.across), vec2f(1e-7));
     let edge = saturate(2.2 - to_edge_px.y) + 0.4 * saturate(1.3 - to_edge_px.x);
     // A tint that is faint by day would fill a night sky.
-    let alpha = in.colour.a * mix(0.11 - 0.07 * frame.night, 0.9, saturate(edge));
-    return vec4f(in.colour.rgb * alpha * (0.2 + 0.6 * peak(frame.sky_light)), alpha);
+    let colour = saturate(in.colour);
+    let alpha = colour.a * mix(0.11 - 0.07 * frame.night, 0.9, saturate(edge));
+    return vec4f(colour.rgb * alpha * (0.2 + 0.6 * peak(frame.sky_light)), alpha);
 }

@@ -1,7 +1,7 @@
 use geoswarm::formats::buildings::BuildingMesh;
 use geoswarm::geodesy::{EcefRay, geoid_height_m};
 use geoswarm::job::Progress;
-use geoswarm::render::{Prism, PrismKind, Scenery};
+use geoswarm::render::{Prism, PrismKind, Quality, Scenery};
 use geoswarm::tiles::{Imagery, Terrain};
 use glam::{DVec3, UVec2, dvec2, dvec3};
 
@@ -71,6 +71,21 @@ fn no_sky_shows_through_the_ground() {
                 let brightest = studio.picture(eye, DVec3::ZERO).pixels().map(|pixel| pixel[2]).max().unwrap();
                 assert!(brightest < 150, "{brightest} at {lat_deg}, {lon_deg} from {eye}");
             }
+        }
+    }
+}
+
+#[test]
+fn the_horizon_has_no_specks_under_multisampling() {
+    let mut studio = Studio::new(Scenery { grid: false, ..Scenery::default() });
+    studio.renderer.settings.quality = Quality::Full;
+    studio.move_to(47.26, 11.34, 0.0);
+    for step in 0..8 {
+        let picture = studio.picture(dvec3(90.0, -140.0, 45.0), DVec3::Z * (30.0 + 0.1 * f64::from(step)));
+        // The ground only darkens from the horizon down, give or take dither.
+        let horizon_row = picture.height() / 2 - 25;
+        for (x, y, pixel) in picture.enumerate_pixels().filter(|&(_, y, _)| y > horizon_row) {
+            assert!(i32::from(pixel[2]) - i32::from(picture[(x, y - 1)][2]) < 12, "at {x}, {y} in step {step}");
         }
     }
 }

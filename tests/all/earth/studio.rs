@@ -10,7 +10,7 @@ use glam::{DVec3, UVec2};
 use image::RgbaImage;
 
 pub struct Studio {
-    renderer: Renderer,
+    pub renderer: Renderer,
     pub swarm: Swarm,
     pub scenery: Scenery,
     pub size_px: UVec2,
