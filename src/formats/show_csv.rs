@@ -18,24 +18,25 @@ pub(super) struct Columns {
     pub time_ms: Option<usize>,
     pub name: Option<usize>,
     position: [usize; 3],
-    colour: Option<[usize; 3]>,
+    colour: [usize; 3],
 }
 
 impl Columns {
     /// The order of the formats' own description; the first column is the time or the name.
-    const USUAL: Self = Self { time_ms: Some(0), name: Some(0), position: [1, 2, 3], colour: Some([4, 5, 6]) };
+    const USUAL: Self = Self { time_ms: Some(0), name: Some(0), position: [1, 2, 3], colour: [4, 5, 6] };
 
     /// The columns of a header that names x, y and z.
     pub fn named(header: &[String]) -> Option<Self> {
         let letters = |name: &String| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let header: Vec<_> = header.iter().map(letters).collect();
         let find = |names: &[&str]| header.iter().position(|name| names.contains(&name.as_str()));
-        let colour = || Some([find(&["red", "r"])?, find(&["green", "g"])?, find(&["blue", "b"])?]);
+        // With only some of the channels, the others are reported as missing.
+        let colour = [["red", "r"], ["green", "g"], ["blue", "b"]].map(|names| find(&names).unwrap_or(usize::MAX));
         Some(Self {
             time_ms: find(&["timemsec"]),
             name: find(&["name", "id", "drone", "droneid", "vehicle", "vehicleid"]),
             position: [find(&["x", "xm"])?, find(&["y", "ym"])?, find(&["z", "zm"])?],
-            colour: colour(),
+            colour,
         })
     }
 
@@ -55,8 +56,10 @@ impl Columns {
 
     /// White where the row has no colour.
     pub fn colour(&self, row: &Row) -> Result<[u8; 3], FormatError> {
-        let filled = self.colour.filter(|columns| columns.iter().any(|&column| !row.cell(column).is_empty()));
-        let Some([red, green, blue]) = filled else { return Ok([255; 3]) };
+        if self.colour.iter().all(|&column| row.cell(column).is_empty()) {
+            return Ok([255; 3]);
+        }
+        let [red, green, blue] = self.colour;
         let channel = |column, name| match row.number(column, name)? {
             value if f64::from(value as u8) == value => Ok(value as u8),
             value => Err(FormatError::invalid(format_args!("{name} is {value}, not a whole number from 0 to 255"))),

@@ -258,7 +258,13 @@ fn parse_number(cell: &[u8], decimal_mark: Option<u8>) -> Option<f64> {
         Some(_) => with_comma(),
         None => fast_float2::parse(cell).ok().or_else(with_comma),
     };
-    number.filter(|number| number.is_finite())
+    // Some locales save a true minus sign.
+    let negative = || {
+        let digits =
+            cell.strip_prefix("−".as_bytes()).filter(|digits| digits.first().is_some_and(u8::is_ascii_digit))?;
+        parse_number(digits, decimal_mark).map(|number| -number)
+    };
+    number.filter(|number| number.is_finite()).or_else(negative)
 }
 
 fn line_end_byte(text: &[u8]) -> u8 {

@@ -80,7 +80,10 @@ struct Meter<'a> {
     /// The limits, with what still counts as on them.
     allowed: [f64; KINDS.len()],
     motion: Motion,
+    /// The drone that is being followed, to which the rest belong.
     id: usize,
+    ground_m: f64,
+    strides: Strides,
     breaches: [Option<Breach>; KINDS.len()],
 }
 
@@ -98,6 +101,8 @@ struct Stretch {
 /// Acceleration along a run of samples, from the mean velocities between them.
 #[derive(Default)]
 struct Strides {
+    /// When the last piece ended. A piece that starts at another time begins a new run.
+    end_s: f64,
     last_sample: Option<(f64, DVec3)>,
     /// The time of the stride's middle, and its velocity.
     last_velocity: Option<(f64, DVec3)>,
@@ -113,45 +118,16 @@ impl<'a> Meter<'a> {
             (_, limit) => limit + 0.001,
         });
         let gauges = KINDS.map(|_| Gauge { peak: None, series: vec![f64::NEG_INFINITY; subject.timeline.bins] });
-        Self { subject, allowed, motion: Motion { gauges, breaches: Vec::new() }, id: 0, breaches: [None; _] }
+        let motion = Motion { gauges, breaches: Vec::new() };
+        Self { subject, allowed, motion, id: 0, ground_m: 0.0, strides: Strides::default(), breaches: [None; _] }
     }
 
     fn follow(&mut self, id: usize) {
-        self.id = id;
         let Subject { show, timeline, vertical, .. } = self.subject;
-        let (track, ground_m) = (&show.tracks[id], vertical.ground_m(id));
-        let (mut strides, mut last_end_s) = (Strides::default(), f64::NAN);
+        (self.id, self.ground_m, self.strides) = (id, vertical.ground_m(id), Strides::default());
+        let track = &show.tracks[id];
         let mut rooms: [Points; 2] = [[DVec3::ZERO; _]; _];
-        track.path.for_each_piece(timeline.start_s, timeline.end_s, &mut 0, |piece| {
-            let stretch = self.stretch(piece.start_s, piece.end_s);
-            let up = vertical.level.height_and_up(piece.first().midpoint(piece.last())).1;
-            self.signed(Kind::Altitude, stretch, piece.points, |point| vertical.level.height_m(point) - ground_m);
-
-            let [velocity, acceleration] = &mut rooms;
-            let velocity = piece.derivative(velocity);
-            let is_repeated_sample = piece.duration_s() < 0.001 && piece.first().distance(piece.last()) < ON_LIMIT_M;
-            if !is_repeated_sample {
-                let stretch = Stretch { noise: ROUNDING_M / piece.duration_s(), ..stretch };
-                self.across(Kind::SpeedXy, stretch, velocity.points, up);
-                self.signed(Kind::SpeedUp, stretch, velocity.points, |velocity| velocity.dot(up));
-                self.signed(Kind::SpeedDown, stretch, velocity.points, |velocity| -velocity.dot(up));
-            }
-
-            if piece.start_s != std::mem::replace(&mut last_end_s, piece.end_s) {
-                strides = Strides::default();
-            }
-            if piece.points.len() > 2 && piece.duration_s() >= MIN_CURVE_S {
-                let acceleration = velocity.derivative(acceleration).points;
-                self.across(Kind::AccelerationXy, stretch, acceleration, up);
-                self.signed(Kind::AccelerationZ, stretch, acceleration, |acceleration| acceleration.dot(up));
-                self.signed(Kind::AccelerationZ, stretch, acceleration, |acceleration| -acceleration.dot(up));
-                strides = Strides::default();
-            } else if let Some((from_s, to_s, across, vertical)) = strides.advance(&piece, up) {
-                let stretch = self.stretch(from_s, to_s);
-                self.steady(Kind::AccelerationXy, stretch, across);
-                self.steady(Kind::AccelerationZ, stretch, vertical);
-            }
-        });
+        track.path.for_each_piece(timeline.start_s, timeline.end_s, &mut 0, |piece| self.piece(piece, &mut rooms));
         if let Attitude::Yaw(keys) = &track.attitude {
             for pair in keys.windows(2) {
                 // A jump is taken as the turn of one millisecond, the least step of a show file.
@@ -161,6 +137,34 @@ impl<'a> Meter<'a> {
         }
         for (kind, breach) in KINDS.into_iter().zip(&mut self.breaches) {
             self.motion.breaches.extend(breach.take().map(|breach| ((kind, [id as u32; 2]), breach)));
+        }
+    }
+
+    #[inline]
+    fn piece(&mut self, piece: Piece, [velocity, acceleration]: &mut [Points; 2]) {
+        let (level, ground_m) = (&self.subject.vertical.level, self.ground_m);
+        let stretch = self.stretch(piece.start_s, piece.end_s);
+        let up = level.height_and_up(piece.first().midpoint(piece.last())).1;
+        self.signed(Kind::Altitude, stretch, piece.points, |point| level.height_m(point) - ground_m);
+
+        let velocity = piece.derivative(velocity);
+        let is_repeated_sample = piece.duration_s() < 0.001 && piece.first().distance(piece.last()) < ON_LIMIT_M;
+        if !is_repeated_sample {
+            let stretch = Stretch { noise: ROUNDING_M / piece.duration_s(), ..stretch };
+            self.across(Kind::SpeedXy, stretch, velocity.points, up);
+            self.signed(Kind::SpeedUp, stretch, velocity.points, |velocity| velocity.dot(up));
+            self.signed(Kind::SpeedDown, stretch, velocity.points, |velocity| -velocity.dot(up));
+        }
+
+        if piece.points.len() > 2 && piece.duration_s() >= MIN_CURVE_S {
+            let acceleration = velocity.derivative(acceleration).points;
+            self.across(Kind::AccelerationXy, stretch, acceleration, up);
+            self.signed(Kind::AccelerationZ, stretch, acceleration, |acceleration| acceleration.dot(up));
+            self.signed(Kind::AccelerationZ, stretch, acceleration, |acceleration| -acceleration.dot(up));
+        } else if let Some((from_s, to_s, across, vertical)) = self.strides.advance(&piece, up) {
+            let stretch = self.stretch(from_s, to_s);
+            self.steady(Kind::AccelerationXy, stretch, across);
+            self.steady(Kind::AccelerationZ, stretch, vertical);
         }
     }
 
@@ -238,6 +242,9 @@ impl Strides {
     /// over it. A corner shows in two accelerations in a row at most, so the least of three leaves corners out.
     #[inline]
     fn advance(&mut self, piece: &Piece, up: DVec3) -> Option<(f64, f64, f64, f64)> {
+        if piece.start_s != std::mem::replace(&mut self.end_s, piece.end_s) {
+            (self.last_sample, self.last_velocity) = (None, None);
+        }
         let (sample_s, sample) = *self.last_sample.get_or_insert((piece.start_s, piece.first()));
         if piece.end_s - sample_s < MIN_STRIDE_S {
             return None;

@@ -5,8 +5,9 @@ use std::fmt;
 use super::violation::one_line;
 use super::{Kind, Limit, LimitSource, Peak, Report};
 
-/// How many violations of each kind, and how many clearances that are kept, the summary spells out.
+/// How many violations of each kind the summary spells out.
 const SHOWN: usize = 5;
+const SHOWN_CLEARANCES: usize = 20;
 
 /// One row of a report's overview: the worst value of one kind, or the clearance to one thing.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +29,7 @@ pub struct Finding {
 }
 
 impl Report {
-    /// The worst value of each kind, then each broken clearance and the tightest others, ready for a table.
+    /// The worst value of each kind, then the tightest clearances of each kind, ready for a table.
     pub fn findings(&self) -> Vec<Finding> {
         let finding = |kind: Kind, value, who, t| {
             let broken_by = self.violation_counts.get(&kind).map(|&count| match kind {
@@ -52,9 +53,7 @@ impl Report {
         let peaks = peaks.into_iter().chain(self.max_yaw_rate.iter().map(|peak| (Kind::YawRate, peak)));
         let peaks = peaks.map(|(kind, Peak { value, name, t, .. })| finding(kind, *value, name.clone(), *t));
         let by_kind = self.clearances.chunk_by(|a, b| a.kind == b.kind);
-        let shown =
-            by_kind.flat_map(|all| all.iter().enumerate().filter(|(rank, c)| *rank < 2 * SHOWN || c.is_broken()));
-        let clearances = shown.map(|(_, clearance)| Finding {
+        let clearances = by_kind.flat_map(|all| all.iter().take(SHOWN_CLEARANCES)).map(|clearance| Finding {
             label: [clearance.kind.label(), clearance.zone.as_deref().unwrap_or("")].join(" ").trim().into(),
             broken_by: clearance.is_broken().then(|| "crossed".into()),
             ..finding(clearance.kind, clearance.m, clearance.name.clone(), clearance.t)

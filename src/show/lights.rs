@@ -67,7 +67,11 @@ impl Lights {
                 plain.jump_to(repeat.pattern_s + shift_s, first_colour);
                 pattern.iter().for_each(|&(time_s, colour)| plain.fade_to(f64::from(time_s) + shift_s, colour));
             }
-            while keys.next_if(|key| key.0 < repeat.end_s.min(f32::MAX.into()) as f32).is_some() {}
+            if repeat.end_s > end_s {
+                return plain;
+            }
+            plain.jump_to(repeat.end_s, self.colour_at(repeat.end_s));
+            while keys.next_if(|key| key.0 < repeat.end_s as f32).is_some() {}
         }
         keys.for_each(|&(time_s, colour)| plain.fade_to(time_s.into(), colour));
         plain

@@ -15,6 +15,7 @@ import subprocess
 import time
 import zipfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ def frames(path: Path) -> Iterator[Floats]:
         for name in names:
             keys = json.loads(archive.read(name))["points"]
             times.append(np.array([key[0] for key in keys]))
-            curves.append(np.array([[before[1], *key[2], key[1]] for before, key in zip(keys, keys[1:])]))
+            curves.append(np.array([[before[1], *key[2], key[1]] for before, key in pairwise(keys)]))
     key_s, controls, drones = np.array(times), np.array(curves), np.arange(len(names))
     current = np.zeros(len(names), dtype=int)
     for t in np.arange(0.0, key_s.max(), 1.0 / RATE_HZ):
@@ -68,7 +69,8 @@ def main() -> None:
     args = parser.parse_args()
 
     environment = {**os.environ, "RAYON_NUM_THREADS": str(args.threads)}
-    output = subprocess.run([args.check_show, args.show], env=environment, check=True, capture_output=True, text=True)
+    command = [args.check_show.resolve(), args.show]
+    output = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
     found = re.search(r"Separation +([\d.]+).*checked in ([\d.]+) s", output.stdout, re.DOTALL)
     if not found:
         raise SystemExit(f"no separation or time in:\n{output.stdout}")

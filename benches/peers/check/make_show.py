@@ -48,8 +48,10 @@ def trajectory(drone: int, count: int, times: Floats) -> str:
     velocities = (position(drone, count, times + 0.01) - position(drone, count, times - 0.01)) / 0.02
     thirds = np.diff(times)[:, None] / 3.0
     controls = np.stack([points[:-1] + velocities[:-1] * thirds, points[1:] - velocities[1:] * thirds], axis=1)
-    keys = zip(times.tolist(), points.round(2).tolist(), [[], *controls.round(2).tolist()], strict=True)
-    return json.dumps({"version": 1, "points": list(keys)})
+    keys: list[object] = list(
+        zip(times.tolist(), points.round(2).tolist(), [[], *controls.round(2).tolist()], strict=True)
+    )
+    return json.dumps({"version": 1, "points": keys})
 
 
 def lights(seconds: float, random: np.random.Generator) -> str:

@@ -15,7 +15,6 @@ pub use node::{MAX_REFERENCE_DEPTH, MAX_REREAD_BYTES};
 use super::FormatError;
 use super::source::{Entry, try_map};
 use super::values::{checked_point, checked_time};
-use crate::MAX_DRONES;
 use crate::geodesy::{Geodetic, Height};
 use crate::job::{Loaded, Progress};
 use crate::show::{Attitude, Audio, Cue, Lights, Location, Show, ShowCamera, StatedLimits, Track};
@@ -39,8 +38,6 @@ fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Lo
     let drones = root.fields("swarm")?.items("drones")?;
     if drones.is_empty() {
         return Err(FormatError::invalid("the show has no drones"));
-    } else if drones.len() > MAX_DRONES {
-        return Err(FormatError::too_large("drones", MAX_DRONES as u64));
     }
     progress.begin("Reading", drones.len() as u64);
     let tracks = try_map(&drones, |index, drone| {

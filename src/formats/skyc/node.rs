@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::MAX_DRONES;
 use crate::formats::FormatError;
 use crate::formats::source::Entry;
 
@@ -75,6 +76,10 @@ impl<'a> Node<'a> {
 
     pub fn items(&self) -> Result<Vec<Self>, FormatError> {
         let node = self.followed()?;
+        // Counting takes no memory.
+        if node.range.len() > 2 * MAX_DRONES && node.parse_as_is::<Vec<IgnoredAny>>()?.len() > MAX_DRONES {
+            return Err(node.blame(FormatError::too_large("drones, or items of a list", MAX_DRONES as u64)));
+        }
         Ok(node.parse_as_is::<Vec<&RawValue>>()?.into_iter().map(|raw| node.child(raw)).collect())
     }
 

@@ -12,8 +12,17 @@ use crate::show::Path;
 #[serde(rename_all = "camelCase")]
 pub(super) struct Trajectory {
     version: Option<f64>,
-    points: Vec<Point>,
+    points: Points,
     takeoff_time: Option<f64>,
+}
+
+/// The points of a trajectory, which must wait for its `takeoffTime`.
+#[derive(Default)]
+struct Points {
+    /// Each point's time, and how many controls it has.
+    heads: Vec<(f64, usize)>,
+    /// Each point's controls, then the point.
+    positions: Vec<DVec3>,
 }
 
 /// A time, a position, and the controls of the curve that leads there.
@@ -29,15 +38,17 @@ struct Controls([DVec3; Path::MAX_CONTROLS], usize);
 impl Trajectory {
     pub fn into_path(self) -> Result<Path, FormatError> {
         super::check_version(self.version)?;
-        if self.points.is_empty() {
+        let Points { heads, positions } = &self.points;
+        if heads.is_empty() {
             return Err(FormatError::invalid("the trajectory has no points"));
         }
-        let mut path = Path::default();
-        path.reserve(self.points.iter().map(|point| 1 + point.2.1).sum());
-        for (index, Point(time_s, Position(point), Controls(controls, count))) in self.points.iter().enumerate() {
+        let (mut path, mut coming) = (Path::default(), positions.as_slice());
+        path.reserve(positions.len());
+        for (index, &(time_s, count)) in heads.iter().enumerate() {
+            let (controls, point) = (&coming[..count], &coming[count]);
+            coming = &coming[count + 1..];
             let mut add = || {
-                let (time_s, controls) =
-                    (checked_time(time_s + self.takeoff_time.unwrap_or(0.0))?, &controls[..*count]);
+                let time_s = checked_time(time_s + self.takeoff_time.unwrap_or(0.0))?;
                 controls.iter().chain([point]).try_for_each(|&point| checked_point(point).map(drop))?;
                 let is_repeat = |path: &Path| {
                     time_s == path.end_s() && path.position_at(time_s).is_some_and(|last| last.distance(*point) < 1e-3)
@@ -50,6 +61,28 @@ impl Trajectory {
             add().map_err(|error| error.at(format_args!("trajectory point {}", index + 1)))?;
         }
         Ok(path)
+    }
+}
+
+impl<'de> Deserialize<'de> for Points {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Points {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of points")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut points: A) -> Result<Self, A::Error> {
+        while let Some(Point(time_s, Position(point), Controls(controls, count))) = points.next_element()? {
+            self.heads.push((time_s, count));
+            self.positions.extend(controls[..count].iter().chain([&point]));
+        }
+        Ok(self)
     }
 }
 

@@ -35,6 +35,8 @@ fn a_broken_row_names_its_entry_and_line() {
     assert_refused(with("750,1,abc,0"), "show.zip: Drone 1.csv: line 6: y is \"abc\", not a number");
     assert_refused(with("750,1,NaN,0"), "line 6: y is \"NaN\"");
     assert_refused(with("750,1,1e300,0"), "line 6: more than the limit");
+    assert_refused(drone("Time_msec,x,y,z,Red,Green\n0,1,2,3,4,5"), "line 2: blue is missing");
+    assert_eq!(drone("0,−1.5,2,3").unwrap().path.position_at(0.0), Some(DVec3::new(-1.5, 2.0, 3.0)));
     assert_refused(with("500,1,1,0"), "line 6: the time 500 is not after");
     assert_refused(with("750,1,1,0,256,0,0"), "line 6: red is 256");
     assert_refused(with("\"1,000\",1,1,0"), "another decimal mark");

@@ -1,3 +1,4 @@
+use geoswarm::formation::{Fleet, Step, Storyboard, no_point_files};
 use geoswarm::formats::Saved;
 use geoswarm::geodesy::{Geodetic, Height, SiteFrame, geoid_height_m};
 use geoswarm::show::{Attitude, Audio, Cue, Placement, ShowCamera};
@@ -112,4 +113,39 @@ fn a_failed_save_leaves_the_old_file() {
     );
     assert_eq!(std::fs::read(&path).unwrap(), b"old");
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn random_light_programs_come_back_the_same() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut command = || match (random.u8(..8), random.u8(..), random.u8(..12)) {
+        (0 | 1, _, rounds) => vec![0x0C, rounds / 2],
+        (2 | 3, ..) => vec![0x0D],
+        (4, _, ticks) => vec![0x02, 10 * ticks],
+        (5, grey, ticks) => vec![0x09, grey, ticks],
+        (_, grey, ticks) => vec![0x05, grey, ticks / 4],
+    };
+    let programs = (0..300).map(|_| (0..14).flat_map(|_| command()).collect::<Vec<_>>());
+    let show = show_of(programs.filter_map(|program| skyc::lit_by(&program).ok()));
+    assert!(show.tracks.len() > 200);
+    for (id, (track, back)) in show.tracks.iter().zip(round_trip(&show, None, "a.skyc").1.tracks).enumerate() {
+        for time_s in (0..1050).map(|tick| f64::from(tick) * 0.02 + 0.01) {
+            assert!(
+                track.lights.colour_at(time_s)[0].abs_diff(back.lights.colour_at(time_s)[0]) <= 1,
+                "{id} at {time_s}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_storyboard_is_safe_in_both_formats() {
+    let storyboard = Storyboard { fleet: Fleet::of(60), steps: vec![Step::text("HI"), Step::text("OK")] };
+    let show = storyboard.plan(&no_point_files, &Progress::default()).unwrap();
+    assert!(checked(&show).passed, "{}", checked(&show));
+    for name in ["a.skyc", "a.zip"] {
+        let (saved, back) = round_trip(&show, None, name);
+        assert!(saved.report.passed && checked(&back).passed, "{}", checked(&back));
+        assert_eq!(back.location, None);
+    }
 }

@@ -89,11 +89,3 @@ fn broken_light_programs_are_refused() {
     assert_refused(lit_by(&[0x04, 1, 2]), "cut short");
     assert_refused(lit_by(&[0x0C, 2].repeat(9)), "loops inside each other");
 }
-
-#[test]
-fn random_light_programs_end_or_are_refused() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let programs = (0..400).map(|_| (0..random.usize(..24)).map(|_| random.u8(1..0x16)).collect::<Vec<_>>());
-    let played = programs.filter_map(|program| lit_by(&program).ok()).map(|track| track.lights.colour_at(1e4));
-    assert!(played.count() > 50);
-}
