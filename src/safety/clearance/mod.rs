@@ -155,6 +155,8 @@ impl Envelope {
             let path = &show.tracks[id].path;
             let times = (0..=STEPS)
                 .map(|step| path.start_s() + (path.end_s() - path.start_s()) * f64::from(step) / f64::from(STEPS));
+            // A drone rests at its ends for the rest of the show.
+            let times = [path.start_s().min(0.0)].into_iter().chain(times).chain([show.duration_s()]);
             let mut broken = times.filter(|&time_s| {
                 let point = path.position_at(time_s).map(|point| [mapped(&self.level, point)]);
                 point.is_some_and(|point| {

@@ -44,6 +44,10 @@ fn turning_towards_the_crowd_shows() {
     // The deepest point is the middle of the zone, between the path's keys.
     assert_near(report.violations[0].value, -25.0, 0.01);
     assert_near(report.violations[0].from_s, 19.0, 0.05);
+
+    let parked = show_of([flying(&[(5.0, [0.0, -20.0, 0.0])]), flying(&[(60.0, [0.0; 3])])]);
+    let violation = &measured(&parked, 0.0, Surroundings { keep_out, ..Default::default() }).violations[0];
+    assert_eq!((violation.from_s, violation.to_s), (0.0, 60.0));
 }
 
 #[test]
