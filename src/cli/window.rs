@@ -9,6 +9,7 @@ use super::scene_args::SceneArgs;
 use crate::live::Listen;
 
 #[derive(Args)]
+#[cfg_attr(not(feature = "viewer"), allow(dead_code))]
 #[command(group = clap::ArgGroup::new("live").multiple(true))]
 pub(super) struct WindowArgs {
     #[command(flatten)]

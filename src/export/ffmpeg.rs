@@ -35,7 +35,7 @@ pub(super) struct Ffmpeg {
     log: NamedTempFile,
     _audio: Option<NamedTempFile>,
     path: PathBuf,
-    has_odd_size: bool,
+    warnings: Vec<String>,
 }
 
 struct Process(Child);
@@ -63,7 +63,8 @@ impl Ffmpeg {
         command.args(["-v", "error", "-y"]).args(input.split(' '));
 
         let audio = audio.filter(|audio| audio.start_s < span.to_s);
-        let mp3 = audio.map(|audio| spool(&audio.mp3)).transpose().map_err(unwritable)?;
+        let mut mp3 = audio.map(|audio| spool(&audio.mp3)).transpose().map_err(unwritable)?;
+        let has_bad_audio = mp3.take_if(|mp3| !is_playable(mp3.path())).is_some();
         if let Some((audio, mp3)) = audio.zip(mp3.as_ref()) {
             let (late_s, length_s) = (audio.start_s - span.from_s, span.frames()? as f64 / span.fps);
             let (silence_ms, skip_s) = (late_s.max(0.0) * 1000.0, (-late_s).max(0.0));
@@ -78,7 +79,12 @@ impl Ffmpeg {
         command.args(CONTAINERS[kind].split(' ')).arg(file_url(draft.path()));
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.reopen().map_err(unwritable)?);
         let process = Process(command.spawn().map_err(ExportError::NoFfmpeg)?);
-        Ok(Self { process, draft, log, _audio: mp3, path: path.into(), has_odd_size })
+        let warnings = [
+            has_odd_size.then_some("not every player takes a video whose width or height is odd"),
+            has_bad_audio.then_some("the show's audio is not a playable MP3, so the video is silent"),
+        ];
+        let warnings = warnings.into_iter().flatten().map(String::from).collect();
+        Ok(Self { process, draft, log, _audio: mp3, path: path.into(), warnings })
     }
 }
 
@@ -106,11 +112,15 @@ impl Encoder for Ffmpeg {
     }
 
     fn finish(self: Box<Self>) -> Result<Vec<String>, ExportError> {
-        let Self { draft, path, has_odd_size, .. } = *self;
-        draft.finish().map_err(|error| ExportError::Write(path, error))?;
-        let warning = "not every player takes a video whose width or height is odd";
-        Ok(has_odd_size.then(|| warning.into()).into_iter().collect())
+        let Self { draft, path, warnings, .. } = *self;
+        draft.finish().map(|()| warnings).map_err(|error| ExportError::Write(path, error))
     }
+}
+
+fn is_playable(mp3: &Path) -> bool {
+    let mut trial = Command::new("ffmpeg");
+    trial.args(["-f", "mp3", "-i"]).arg(file_url(mp3)).args(["-t", "1", "-f", "null", "-"]);
+    trial.output().is_ok_and(|ran| ran.status.success())
 }
 
 fn spool(bytes: &[u8]) -> io::Result<NamedTempFile> {

@@ -7,8 +7,9 @@ use super::zones::Zones;
 use super::{Document, SceneError, TileChoice};
 use crate::Drone;
 use crate::formation::{Flight, Points, Step, Storyboard};
+use crate::formats;
 use crate::formats::buildings::{self, Buildings};
-use crate::formats::{self};
+
 use crate::job::{Loaded, Progress};
 use crate::show::{Location, Placement, Show};
 use crate::tiles::Terrain;
@@ -147,19 +148,6 @@ impl Content {
                 Err(SceneError::Setting("a live fleet is no show; record it, and open the recording".into()))
             }
         }
-    }
-
-    /// Writes the [show](Content::to_show) as `.skyc` or zipped CSV, whole or not at all, with its site if that is
-    /// known. Returns warnings: what the file has lost, and which limits and zones the show breaks.
-    pub fn export(&self, path: &Path, progress: &Progress) -> Result<Vec<String>, SceneError> {
-        let (show, site) = (self.to_show(progress)?, self.document.site);
-        let is_placed = self.has_known_site() && (site.origin.is_some() || site.bearing_deg.is_some());
-        let mut warnings = self.own_violations(&show, progress)?;
-        if site.bearing_deg.is_some() && !self.has_known_site() {
-            warnings.push("the bearing is not written, as there is no site".into());
-        }
-        let saved = formats::save(&show, is_placed.then(|| self.placement()).as_ref(), path, progress)?;
-        Ok([saved.warnings, warnings].concat())
     }
 
     /// When the show ends.

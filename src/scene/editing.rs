@@ -11,6 +11,7 @@ use super::worker::{Waker, Worker};
 use super::{Document, Role, Scene, SceneError};
 use crate::camera::Orbit;
 use crate::job::Loaded;
+use crate::show::Location;
 
 const UNDO_STEPS: usize = 200;
 
@@ -20,10 +21,12 @@ pub(super) struct Editor {
     pub loader: Worker<Loaded<Delivery>>,
     undo: VecDeque<Document>,
     redo: Vec<Document>,
-    pub saved: Document,
+    saved: Document,
     file: Option<PathBuf>,
     /// The scene file that is being loaded, and its document. It becomes `file` only if that succeeds.
     opening: Option<(PathBuf, Document)>,
+    /// How many steps of undo lead back to documents that are not this file's.
+    steps_before_file: usize,
     watcher: Watcher,
     changed_files: Vec<PathBuf>,
 }
@@ -38,6 +41,7 @@ impl Editor {
             redo: Vec::new(),
             file: None,
             opening: None,
+            steps_before_file: 0,
             watcher: Watcher::start(waker.clone()).map_err(|error| SceneError::Background(error.to_string()))?,
             changed_files: Vec::new(),
         })
@@ -113,6 +117,10 @@ impl Scene {
         // An edit that failed to load leaves a step that changes nothing.
         if let Some(earlier) = std::iter::from_fn(|| undo.pop_back()).find(|document| document != wanted) {
             redo.push(wanted.clone());
+            // Saving must not put the earlier scene over the file that was opened after it.
+            if undo.len() < self.editor.steps_before_file {
+                (self.editor.file, self.editor.steps_before_file) = (None, 0);
+            }
             self.amend(|document| *document = earlier);
         }
     }
@@ -160,6 +168,18 @@ impl Scene {
         Ok(())
     }
 
+    /// Gives a site to the document if it has none. That is no edit, and undo does not take it back.
+    pub(super) fn place_where_unplaced(&mut self, location: Location) {
+        let place = |document: &mut Document| {
+            if document.site.origin.is_none() {
+                document.site = document.site.moved_to(location);
+            }
+        };
+        let Editor { undo, redo, saved, .. } = &mut self.editor;
+        undo.iter_mut().chain(redo).chain([saved]).for_each(place);
+        self.amend(place);
+    }
+
     pub(super) fn collect_load(&mut self, wait: bool) {
         let Some(result) = self.editor.loader.take(wait) else { return };
         let Some(Loaded { value: delivery, warnings }) = self.or_tell(result) else { return self.give_up_loading() };
@@ -174,6 +194,9 @@ impl Scene {
         self.checker.check_again(has_new_drones);
 
         let opened = self.editor.opening.take().map(|(path, saved)| self.set_file(path, saved)).is_some();
+        if opened {
+            self.editor.steps_before_file = self.editor.undo.len();
+        }
         let now = &self.stage.content.document;
         let is_same_show = !opened && before.files == now.files && self.clock.end_s().is_some();
         let is_reread = is_same_show && !now.files.is_empty();

@@ -124,12 +124,17 @@ impl Stage {
     fn best_view(&self, subject: &Subject, is_flat_shape: bool, size_px: UVec2) -> Orbit {
         let Bounds { min, max } = subject.bounds;
         let size = max - min;
+        let height_m = max.z.max(size.z);
+        let is_low = size.y > 4.0 * height_m || (size.y > 1.5 * height_m && size.x > 10.0 * height_m);
         let is_measured = self.content.is_surveyed() || matches!(self.content.motion, Motion::Live);
         if is_flat_shape || size.max_element() > 100_000.0 {
             self.seen_at(subject, -90.0, size_px)
         } else if is_measured || self.swarm.len() == 1 {
-            self.seen_at(subject, -18.0, size_px)
-        } else if size.y > 4.0 * max.z.max(0.0) {
+            self.seen_at(subject, if is_low { -35.0 } else { -18.0 }, size_px)
+        } else if size.y > 2.0 * size.x && !self.content.document.files.is_empty() {
+            // Some shows are drawn to be seen along +Y, as from the front in Blender.
+            self.best_view(&subject.seen_from_its_right(), false, size_px)
+        } else if is_low {
             // From the ground, a wide, low swarm is only a line.
             self.seen_at(subject, -15.0, size_px)
         } else {
@@ -183,6 +188,12 @@ impl Subject {
 
     fn grown(self, margin_m: f64) -> Self {
         Self { bounds: self.bounds.grown(margin_m), ..self }
+    }
+
+    fn seen_from_its_right(&self) -> Self {
+        let Bounds { min, max } = self.bounds;
+        let bounds = Bounds { min: DVec3::new(min.y, -max.x, min.z), max: DVec3::new(max.y, -min.x, max.z) };
+        Self { bounds, heading_deg: self.heading_deg - 90.0 }
     }
 
     fn site_from_own(&self) -> DQuat {

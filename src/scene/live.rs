@@ -14,6 +14,7 @@ pub(super) struct Live {
     pub fleet: Fleet,
     close_pairs: Vec<ClosePair>,
     paired_at: Instant,
+    has_had_fix: bool,
 }
 
 impl Scene {
@@ -24,7 +25,7 @@ impl Scene {
         let waker = scene.waker.clone();
         let options = LiveOptions { wake: Some(Box::new(move || waker.wake())), ..options };
         let fleet = Fleet::start(options, scene.swarm().site())?;
-        scene.live = Some(Live { fleet, close_pairs: Vec::new(), paired_at: Instant::now() });
+        scene.live = Some(Live { fleet, close_pairs: Vec::new(), paired_at: Instant::now(), has_had_fix: false });
         Ok(scene)
     }
 
@@ -45,7 +46,7 @@ impl Scene {
 
     /// Returns how soon to poll again if no news comes.
     pub(super) fn poll_live(&mut self) -> Option<Duration> {
-        let (Live { fleet, close_pairs, paired_at }, swarm) = (self.live.as_mut()?, &mut self.stage.swarm);
+        let (Live { fleet, close_pairs, paired_at, has_had_fix }, swarm) = (self.live.as_mut()?, &mut self.stage.swarm);
         let document = &self.editor.wanted;
         fleet.poll(swarm.site());
         let next_poll = fleet.poll_again_in();
@@ -62,15 +63,14 @@ impl Scene {
             trails.follow(self.stage.time_s, drones.len(), |_| |index| drones[index]);
         }
 
-        let first_fix = fleet.suggested_site().filter(|_| document.site.origin.is_none());
+        let first_fix = fleet.suggested_site().filter(|_| !std::mem::replace(has_had_fix, true));
         let warnings = fleet.take_warnings();
         // The view follows a fleet that is coming in, but not each latecomer.
         self.subject_version += u64::from(drones.len().checked_ilog2() != known.checked_ilog2());
         self.warn(warnings);
         self.or_tell(moved.map_err(SceneError::from));
         if let Some(location) = first_fix {
-            self.editor.saved.site = self.editor.saved.site.moved_to(location);
-            self.amend(|document| document.site = document.site.moved_to(location));
+            self.place_where_unplaced(location);
         }
         next_poll
     }

@@ -25,6 +25,7 @@ mod editing;
 mod error;
 mod file;
 mod framing;
+mod handing_on;
 mod inspect;
 mod light;
 mod live;

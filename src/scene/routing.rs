@@ -78,7 +78,7 @@ impl Role {
 fn holds_tiles(folder: &Path) -> bool {
     let has_folders =
         |level: PathBuf| level.read_dir().into_iter().flatten().flatten().any(|entry| entry.path().is_dir());
-    (0..=MAX_ZOOM).any(|zoom| has_folders(folder.join(zoom.to_string())))
+    folder.is_dir() && (0..=MAX_ZOOM).any(|zoom| has_folders(folder.join(zoom.to_string())))
 }
 
 fn mentions_buildings(path: &Path) -> bool {

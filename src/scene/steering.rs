@@ -88,10 +88,7 @@ impl Scene {
 
     pub(super) fn collect_flight(&mut self, wait: bool) {
         if let Some(shaped) = self.steering.shaper.take(wait) {
-            // If another fleet is on its way, that one is to be asked too.
-            if self.editor.loader.progress().is_none() || shaped.is_ok() {
-                self.steering.asked = None;
-            }
+            self.steering.asked = None;
             if let Some((step, formation)) = self.or_tell(shaped) {
                 self.steering.target = Some(step);
                 self.start_routing(Some(formation));

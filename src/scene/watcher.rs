@@ -1,5 +1,6 @@
 //! Notices when files change on disk.
 
+use std::collections::HashMap;
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -14,14 +15,13 @@ const LOOKS_EVERY: Duration = Duration::from_millis(300);
 type Stamp = Option<(SystemTime, u64)>;
 
 struct Watched {
-    path: PathBuf,
     known: Stamp,
     last_seen: Stamp,
 }
 
 #[derive(Default)]
 struct State {
-    files: Vec<Watched>,
+    files: HashMap<PathBuf, Watched>,
     changed: Vec<PathBuf>,
 }
 
@@ -46,18 +46,20 @@ impl Watcher {
     /// Watches these files and no others. Those that are new count as they are now.
     pub fn watch(&self, paths: Vec<PathBuf>) {
         let files = &mut lock(&self.0).files;
-        files.retain(|file| paths.contains(&file.path));
+        let mut old = std::mem::take(files);
         for path in paths {
-            if !files.iter().any(|file| file.path == path) {
-                let known = stamp(&path);
-                files.push(Watched { path, known, last_seen: known });
-            }
+            files.entry(path).or_insert_with_key(|path| {
+                old.remove(path).unwrap_or_else(|| {
+                    let known = stamp(path);
+                    Watched { known, last_seen: known }
+                })
+            });
         }
     }
 
     /// Stops watching a file, so that it counts as new when it is watched again.
     pub fn forget(&self, path: &Path) {
-        lock(&self.0).files.retain(|file| file.path != path);
+        lock(&self.0).files.remove(path);
     }
 
     pub fn take_changed(&self) -> Vec<PathBuf> {
@@ -68,10 +70,11 @@ impl Watcher {
 /// A change counts once it is seen twice, so that a file is not read while it is being written.
 fn look(state: &Mutex<State>) -> bool {
     // The disk is not asked under the lock, which every frame takes.
-    let paths: Vec<_> = lock(state).files.iter().map(|file| file.path.clone()).collect();
+    let paths: Vec<_> = lock(state).files.keys().cloned().collect();
     let stamps: Vec<_> = paths.iter().map(|path| stamp(path)).collect();
     let State { files, changed } = &mut *lock(state);
-    for (file, (path, now)) in files.iter_mut().zip(paths.into_iter().zip(stamps)).filter(|(a, b)| a.path == b.0) {
+    for (path, now) in paths.into_iter().zip(stamps) {
+        let Some(file) = files.get_mut(&path) else { continue };
         if std::mem::replace(&mut file.last_seen, now) == now && now.is_some() && now != file.known {
             file.known = now;
             changed.push(path);

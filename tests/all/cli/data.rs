@@ -79,10 +79,7 @@ fn a_site_without_a_height_stands_on_the_terrain() {
 
 #[test]
 #[ignore = "needs GEOSWARM_DATA"]
-fn a_video_has_the_shows_audio() {
-    let desk = Desk::new();
-    desk.succeed("render data:shows/audio-3.skyc --from 1 --to 2 --fps 4 --size 64x48 --quality fast -o a.mp4");
-    let streams = super::rendering::probe(&desk.path("a.mp4"));
-    assert_eq!(streams[1]["codec_type"], "audio");
-    assert_near(&streams[1]["duration"].as_str().unwrap().parse().unwrap(), &json!(1), 0.06);
+fn audio_that_cannot_be_played_leaves_a_silent_video() {
+    let ran = Desk::new().succeed("render data:shows/audio-3.skyc --to 1 --fps 2 --size 64x48 --quality fast -o a.mp4");
+    assert!(ran.stderr.contains("the video is silent"), "{ran:?}");
 }

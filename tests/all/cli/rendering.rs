@@ -3,6 +3,8 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 
+use geoswarm::formation::{Fleet, Storyboard, no_point_files};
+use geoswarm::show::{Audio, Show};
 use serde_json::{Value, json};
 
 use super::{Desk, Ran};
@@ -10,7 +12,7 @@ use super::{Desk, Ran};
 const SMALL: &str = "--size 160x120 --quality fast";
 
 /// The streams of a video, as ffprobe sees them.
-pub fn probe(video: &Path) -> Value {
+fn probe(video: &Path) -> Value {
     let ran = Command::new("ffprobe").args(["-v", "error", "-of", "json", "-show_streams"]).arg(video).output();
     Ran::from(ran.expect("this test needs ffmpeg")).json()["streams"].take()
 }
@@ -50,13 +52,34 @@ fn a_video_has_its_size_rate_and_length() {
 }
 
 #[test]
+fn the_audio_keeps_its_place_in_the_show() {
+    let desk = Desk::new();
+    let ffmpeg = |line: &str| Command::new("ffmpeg").args(line.split(' ')).current_dir(desk.path("")).output().unwrap();
+    // A tone from 3 s to 4 s.
+    let audio = Audio { mp3: ffmpeg("-f lavfi -i sine=d=1 -f mp3 -").stdout, start_s: 3.0 };
+    let flights = Storyboard { fleet: Fleet::of(2), steps: vec![] }.plan(&no_point_files, &Default::default()).unwrap();
+    let show = Show { audio: Some(audio), ..flights };
+    geoswarm::formats::save(&show, None, &desk.path("a.skyc"), &Default::default()).unwrap();
+    for (span, expected) in [("--from 2 --to 5", "..##.."), ("--from 3.5 --to 4.5", "#.")] {
+        desk.succeed(&format!("render a.skyc {span} --fps 2 --size 64x48 --quality fast -o a.mp4"));
+        let samples = ffmpeg("-i a.mp4 -ar 8000 -f u8 -").stdout;
+        let is_loud = |half_second: &[u8]| half_second[1000..3000].iter().any(|sample| sample.abs_diff(128) > 4);
+        let heard: String = samples.chunks_exact(4000).map(|part| if is_loud(part) { '#' } else { '.' }).collect();
+        assert_eq!(heard, expected);
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn an_interrupted_video_leaves_the_old_file_and_no_other() {
+    use std::process::Stdio;
+
     for name in ["a.mp4", "a0%d.png"] {
         let desk = Desk::new();
         let old = name.replace("%d", "0");
         desk.write(&old, "old");
-        let mut child = desk.command(&format!("render {SMALL} --to 9999 -o {name}")).spawn().unwrap();
+        let mut child =
+            desk.command(&format!("render {SMALL} --to 9999 -o {name}")).stderr(Stdio::null()).spawn().unwrap();
         while desk.names().len() == 1 && child.try_wait().unwrap().is_none() {
             std::thread::sleep(std::time::Duration::from_millis(20));
         }

@@ -44,6 +44,8 @@ fn a_storyboard_keeps_its_order_and_its_places_through_every_export() {
 
     desk.succeed("export --count 10 --text I -o nowhere.skyc");
     assert_eq!(desk.json("info nowhere.skyc")["location"], json!(null));
+    desk.succeed("export nowhere.skyc --origin 47,11 -o no-height.skyc");
+    assert_eq!(desk.json("info no-height.skyc")["location"]["height"], "0.0 m above ground");
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn undo_redo_and_saving_keep_track_of_changes() {
 }
 
 #[test]
-fn a_scene_file_that_cannot_be_loaded_is_not_the_one_that_saving_replaces() {
+fn a_scene_file_that_fails_to_load_or_is_undone_is_not_the_one_that_saving_replaces() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("broken.toml");
     fs::write(&path, "version = 1\nlight = \"day\"\n[[step]]\nimage = \"missing.png\"").unwrap();
@@ -80,6 +80,12 @@ fn a_scene_file_that_cannot_be_loaded_is_not_the_one_that_saving_replaces() {
     scene.open(&[path]);
     scene.finish_work();
     assert!(errors(&mut scene)[0].contains("missing.png"));
+    assert_eq!((scene.file(), scene.document()), (None, &document(20, &[])));
+
+    scene.open(&[fixture("scene.toml")]);
+    scene.finish_work();
+    assert_eq!(scene.file(), Some(&*fixture("scene.toml")));
+    scene.undo();
     assert_eq!((scene.file(), scene.document()), (None, &document(20, &[])));
 }
 

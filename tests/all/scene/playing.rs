@@ -84,7 +84,7 @@ fn a_found_drone_tells_its_place_heading_and_speed() {
     let folder = tempfile::tempdir().unwrap();
     let log = folder.path().join("log.csv");
     // A ten-thousandth of a degree along the equator is 11.132 m.
-    let rows = "time,id,lat,lon,alt\n0,Scout 2,0,0,50\n2,Scout 2,0,0,50\n0,Scout,0,0,90\n2,Scout,0,0.0002,90\n";
+    let rows = "time,id,lat,lon,alt\n0,Scout 2,0,9,50\n2,Scout 2,0,9,50\n0,Scout,0,9,90\n2,Scout,0,9.0002,90\n";
     std::fs::write(&log, rows).unwrap();
     let mut scene = load(Document { files: vec![log], ..Document::default() });
     scene.advance(1.0);
@@ -94,7 +94,7 @@ fn a_found_drone_tells_its_place_heading_and_speed() {
     scene.pick(Some(DroneId(1)));
     assert_eq!(scene.swarm().versions().matrices, matrices);
     let details = scene.details(scene.picked().unwrap()).unwrap();
-    assert!((details.place.lon_deg - 0.0001).abs() < 1e-8 && (details.above_sea_m - 90.0).abs() < 0.01, "{details:?}");
+    assert!((details.place.lon_deg - 9.0001).abs() < 1e-8 && (details.above_sea_m - 90.0).abs() < 0.01, "{details:?}");
     assert!((details.heading_deg - 90.0).abs() < 0.1 && (details.speed.unwrap() - 11.132).abs() < 0.01, "{details:?}");
     assert_eq!(scene.stage().nearest(DVec3::Z * 1000.0, 1)[0].0, DroneId(1));
 }
