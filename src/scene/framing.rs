@@ -124,8 +124,7 @@ impl Stage {
     fn best_view(&self, subject: &Subject, is_flat_shape: bool, size_px: UVec2) -> Orbit {
         let Bounds { min, max } = subject.bounds;
         let size = max - min;
-        let height_m = max.z.max(size.z);
-        let is_low = size.y > 4.0 * height_m || (size.y > 1.5 * height_m && size.x > 10.0 * height_m);
+        let is_low = size.y > 4.0 * max.z.max(size.z);
         let is_measured = self.content.is_surveyed() || matches!(self.content.motion, Motion::Live);
         if is_flat_shape || size.max_element() > 100_000.0 {
             self.seen_at(subject, -90.0, size_px)
