@@ -1,5 +1,6 @@
 //! The command line.
 
+mod bench;
 mod check;
 mod export;
 mod info;
@@ -56,6 +57,8 @@ enum Command {
     Export(export::ExportArgs),
     /// Say what a model, show, log or scene file holds
     Info(info::InfoArgs),
+    /// Time the renderer
+    Bench(bench::BenchArgs),
     /// Print a script that completes commands and options in a shell
     #[command(
         after_help = "Example:\n  geoswarm completions bash > ~/.local/share/bash-completion/completions/geoswarm"
@@ -100,6 +103,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         Some(Command::Check(args)) => return check::run(args, matches),
         Some(Command::Export(args)) => export::run(args, matches)?,
         Some(Command::Info(args)) => info::run(args)?,
+        Some(Command::Bench(args)) => bench::run(args)?,
         Some(Command::Completions { shell }) => {
             // The generator panics when it cannot write.
             let mut script = Vec::new();
