@@ -18,5 +18,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Corner {
 @fragment
 fn fragment(corner: Corner) -> @location(0) vec4f {
     let linear = textureLoad(picture, vec2i(corner.texel), 0).rgb;
-    return vec4f(select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear <= vec3f(0.0031308)), 1.0);
+    // The sRGB curve to within a quarter of a code, without `pow`, which is slow in software.
+    let root = sqrt(linear);
+    let curved = 0.81877 * root + 0.31103 * sqrt(root) - 0.05048 * linear - 0.07973;
+    return vec4f(select(curved, 12.92 * linear, linear <= vec3f(0.0031308)), 1.0);
 }

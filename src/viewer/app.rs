@@ -39,7 +39,7 @@ impl Viewer {
         let view = SceneView::new(context, gpu, &mut scene, options);
         Self {
             panels: Panels::new(&scene),
-            desk: Desk { scene, view, messages: Default::default(), files: Default::default(), edited_by_press: None },
+            desk: Desk::new(scene, view),
             shortcuts: Shortcuts::default(),
             fonts: Fonts::install(context),
             closing: Closing::No,
@@ -58,10 +58,15 @@ impl Viewer {
             desk.view.ui(ui, &mut desk.scene, &mut desk.messages, is_held);
             ui.max_rect()
         });
+        desk.show_step();
         self.panels.show_over(context, view.inner, desk);
         desk.messages.take_from(&mut desk.scene);
-        let Desk { scene, messages, .. } = desk;
-        messages.show(context, view.inner, |ui| panels::work(ui, scene));
+        let Desk { scene, messages, exports, .. } = desk;
+        exports.collect(messages);
+        messages.show(context, view.inner, |ui| {
+            exports.show_progress(ui);
+            panels::work(ui, scene);
+        });
         drop_hint(ui, view.inner);
         desk.handle_files(context);
         self.shortcuts.handle(context, desk);
@@ -114,11 +119,17 @@ impl Viewer {
 
     /// Stops what runs in the background, and finishes a live fleet's recording.
     pub fn finish(mut self) -> Result<(), ViewerError> {
+        self.desk.exports.stop();
         Ok(self.desk.scene.stop_live()?)
     }
 
     fn would_lose(&self) -> Option<&'static str> {
-        self.scene().has_unsaved_changes().then_some("The scene has unsaved changes.")
+        let unsaved = self.scene().has_unsaved_changes().then_some("The scene has unsaved changes.");
+        unsaved.or(self
+            .desk
+            .exports
+            .are_running()
+            .then_some("An export has not finished. The window closes when it has."))
     }
 
     fn ask_before_closing(&mut self, context: &egui::Context) {

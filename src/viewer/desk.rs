@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use egui::Ui;
 
+use super::exports::Exports;
 use super::files::{Files, Purpose};
 use super::messages::Messages;
 use super::view::SceneView;
 use super::widgets::{self, FileRequest};
+use crate::formation::Step;
 use crate::scene::{Document, Scene, View};
 use crate::swarm::DroneId;
 
@@ -16,11 +18,42 @@ pub(super) struct Desk {
     pub view: SceneView,
     pub messages: Messages,
     pub files: Files,
+    pub exports: Exports,
     /// When the button was pressed whose drag made the last edit.
-    pub edited_by_press: Option<f64>,
+    edited_by_press: Option<f64>,
+    /// The step of the storyboard to show formed, once it is planned.
+    pub step_to_show: Option<usize>,
 }
 
 impl Desk {
+    pub fn new(scene: Scene, view: SceneView) -> Self {
+        let (messages, files, exports) = Default::default();
+        Self { scene, view, messages, files, exports, edited_by_press: None, step_to_show: None }
+    }
+
+    /// Makes `step` the storyboard's last, in place of any opened show, and shows it formed.
+    pub fn add_step(&mut self, step: Step) -> bool {
+        let is_valid = self.messages.or_tell(step.validate()).is_some();
+        if is_valid {
+            self.step_to_show = Some(self.scene.document().steps.len());
+            self.view.rig.await_subject(View::Whole);
+            self.scene.edit(|document| {
+                document.files.clear();
+                document.steps.push(step);
+            });
+        }
+        is_valid
+    }
+
+    /// Goes to the step that is to be shown, if the time has come.
+    pub fn show_step(&mut self) {
+        let index = self.step_to_show.take_if(|_| self.scene.progress().is_none());
+        if let Some(time_s) = index.and_then(|index| Some(self.scene.content().show()?.cues.get(index)?.time_s)) {
+            self.scene.clock.set_playing(false);
+            self.scene.clock.seek(time_s);
+        }
+    }
+
     /// Lets `controls` change the document. One drag is one step of undo.
     pub fn edit(&mut self, ui: &mut Ui, controls: impl FnOnce(&mut Ui, &mut Self, &mut Document)) {
         let before = self.scene.document().clone();

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::desk::Desk;
+use super::exports::{self, Export};
 use super::messages::Tone;
 use super::prompt::{Answer, Prompt, Question};
 use crate::formation::{Shape, Step};
@@ -20,12 +21,16 @@ pub(super) enum Purpose {
     Imagery,
     Terrain,
     Buildings,
+    Fence,
+    KeepOut,
+    Export(Export),
 }
 
 impl Purpose {
     fn question(self) -> Question {
         const TILES: &str =
             "A tile folder, .mbtiles or .pmtiles, or a URL with {z}, {x} and {y}, which uses the network";
+        const ZONES: &str = "Polygons in GeoJSON or KML";
         let (title, hint, writes): (_, _, &[_]) = match self {
             Self::Open => ("Open", "A scene, show, log, model, logo or map; or drop it on the window", &[]),
             Self::Save => ("Save the scene", "With its site, model and camera", &["toml"]),
@@ -35,6 +40,9 @@ impl Purpose {
             Self::Imagery => ("Choose imagery", TILES, &[]),
             Self::Terrain => ("Choose terrain", TILES, &[]),
             Self::Buildings => ("Choose buildings", "Footprints in GeoJSON", &[]),
+            Self::Fence => ("Add a fence", ZONES, &[]),
+            Self::KeepOut => ("Add keep-out zones", ZONES, &[]),
+            Self::Export(export) => return export.question(),
         };
         Question { title, hint, writes }
     }
@@ -55,6 +63,9 @@ impl Files {
 
 impl Desk {
     pub fn ask_for(&mut self, purpose: Purpose) {
+        if let Purpose::Export(export) = purpose {
+            self.exports.suggest(export, &self.scene, &self.view);
+        }
         let question = purpose.question();
         let suggestion = question.writes.first().map_or_else(PathBuf::new, |extension| {
             let named_after = self.scene.file().or(self.scene.document().files.first().map(PathBuf::as_path));
@@ -78,7 +89,7 @@ impl Desk {
 
     fn save_to(&mut self, path: &Path) {
         if self.messages.or_tell(self.scene.save(path, self.view.rig.orbit())).is_some() {
-            self.messages.tell(Tone::News, format!("Saved {}", path.display()));
+            self.messages.tell(Tone::News, exports::saved(path));
         }
     }
 
@@ -94,16 +105,21 @@ impl Desk {
         };
         let purpose = *purpose;
         let dropped = Some(dropped).filter(|paths| !paths.is_empty() && purpose.question().writes.is_empty());
-        let Some(answer) = prompt.show(context, |_| {}).or(dropped.map(Answer::Paths)) else { return };
+        let options = |ui: &mut egui::Ui| {
+            if let Purpose::Export(export) = purpose {
+                self.exports.options(ui, export);
+            }
+        };
+        let Some(answer) = prompt.show(context, options).or(dropped.map(Answer::Paths)) else { return };
         self.files.asking = None;
         match answer {
             Answer::Paths(paths) if purpose == Purpose::Open => self.open(&paths),
-            Answer::Paths(paths) => paths.into_iter().for_each(|path| self.use_path(purpose, path)),
+            Answer::Paths(paths) => paths.into_iter().for_each(|path| self.use_path(context, purpose, path)),
             Answer::Cancelled => {}
         }
     }
 
-    fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
+    fn use_path(&mut self, context: &egui::Context, purpose: Purpose, path: PathBuf) {
         let Self { scene, messages, .. } = self;
         match purpose {
             Purpose::Open => self.open(&[path]),
@@ -111,7 +127,7 @@ impl Desk {
             Purpose::Model => {
                 scene.edit(|document| document.model = ModelChoice { file: Some(path), ..Default::default() })
             }
-            Purpose::Logo => scene.edit(|document| document.steps.push(Step::new(Shape::Image(path)))),
+            Purpose::Logo => _ = self.add_step(Step::new(Shape::Image(path))),
             Purpose::Font(None) => self.files.font = Some(path),
             Purpose::Font(Some(index)) => {
                 scene.edit(|document| {
@@ -126,6 +142,9 @@ impl Desk {
                 });
             }
             Purpose::Buildings => scene.edit(|document| document.buildings = Some(path)),
+            Purpose::Fence => scene.edit(|document| document.fences.push(path)),
+            Purpose::KeepOut => scene.edit(|document| document.keep_out.push(path)),
+            Purpose::Export(export) => self.exports.start(context, export, path, scene, &self.view),
         }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::{Arc, mpsc};
 
 use egui::epaint::text::{FallbackRequest, FontInsert, FontPriority, InsertFontFamily};
-use egui::{FontData, FontDefinitions, FontFamily, FontId};
+use egui::text::LayoutJob;
+use egui::{Color32, FontData, FontDefinitions, FontFamily, FontId, TextFormat};
 
 use super::task::Task;
 use crate::formation::{FontFace, system_fonts_for};
@@ -16,26 +17,52 @@ pub(super) fn bold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name("bold".into()))
 }
 
-fn families() -> [FontFamily; 3] {
-    [FontFamily::Proportional, FontFamily::Monospace, bold(0.0).family]
+/// The family in which the fonts of right-to-left scripts come before Inter.
+fn right_to_left() -> FontFamily {
+    FontFamily::Name("right to left".into())
+}
+
+fn is_right_to_left(character: char) -> bool {
+    matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+}
+
+/// Text in which Arabic and Hebrew words stand in their right order. egui puts each run of one font to the right of
+/// the last, so the spaces between such words must come from their font too.
+pub(super) fn in_reading_order(text: &str, size: f32) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    let mut rest = text;
+    loop {
+        let (plain, after) = rest.split_at(rest.find(is_right_to_left).unwrap_or(rest.len()));
+        let end = after.find(|character| character != ' ' && !is_right_to_left(character)).unwrap_or(after.len());
+        let phrase = after[..end].trim_end();
+        for (part, family) in [(plain, FontFamily::Proportional), (phrase, right_to_left())] {
+            job.append(part, 0.0, TextFormat::simple(FontId::new(size, family), Color32::PLACEHOLDER));
+        }
+        rest = &after[phrase.len()..];
+        if rest.is_empty() {
+            return job;
+        }
+    }
 }
 
 /// The fonts of a context, which grow as text in other scripts is shown.
 pub(super) struct Fonts {
     missing: mpsc::Receiver<String>,
-    search: Option<Task<Vec<FontFace>>>,
     searched: HashSet<String>,
+    /// Finds the fonts for other scripts, and for those that run right to left.
+    search: Option<Task<[Vec<FontFace>; 2]>>,
 }
 
 impl Fonts {
     pub fn install(context: &egui::Context) -> Self {
         let mut fonts = FontDefinitions::empty();
-        for (family, (name, bytes)) in
-            families().into_iter().zip([("Inter", REGULAR), ("Inter", REGULAR), ("Bold", BOLD)])
-        {
+        for (name, bytes) in [("Inter", REGULAR), ("Inter Bold", BOLD)] {
             fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
-            fonts.families.insert(family, vec![name.into()]);
         }
+        for family in [FontFamily::Proportional, FontFamily::Monospace, right_to_left()] {
+            fonts.families.insert(family, vec!["Inter".into()]);
+        }
+        fonts.families.insert(bold(0.0).family, vec!["Inter Bold".into()]);
         context.set_fonts(fonts);
         // Searching the system takes long, so egui is told that there is no font, and gets one later.
         let (report, missing) = mpsc::channel();
@@ -43,21 +70,29 @@ impl Fonts {
             _ = report.send(request.cluster.to_owned());
             None
         }));
-        Self { missing, search: None, searched: HashSet::new() }
+        Self { missing, searched: HashSet::new(), search: None }
     }
 
     /// Adds the fonts that were found, and looks for those that this frame lacked.
     pub fn update(&mut self, context: &egui::Context) {
-        for face in Task::take(&mut self.search).into_iter().flatten() {
-            let families = families().map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
-            let data = FontData::from_blob(Arc::new(face.bytes), face.index);
-            context.add_font(FontInsert::new(&face.name, data, families.into()));
-            context.request_repaint();
+        let found = Task::take(&mut self.search).unwrap_or_default();
+        for (faces, priority) in found.into_iter().zip([FontPriority::Lowest, FontPriority::Highest]) {
+            for face in faces {
+                let families =
+                    [FontFamily::Proportional, bold(0.0).family].map(|family| (family, FontPriority::Lowest));
+                let families = families.into_iter().chain([(right_to_left(), priority)]);
+                let families = families.map(|(family, priority)| InsertFontFamily { family, priority }).collect();
+                let data = FontData::from_blob(Arc::new(face.bytes), face.index);
+                context.add_font(FontInsert::new(&face.name, data, families));
+                context.request_repaint();
+            }
         }
         if self.search.is_none() {
-            let text: String =
-                self.missing.try_iter().filter(|cluster| self.searched.insert(cluster.clone())).collect();
-            self.search = (!text.is_empty()).then(|| Task::start(context, move |_| system_fonts_for(&text)));
+            let clusters = self.missing.try_iter().filter(|cluster| self.searched.insert(cluster.clone()));
+            let texts: (String, String) = clusters.partition(|cluster| !cluster.starts_with(is_right_to_left));
+            let is_needed = texts != Default::default();
+            self.search = is_needed
+                .then(|| Task::start(context, move |_| [texts.0, texts.1].map(|text| system_fonts_for(&text))));
         }
     }
 }

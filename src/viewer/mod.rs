@@ -2,6 +2,7 @@
 
 mod app;
 mod desk;
+mod exports;
 mod files;
 mod fonts;
 mod messages;

@@ -3,6 +3,7 @@
 use egui::{Id, Key, KeyboardShortcut, Modal, Modifiers, RichText, Ui};
 
 use super::desk::Desk;
+use super::exports::Export;
 use super::files::Purpose;
 use super::fonts::bold;
 use super::{theme, widgets};
@@ -15,7 +16,7 @@ const SHIFT: Modifiers = Modifiers::SHIFT;
 const COMMAND: Modifiers = Modifiers::COMMAND;
 
 /// egui lets a shortcut without Shift match a key with it, so those with Shift come first.
-const SHORTCUTS: [Shortcut; 17] = [
+const SHORTCUTS: [Shortcut; 18] = [
     Shortcut(PLAIN, Key::Space, "Play or pause", |desk| desk.scene.clock.set_playing(!desk.scene.clock.is_playing())),
     Shortcut(SHIFT, Key::ArrowLeft, "Previous cue", |desk| desk.scene.seek_cue(false)),
     Shortcut(SHIFT, Key::ArrowRight, "Next cue", |desk| desk.scene.seek_cue(true)),
@@ -36,6 +37,7 @@ const SHORTCUTS: [Shortcut; 17] = [
     Shortcut(COMMAND, Key::O, "Open", |desk| desk.ask_for(Purpose::Open)),
     Shortcut(COMMAND.plus(SHIFT), Key::S, "Save as", |desk| desk.ask_for(Purpose::Save)),
     Shortcut(COMMAND, Key::S, "Save", Desk::save),
+    Shortcut(COMMAND, Key::P, "Screenshot", |desk| desk.ask_for(Purpose::Export(Export::Screenshot))),
 ];
 
 const POINTER: [(&str, &str); 6] = [

@@ -1,11 +1,14 @@
 //! Work that must not hold up the window.
 
+use std::thread::JoinHandle;
+
 use crate::job::Progress;
 
 /// A result that is being made on another thread. Dropping it cancels the work.
 pub(super) struct Task<T> {
     pub progress: Progress,
     result: std::sync::mpsc::Receiver<T>,
+    thread: Option<JoinHandle<()>>,
 }
 
 impl<T: Send + 'static> Task<T> {
@@ -14,11 +17,11 @@ impl<T: Send + 'static> Task<T> {
         let (sender, result) = std::sync::mpsc::channel();
         let (progress, context) = (Progress::default(), context.clone());
         let watched = progress.clone();
-        std::thread::spawn(move || {
+        let thread = std::thread::spawn(move || {
             _ = sender.send(work(&watched));
             context.request_repaint();
         });
-        Self { progress, result }
+        Self { progress, result, thread: Some(thread) }
     }
 
     /// The result of the task in `slot`, which is emptied, once it has ended.
@@ -26,6 +29,12 @@ impl<T: Send + 'static> Task<T> {
         let result = slot.as_ref()?.result.try_recv();
         slot.take_if(|_| !matches!(result, Err(std::sync::mpsc::TryRecvError::Empty)));
         result.ok()
+    }
+
+    /// Cancels the work and waits until it has cleaned up after itself.
+    pub fn stop(mut self) {
+        self.progress.cancel();
+        _ = self.thread.take().map(JoinHandle::join);
     }
 }
 

@@ -54,6 +54,7 @@ pub(super) fn install(context: &egui::Context) {
         visuals.selection.bg_fill = CHOSEN;
         visuals.selection.stroke = Stroke::new(1.0, Color32::from_rgb(0xcf, 0xe7, 0xff));
         visuals.slider_trailing_fill = true;
+        visuals.handle_shape = egui::style::HandleShape::Circle;
         visuals.indent_has_left_vline = false;
         // A blinking cursor would keep an idle window drawing.
         visuals.text_cursor.blink = false;

@@ -4,7 +4,9 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use egui::{Align, Button, Color32, DragValue, Label, Layout, Response, RichText, Shape, Stroke, TextEdit, Ui, vec2};
+use egui::{
+    Align, Button, Color32, DragValue, Event, Key, Label, Layout, Response, RichText, Shape, Stroke, TextEdit, Ui, vec2,
+};
 
 use super::fonts::bold;
 use super::theme::{self, ROW_HEIGHT};
@@ -55,7 +57,7 @@ pub(super) fn primary(text: &str) -> Button<'static> {
 /// Buttons of one width that fill the line, of which the one for `value` is lit. Returns whether one was clicked.
 pub(super) fn choice<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, impl AsRef<str>)]) -> bool {
     const GAP: f32 = 3.0;
-    let width = ((ui.available_width() + GAP) / options.len() as f32 - GAP).max(0.0).floor();
+    let width = ((ui.available_width() + GAP) / options.len() as f32 - GAP).max(0.0);
     let mut clicked = false;
     ui.horizontal(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (GAP, 2.0);
@@ -98,27 +100,26 @@ pub(super) fn auto_number(ui: &mut Ui, value: &mut Option<f64>, first: f64, rang
 
 /// A line that shows `value` until it is edited. Returns the new text when it is entered or left.
 pub(super) fn entry(ui: &mut Ui, value: impl Display, hint: &str) -> Option<String> {
-    entry_in(ui, value, |text| line(text, hint))
+    entry_in(ui, value, |ui, text| ui.add(line(text, hint)))
 }
 
 /// As [`entry`], in a text box of the caller's.
 pub(super) fn entry_in(
     ui: &mut Ui,
     value: impl Display,
-    field: impl FnOnce(&mut String) -> TextEdit,
+    field: impl FnOnce(&mut Ui, &mut String) -> Response,
 ) -> Option<String> {
-    let (id, value) = (ui.make_persistent_id("entry"), value.to_string());
+    let (id, value) = (ui.next_auto_id().with("draft"), value.to_string());
     let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.clone());
-    let response = ui.add(field(&mut text).id(id));
-    let is_entered =
-        response.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter) && !input.modifiers.shift);
+    let response = field(ui, &mut text);
+    let is_entered = entered(&response);
     if is_entered {
         response.surrender_focus();
     } else if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text.clone()));
     }
-    let given_up = ui.input(|input| input.key_pressed(egui::Key::Escape));
-    ((is_entered || response.lost_focus()) && !given_up && text != value).then_some(text)
+    let is_left = response.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape));
+    ((is_entered || is_left) && text != value).then_some(text)
 }
 
 /// A text box of one line, as wide as there is room.
@@ -126,13 +127,14 @@ pub(super) fn line<'a>(text: &'a mut String, hint: &str) -> TextEdit<'a> {
     TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY).margin(vec2(7.0, 4.0))
 }
 
+/// Whether Enter was pressed in a text box.
 pub(super) fn entered(response: &Response) -> bool {
-    response.lost_focus() && response.ctx.input(|input| input.key_pressed(egui::Key::Enter))
+    let is_enter = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, modifiers, .. } if !modifiers.shift);
+    (response.has_focus() || response.lost_focus()) && response.ctx.input(|input| input.events.iter().any(is_enter))
 }
 
 /// Shows how far some work is. Returns whether the user wants it stopped.
 pub(super) fn progress(ui: &mut Ui, what: &str, progress: &Progress) -> bool {
-    ui.request_repaint_after_secs(0.1);
     let line = ui.horizontal(|ui| {
         on_the_right(ui, |ui| {
             let cancel = icon_button(ui, Icon::Close, "Cancel").clicked();
@@ -141,8 +143,13 @@ pub(super) fn progress(ui: &mut Ui, what: &str, progress: &Progress) -> bool {
             cancel
         })
     });
-    ui.add(egui::ProgressBar::new(progress.fraction()).desired_height(4.0).fill(theme::ACCENT));
+    progress_bar(ui, progress);
     line.inner
+}
+
+pub(super) fn progress_bar(ui: &mut Ui, progress: &Progress) {
+    ui.request_repaint_after_secs(0.1);
+    ui.add(egui::ProgressBar::new(progress.fraction()).desired_height(4.0).fill(theme::ACCENT));
 }
 
 pub(super) enum FileRequest {

@@ -3,6 +3,7 @@
 use egui::{Align2, Button, FontId, RichText, Sense, Ui, WidgetInfo, vec2};
 
 use crate::viewer::desk::Desk;
+use crate::viewer::exports::Export;
 use crate::viewer::files::Purpose;
 use crate::viewer::fonts::bold;
 use crate::viewer::theme;
@@ -33,6 +34,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, tab: &mut Tab, shows_help: &mut
             if ui.add_enabled_ui(desk.scene.can_undo(), |ui| icon_button(ui, Icon::Undo, "Undo")).inner.clicked() {
                 desk.scene.undo();
             }
+            menu(ui, "Export", |ui| export_menu(ui, desk));
             menu(ui, "File", |ui| file_menu(ui, desk));
         });
     });
@@ -56,6 +58,23 @@ fn file_menu(ui: &mut Ui, desk: &mut Desk) {
     }
     if ui.button("Save as…").clicked() {
         desk.ask_for(Purpose::Save);
+    }
+}
+
+fn export_menu(ui: &mut Ui, desk: &mut Desk) {
+    let (scene, is_live) = (&desk.scene, desk.scene.live_fleet().is_some());
+    // While an edit is being planned, what is loaded is still the show from before it.
+    let has_show = scene.content().show().is_some() && scene.progress().is_none();
+    for (export, name, is_possible) in [
+        (Export::Screenshot, "Screenshot…", true),
+        (Export::Video, "Video…", !is_live),
+        (Export::Show, "Show file…", has_show),
+        (Export::Report, "Safety report…", has_show),
+    ] {
+        let item = ui.add_enabled(is_possible, Button::new(name));
+        if item.on_disabled_hover_text("This needs a storyboard, show or log that has finished loading").clicked() {
+            desk.ask_for(Purpose::Export(export));
+        }
     }
 }
 

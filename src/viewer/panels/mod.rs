@@ -5,6 +5,8 @@ mod header;
 mod inspector;
 mod live;
 mod log;
+mod report;
+mod safety;
 mod show;
 mod site;
 mod speed;
@@ -20,10 +22,13 @@ use super::{theme, widgets};
 use crate::scene::{Motion, Scene};
 use header::Tab;
 
+const WIDTH: f32 = 324.0;
+
 pub(super) struct Panels {
     tab: Tab,
     swarm: swarm::SwarmPanel,
     storyboard: storyboard::StoryboardPanel,
+    safety: safety::SafetyPanel,
     speed: speed::SpeedPanel,
 }
 
@@ -33,6 +38,7 @@ impl Panels {
             tab: if matches!(scene.content().motion(), Motion::Flight(_)) { Tab::Swarm } else { Tab::Show },
             swarm: Default::default(),
             storyboard: Default::default(),
+            safety: Default::default(),
             speed: Default::default(),
         }
     }
@@ -44,7 +50,7 @@ impl Panels {
 
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, shows_help: &mut bool) {
         let margin = |x, y| Frame::NONE.inner_margin(Margin::symmetric(x, y));
-        Panel::left("panel").frame(Frame::NONE).default_size(324.0).min_size(300.0).show(ui, |ui| {
+        Panel::left("panel").frame(Frame::NONE).default_size(WIDTH).min_size(WIDTH).show(ui, |ui| {
             // The tab that is left is shown once more, so that a box being typed in can hand its text over.
             let tab = self.tab;
             Panel::top("header").frame(margin(14, 0)).show(ui, |ui| header::show(ui, desk, &mut self.tab, shows_help));
@@ -56,7 +62,7 @@ impl Panels {
                     Tab::Swarm => self.swarm.ui(ui, desk),
                     Tab::Show => show::ui(ui, desk, &mut self.storyboard),
                     Tab::Site => site::ui(ui, desk),
-                    Tab::Safety => {}
+                    Tab::Safety => self.safety.ui(ui, desk),
                     Tab::Speed => self.speed.ui(ui, &desk.scene, &mut desk.view),
                 })
             });

@@ -4,7 +4,7 @@ use egui::{Button, Slider, Ui};
 use jiff::Timestamp;
 
 use crate::geodesy::{Coordinates, geoid_height_m};
-use crate::scene::{Datum, Document, Light, Site, TileChoice, View};
+use crate::scene::{Datum, Document, Light, Scene, Site, TileChoice, View};
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
 use crate::viewer::widgets::{self, FileRequest, choice, entry, note, number, row, section};
@@ -20,7 +20,7 @@ pub(super) fn ui(ui: &mut Ui, desk: &mut Desk) {
 fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
     section(ui, "Place");
     let content = desk.scene.content();
-    let (placement, is_surveyed, is_known) = (content.placement(), content.is_surveyed(), content.has_known_site());
+    let (placement, is_known) = (content.placement(), content.has_known_site());
     let origin = placement.site().origin();
     let shown = site.origin.unwrap_or(Coordinates { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height_m: None });
     let typed = ui.name_inputs("Coordinates", |ui| entry(ui, shown, "Latitude, longitude, and perhaps a height"));
@@ -35,12 +35,17 @@ fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
     let placing = &mut desk.view.is_placing_site;
     let label = if *placing { "Now click the ground…" } else { "Place by a click on the map" };
     *placing ^= ui.add_sized([ui.available_width(), 24.0], Button::new(label).selected(*placing)).clicked();
-    row(ui, "Height above", |ui| {
-        choice(ui, &mut site.datum, &[(Datum::Sea, "Sea level"), (Datum::Ellipsoid, "Ellipsoid")])
+    row(ui, "Datum", |ui| {
+        choice(ui, &mut site.datum, &[(Datum::Sea, "Above sea"), (Datum::Ellipsoid, "Above ellipsoid")])
     });
-    let before_deg = site.bearing_deg.unwrap_or(placement.bearing_deg()).rem_euclid(360.0);
+    bearing(ui, &desk.scene, site);
+}
+
+/// Turns the show about its site.
+pub(super) fn bearing(ui: &mut Ui, scene: &Scene, site: &mut Site) {
+    let before_deg = site.bearing_deg.unwrap_or(scene.content().placement().bearing_deg()).rem_euclid(360.0);
     let mut bearing_deg = before_deg;
-    ui.add_enabled_ui(!is_surveyed && desk.scene.live_fleet().is_none(), |ui| {
+    ui.add_enabled_ui(!scene.content().is_surveyed() && scene.live_fleet().is_none(), |ui| {
         row(ui, "Bearing", |ui| {
             ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(20.0);
             let slider =

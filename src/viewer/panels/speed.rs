@@ -29,7 +29,7 @@ impl SpeedPanel {
 
     pub fn ui(&mut self, ui: &mut Ui, scene: &Scene, view: &mut SceneView) {
         let stats = view.stats();
-        section(ui, "This frame");
+        section(ui, "Last frame drawn");
         figure(ui, "Total", grouped(stats.total));
         figure(ui, "Visible", grouped(stats.visible));
         figure(ui, "Visible ratio", ratio(&stats));

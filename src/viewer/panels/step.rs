@@ -1,16 +1,25 @@
 //! The settings of one formation.
 
-use egui::{Button, Key, KeyboardShortcut, Modifiers, TextEdit, Ui, vec2};
+use egui::{Button, FontId, Key, KeyboardShortcut, Modifiers, Response, TextBuffer, TextEdit, Ui, vec2};
 
-use crate::formation::{Colour, Plane, Shape, Step};
+use crate::formation::{Colour, MAX_TEXT_CHARS, Plane, Shape, Step};
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
+use crate::viewer::fonts::in_reading_order;
 use crate::viewer::widgets::{auto_number, choice, number, row};
 
-pub(super) fn text_box(text: &mut String) -> TextEdit<'_> {
-    let new_line = KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter);
-    let field = TextEdit::multiline(text).return_key(new_line).hint_text("Any script. Shift+Enter for a new line.");
-    field.desired_rows(2).desired_width(f32::INFINITY).font(egui::FontId::proportional(14.0)).margin(vec2(7.0, 5.0))
+/// A box for several lines in any script, in which Enter makes no new line.
+pub(super) fn text_box(ui: &mut Ui, text: &mut String) -> Response {
+    const SIZE: f32 = 14.0;
+    let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
+        let mut job = in_reading_order(text.as_str(), SIZE);
+        job.wrap.max_width = width;
+        ui.fonts_mut(|fonts| fonts.layout_job(job))
+    };
+    let field = TextEdit::multiline(text).layouter(&mut layouter).font(FontId::proportional(SIZE));
+    let field = field.return_key(KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter));
+    let field = field.hint_text("Any script. Shift+Enter for a new line.").char_limit(2 * MAX_TEXT_CHARS);
+    ui.add(field.desired_rows(2).desired_width(f32::INFINITY).margin(vec2(7.0, 5.0)))
 }
 
 /// `font` is what to ask for when the user wants another font.

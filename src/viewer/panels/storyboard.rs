@@ -4,9 +4,10 @@ use egui::{Button, RichText, Ui};
 
 use super::step;
 use crate::formation::{Shape, Step};
-use crate::scene::View;
+
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
+use crate::viewer::fonts::in_reading_order;
 use crate::viewer::theme::{self, ROW_HEIGHT};
 use crate::viewer::widgets::{self, Icon, icon_button, note, number, row, section};
 
@@ -43,13 +44,7 @@ impl StoryboardPanel {
         }
         match change {
             Some((index, Change::Toggle)) if self.opened == Some(index) => self.opened = None,
-            Some((index, Change::Toggle)) => {
-                self.opened = Some(index);
-                if let Some(time_s) = desk.scene.content().show().and_then(|show| Some(show.cues.get(index)?.time_s)) {
-                    desk.scene.clock.set_playing(false);
-                    desk.scene.clock.seek(time_s);
-                }
-            }
+            Some((index, Change::Toggle)) => (self.opened, desk.step_to_show) = (Some(index), Some(index)),
             Some((index, Change::SwapWith(other))) => {
                 steps.swap(index, other);
                 self.opened = self.opened.filter(|&opened| opened == index).map(|_| other);
@@ -60,21 +55,19 @@ impl StoryboardPanel {
             }
             None => {}
         }
-        ui.horizontal(|ui| widgets::on_the_right(ui, |ui| self.adder(ui, desk, steps)));
+        ui.horizontal(|ui| widgets::on_the_right(ui, |ui| self.adder(ui, desk)));
     }
 
-    fn adder(&mut self, ui: &mut Ui, desk: &mut Desk, steps: &mut Vec<Step>) {
+    fn adder(&mut self, ui: &mut Ui, desk: &mut Desk) {
         if ui.button("Logo…").clicked() {
             desk.ask_for(Purpose::Logo);
         }
         let clicked = ui.add(widgets::primary("Add")).clicked();
         let response = ui.add(widgets::line(&mut self.new_text, "Text of a new step")).accessible_name("New step");
-        let step = Step::text(&self.new_text);
-        if (clicked || widgets::entered(&response)) && desk.messages.or_tell(step.validate()).is_some() {
-            steps.push(step);
+
+        if (clicked || widgets::entered(&response)) && desk.add_step(Step::text(&self.new_text)) {
             self.new_text.clear();
             response.request_focus();
-            desk.view.rig.await_subject(View::Whole);
         }
     }
 }
@@ -93,15 +86,21 @@ fn title(ui: &mut Ui, step: &Step, index: usize, count: usize, is_open: bool) ->
         }
     }
     let hold = RichText::new(format!("{:.0} s", step.hold_s)).weak();
-    let name = Button::selectable(is_open, format!("{}   {}", index + 1, step.name())).right_text(hold).truncate();
+    let name = Button::selectable(is_open, in_reading_order(&format!("{}   {}", index + 1, step.name()), 12.5))
+        .right_text(hold)
+        .truncate();
     change.or(ui.add_sized([ui.available_width(), ROW_HEIGHT], name).clicked().then_some(Change::Toggle))
 }
 
 fn settings(ui: &mut Ui, desk: &mut Desk, step: &mut Step, index: usize) {
+    let before = step.clone();
     if let Shape::Text(text) = &mut step.shape {
         let typed = ui.name_inputs("Text of the step", |ui| widgets::entry_in(ui, &text, step::text_box));
         typed.into_iter().for_each(|typed| *text = typed);
     }
     row(ui, "Hold", |ui| ui.add(number(&mut step.hold_s, 0.0..=3600.0, " s")));
     step::settings(ui, desk, step, Purpose::Font(Some(index)));
+    if *step != before {
+        desk.step_to_show = Some(index);
+    }
 }

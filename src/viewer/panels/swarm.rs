@@ -1,6 +1,6 @@
 //! The drones, and the text that they fly to.
 
-use egui::{Key, Ui};
+use egui::Ui;
 
 use super::step;
 use crate::MAX_DRONES;
@@ -47,8 +47,8 @@ impl SwarmPanel {
 
     fn text(&mut self, ui: &mut Ui, desk: &mut Desk) {
         section(ui, "Text");
-        let response = ui.add(step::text_box(&mut self.text)).accessible_name("Text to form");
-        let entered = response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter) && !input.modifiers.shift);
+        let response = step::text_box(ui, &mut self.text).accessible_name("Text to form");
+        let entered = widgets::entered(&response);
         let step = Step { shape: Shape::Text(self.text.clone()), ..self.style.clone() };
         ui.horizontal(|ui| {
             if ui.add(widgets::primary("Fly").min_size(egui::vec2(72.0, 0.0))).clicked() || entered {
@@ -59,13 +59,8 @@ impl SwarmPanel {
                 desk.view.rig.await_subject(View::Whole);
                 desk.scene.cruise();
             }
-            let add = ui.button("Add as step").on_hover_text("Adds it to the storyboard, under Show");
-            if add.clicked() && desk.messages.or_tell(step.validate()).is_some() {
-                desk.view.rig.await_subject(View::Whole);
-                desk.scene.edit(|document| {
-                    document.files.clear();
-                    document.steps.push(step);
-                });
+            if ui.button("Add as step").on_hover_text("Adds it to the storyboard, under Show").clicked() {
+                desk.add_step(step);
             }
         });
         self.style.font = desk.files.font.take().or(self.style.font.take());

@@ -1,8 +1,9 @@
 //! Play, pause, rate, and for a show a bar to scrub along.
 
-use egui::{Align2, FontId, Label, Rect, RichText, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, Label, Rect, RichText, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use crate::scene::Scene;
+use crate::viewer::fonts::in_reading_order;
 use crate::viewer::theme;
 use crate::viewer::widgets::{self, Icon, clock, icon_button};
 
@@ -93,10 +94,13 @@ fn bar(ui: &mut Ui, scene: &mut Scene, end_s: f64) {
         }
         if x >= free_x {
             let name: String = cue.name.chars().take(24).collect();
-            free_x = painter
-                .text(pos2(x, y - 8.0), Align2::LEFT_BOTTOM, name, FontId::proportional(10.5), theme::MUTED)
-                .right()
-                + 8.0;
+            let name = painter.layout_job(in_reading_order(&name, 10.5));
+            let place = Align2::LEFT_BOTTOM.anchor_size(
+                pos2(x.min(rect.right() - name.size().x).max(free_x).max(rect.left()), y - 8.0),
+                name.size(),
+            );
+            painter.galley(place.min, name, theme::MUTED);
+            free_x = place.right() + 8.0;
         }
     }
     painter.circle_filled(pos2(now_x, y), if response.hovered() { 6.5 } else { 5.5 }, theme::TEXT);

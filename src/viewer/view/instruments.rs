@@ -57,6 +57,9 @@ pub(super) fn scale_bar(painter: &Painter, view: Rect, metres_per_point: f64) {
 }
 
 pub(super) fn credit(painter: &Painter, view: Rect, credits: &[&str]) {
+    if credits.is_empty() {
+        return;
+    }
     let text = painter.layout(credits.join(" · "), FontId::proportional(10.0), theme::MUTED, 0.7 * view.width());
     let place = Align2::RIGHT_BOTTOM.anchor_size(pos2(view.right() - 5.0, view.bottom() - 2.0), text.size());
     painter.rect_filled(place.expand2(vec2(5.0, 2.0)), 0.0, theme::GLASS);

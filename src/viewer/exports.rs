@@ -1,0 +1,161 @@
+//! Screenshots, videos, show files and reports, each made in the background from the scene as it was asked for.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+
+use egui::{DragValue, Ui};
+use glam::UVec2;
+
+use super::messages::{Messages, Tone};
+use super::prompt::Question;
+use super::task::Task;
+use super::theme;
+use super::view::SceneView;
+use super::widgets::{self, choice, number, row};
+use crate::export::{Span, VIDEO_EXTENSIONS, save_picture, save_report, save_video};
+use crate::gpu::Gpu;
+use crate::job::Progress;
+use crate::render::{Quality, Renderer, Settings};
+use crate::scene::Scene;
+
+const MAX_SIDE_PX: u32 = 8192;
+
+/// The warnings of an export that was written.
+type Outcome = Result<Vec<String>, Box<dyn Error + Send + Sync>>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Export {
+    Screenshot,
+    Video,
+    Show,
+    Report,
+}
+
+impl Export {
+    pub fn question(self) -> Question {
+        let (title, hint, writes): (_, _, &[_]) = match self {
+            Self::Screenshot => ("Save a screenshot", "The view as it is now, without the panel", &["png"]),
+            Self::Video => (
+                "Export a video",
+                "From the present camera. It needs ffmpeg; .png gives numbered pictures.",
+                &VIDEO_EXTENSIONS,
+            ),
+            Self::Show => (
+                "Export the show",
+                "Skybrush .skyc, or .zip for CSV. No exported file has been flown.",
+                &["skyc", "zip"],
+            ),
+            Self::Report => ("Save the safety report", "One HTML page with charts", &["html"]),
+        };
+        Question { title, hint, writes }
+    }
+}
+
+/// What the user sets for a picture or video.
+#[derive(Clone, Copy)]
+struct Format {
+    size_px: UVec2,
+    quality: Quality,
+    span: Span,
+}
+
+#[derive(Default)]
+pub(super) struct Exports {
+    format: Option<Format>,
+    running: Vec<(PathBuf, Option<Task<Outcome>>)>,
+}
+
+impl Exports {
+    /// Starts the options of a new export from what suits the scene.
+    pub fn suggest(&mut self, export: Export, scene: &Scene, view: &SceneView) {
+        let size_px = if export == Export::Video { UVec2::new(1920, 1080) } else { view.size_px() };
+        self.format =
+            Some(Format { size_px, quality: Quality::Full, span: Span::of(scene.stage(), scene.clock.time_s()) });
+    }
+
+    pub fn options(&mut self, ui: &mut Ui, export: Export) {
+        let (Some(Format { size_px, quality, span }), Export::Screenshot | Export::Video) = (&mut self.format, export)
+        else {
+            return;
+        };
+        row(ui, "Size", |ui| {
+            ui.add(DragValue::new(&mut size_px.x).range(1..=MAX_SIDE_PX).update_while_editing(false));
+            ui.weak("×");
+            ui.add(DragValue::new(&mut size_px.y).range(1..=MAX_SIDE_PX).update_while_editing(false));
+            let sizes = [(1280, 720, "720p"), (1920, 1080, "1080p"), (3840, 2160, "4K")];
+            choice(ui, size_px, &sizes.map(|(width, height, name)| (UVec2::new(width, height), name)));
+        });
+        row(ui, "Quality", |ui| choice(ui, quality, &[(Quality::Fast, "Fast"), (Quality::Full, "Glow")]));
+        if export == Export::Video {
+            row(ui, "From", |ui| ui.add(number(&mut span.from_s, 0.0..=f64::MAX, " s")));
+            row(ui, "To", |ui| ui.add(number(&mut span.to_s, 0.0..=f64::MAX, " s")));
+            row(ui, "Frame rate", |ui| ui.add(number(&mut span.fps, 1.0..=240.0, " a second")));
+        }
+    }
+
+    pub fn start(&mut self, context: &egui::Context, export: Export, path: PathBuf, scene: &Scene, view: &SceneView) {
+        let (mut stage, to) = (scene.snapshot(), path.clone());
+        let (format, settings, camera) =
+            (self.format, view.renderer().settings, view.shot(scene).map(|shot| shot.camera));
+        let subject = scene.file().or(scene.document().files.first().map(PathBuf::as_path)).map(widgets::file_name);
+        let work = move |progress: &Progress| -> Outcome {
+            match export {
+                Export::Show => Ok(stage.content().export(&to, progress)?),
+                Export::Report => {
+                    let report = stage.content().check(progress)?;
+                    let saved = save_report(&report, subject.as_deref().unwrap_or("Storyboard"), &to);
+                    saved.map(|()| Vec::new()).map_err(|error| format!("{}: {error}", to.display()).into())
+                }
+                Export::Screenshot | Export::Video => {
+                    let (camera, Format { size_px, quality, span }) =
+                        camera.zip(format).ok_or("nothing has been drawn yet")?;
+                    // A device of its own: the window's could not be resized while another thread draws on it.
+                    let renderer = &mut Renderer::new(&Gpu::headless()?);
+                    renderer.settings = Settings { quality, ..settings };
+                    Ok(match export {
+                        Export::Video => save_video(renderer, &mut stage, (camera, size_px), span, &to, progress)?,
+                        _ => save_picture(renderer, &mut stage, (camera, size_px), &to, progress)?,
+                    })
+                }
+            }
+        };
+        self.running.push((path, Some(Task::start(context, work))));
+    }
+
+    pub fn are_running(&self) -> bool {
+        !self.running.is_empty()
+    }
+
+    /// Tells the user of those that have ended.
+    pub fn collect(&mut self, messages: &mut Messages) {
+        for (path, slot) in &mut self.running {
+            let was_cancelled = slot.as_ref().is_some_and(|task| task.progress.advance(0).is_err());
+            match Task::take(slot) {
+                Some(Ok(warnings)) => {
+                    warnings.into_iter().for_each(|warning| messages.tell(Tone::Warning, warning));
+                    messages.tell(Tone::News, saved(path));
+                }
+                Some(Err(error)) if !was_cancelled => messages.tell(Tone::Error, error),
+                Some(Err(_)) | None => {}
+            }
+        }
+        self.running.retain(|(_, slot)| slot.is_some());
+    }
+
+    pub fn show_progress(&self, ui: &mut Ui) {
+        for (path, task) in self.running.iter().filter_map(|(path, slot)| Some((path, slot.as_ref()?))) {
+            if theme::glass().show(ui, |ui| widgets::progress(ui, &widgets::file_name(path), &task.progress)).inner {
+                task.progress.cancel();
+            }
+        }
+    }
+
+    /// Cancels them all, and waits until they have removed what they had written.
+    pub fn stop(self) {
+        self.running.into_iter().filter_map(|(_, slot)| slot).for_each(Task::stop);
+    }
+}
+
+pub(super) fn saved(path: &Path) -> String {
+    format!("Saved {}", path.display())
+}

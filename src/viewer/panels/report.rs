@@ -1,0 +1,88 @@
+//! The result of a safety check: the worst values, charts over time, and the violations.
+
+use egui::{Button, RichText, Ui};
+use egui_plot::{HLine, Line, Plot, VLine};
+
+use crate::safety::{Kind, Report, Series, Violation};
+use crate::viewer::fonts::bold;
+use crate::viewer::theme::{self, ROW_HEIGHT};
+use crate::viewer::widgets::{self, clock, section};
+
+/// What the user wants to see.
+pub(super) struct Jump {
+    pub time_s: f64,
+    /// Those to move in on, if any.
+    pub drones: Vec<usize>,
+}
+
+/// `charted` is the kind that the chart shows.
+pub(super) fn show(ui: &mut Ui, report: &Report, time_s: f64, charted: &mut Kind) -> Option<Jump> {
+    let mut jump = None;
+    ui.horizontal(|ui| {
+        let colour = if report.passed { theme::GOOD } else { theme::BAD };
+        ui.label(RichText::new(report.verdict()).font(bold(14.0)).color(colour));
+        widgets::on_the_right(ui, |ui| ui.add(egui::Label::new(RichText::new(report.scope()).weak()).truncate()));
+    });
+    if !report.violations.is_empty() {
+        jump =
+            violations(ui, &report.violations).map(|chosen| Jump { time_s: chosen.t, drones: chosen.drones.clone() });
+    }
+    let series = report.series.iter().find(|series| series.kind == *charted).or(report.series.first());
+    if let Some(series) = series {
+        section(ui, &format!("{}, {}", series.kind.label(), series.kind.unit()));
+        jump = jump.or(chart(ui, series, report.limits.on(series.kind).value, time_s)
+            .map(|time_s| Jump { time_s, drones: Vec::new() }));
+    }
+    ui.scope(|ui| {
+        (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 21.0);
+        for finding in report.findings() {
+            let colour = if finding.broken_by.is_some() { theme::BAD } else { theme::TEXT };
+            let value = RichText::new(format!("{:.2} {}", finding.value, finding.kind.unit())).color(colour);
+            let is_charted = series.is_some_and(|series| series.kind == finding.kind);
+            let row = Button::selectable(is_charted, &finding.label).right_text(value).truncate();
+            let about = format!("{} at {}. Limit: {}", finding.who, clock(finding.t), finding.limit);
+            if ui.add_sized([ui.available_width(), 21.0], row).on_hover_text(about).clicked() {
+                (*charted, jump) = (finding.kind, Some(Jump { time_s: finding.t, drones: Vec::new() }));
+            }
+        }
+    });
+    ui.collapsing("Left out of the check", |ui| report.left_out.iter().for_each(|line| widgets::note(ui, line)));
+    jump
+}
+
+fn violations<'a>(ui: &mut Ui, violations: &'a [Violation]) -> Option<&'a Violation> {
+    let mut clicked = None;
+    let list = egui::ScrollArea::vertical().id_salt("violations").max_height(4.5 * ROW_HEIGHT);
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        list.show_rows(ui, ROW_HEIGHT, violations.len(), |ui, rows| {
+            for violation in &violations[rows] {
+                let Violation { kind, value, names, t, .. } = violation;
+                let text = format!("{} {value:.2} {}: {}", kind.label(), kind.unit(), names.join(", "));
+                let row = Button::new(text).right_text(RichText::new(clock(*t)).weak()).truncate().fill(theme::CARD);
+                if ui.add_sized([ui.available_width(), ROW_HEIGHT], row).on_hover_text(violation.to_string()).clicked()
+                {
+                    clicked = Some(violation);
+                }
+            }
+        })
+    });
+    clicked
+}
+
+/// Returns the time that was clicked.
+fn chart(ui: &mut Ui, series: &Series, limit: f64, time_s: f64) -> Option<f64> {
+    let plot = Plot::new("chart").height(120.0).include_y(0.0).y_axis_min_width(24.0).grid_spacing(24.0..=120.0);
+    let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+    let plot = plot.allow_axis_zoom_drag(false).show_x(false).show_y(false).grid_color(theme::LINE);
+    let shown = plot.x_axis_formatter(|mark, _| format!("{} s", mark.value)).show(ui, |plot| {
+        for run in series.points.split(|(_, value)| value.is_none()).filter(|run| !run.is_empty()) {
+            let points: Vec<_> = run.iter().filter_map(|&(t, value)| Some([t, value?])).collect();
+            plot.line(Line::new("", points).color(theme::ACCENT).width(1.5));
+        }
+        plot.hline(HLine::new("", limit).color(theme::BAD).style(egui_plot::LineStyle::dashed_dense()));
+        plot.vline(VLine::new("", time_s).color(theme::TEXT));
+        plot.pointer_coordinate()
+    });
+    shown.inner.filter(|_| shown.response.is_pointer_button_down_on()).map(|point| point.x)
+}

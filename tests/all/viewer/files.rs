@@ -1,0 +1,117 @@
+//! Opening, saving, exporting and closing.
+
+use std::path::{Path, PathBuf};
+
+use super::*;
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+impl Window {
+    pub(super) fn drop_file(&mut self, path: &Path) {
+        self.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path.into())));
+        self.0.run_steps(2);
+    }
+
+    fn export(&mut self, item: &str, path: &Path) {
+        self.click("Export");
+        self.click(item);
+        self.enter("Path", path.to_str().unwrap());
+    }
+}
+
+#[test]
+fn closing_asks_only_when_work_would_be_lost() {
+    let mut looked_at = Window::open(Document::default());
+    looked_at.click("50");
+    looked_at.viewer_mut().request_close();
+    assert!(looked_at.viewer().is_closed());
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(storyboard(&["A"]));
+    window.enter("New step", "B");
+    window.viewer_mut().request_close();
+    window.0.run_steps(3);
+    window.press(Modifiers::NONE, Key::Escape);
+    assert!(!window.viewer().is_closed() && !window.shows("unsaved"));
+
+    window.viewer_mut().request_close();
+    window.0.run_steps(3);
+    window.click("Save");
+    window.enter("Path", folder.path().join("show").to_str().unwrap());
+    assert!(window.viewer().is_closed());
+    let saved = Document::read(&folder.path().join("show.toml")).unwrap();
+    assert!(saved.steps.len() == 2 && saved.camera.is_some());
+}
+
+#[test]
+fn exports_open_again_and_replace_nothing_unasked() {
+    let folder = tempfile::tempdir().unwrap();
+    let [picture, show, report] = ["view.png", "show.skyc", "report.html"].map(|name| folder.path().join(name));
+    std::fs::write(&picture, "precious").unwrap();
+    let mut window = Window::open(storyboard(&["A"]));
+    window.pause();
+    window.export("Screenshot…", &picture);
+    window.settle();
+    assert_eq!(std::fs::read(&picture).unwrap(), b"precious");
+    window.click("Replace");
+    window.until(|window| window.shows(&format!("Saved {}", picture.display())));
+    assert_eq!(image::image_dimensions(&picture).unwrap(), window.picture_place().1.into());
+
+    window.export("Safety report…", &report);
+    window.export("Show file…", &show);
+    window.until(|_| show.exists() && report.exists());
+    window.drop_file(&show);
+    window.until(|window| window.scene().content().document().files == [show.clone()]);
+    assert_eq!(window.scene().swarm().len(), 50);
+}
+
+#[test]
+fn a_cancelled_video_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(storyboard(&["A"]));
+    window.pause();
+    window.export("Video…", &folder.path().join("frame.png"));
+    window.click("Cancel");
+    window.until(|window| !window.shows("frame.png"));
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_broken_file_gives_a_message_and_leaves_the_scene() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("broken.glb");
+    std::fs::write(&model, "glTF").unwrap();
+    let mut window = Window::open(storyboard(&[]));
+    window.drop_file(&model);
+    window.until(|window| window.shows("Dismiss") && window.shows("Built-in quadcopter"));
+    assert!(window.shows("broken.glb"));
+    window.click("Dismiss");
+    assert!(!window.shows("broken.glb"));
+}
+
+#[test]
+fn a_scene_file_reaches_its_server_only_once_the_user_allows_it() {
+    let (folder, server) = (tempfile::tempdir().unwrap(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    server.set_nonblocking(true).unwrap();
+    let (path, address) = (folder.path().join("scene.toml"), server.local_addr().unwrap());
+    let imagery = format!("http://{address}/{{z}}/{{x}}/{{y}}.png").parse().ok();
+    Document { imagery, ..storyboard(&[]) }.write(&path).unwrap();
+    let mut window = Window::open(Document::default());
+    window.drop_file(&path);
+    window.until(|window| window.scene().swarm().len() == 50);
+    window.pause();
+    assert!(server.accept().is_err());
+    window.click("Allow the network");
+    window.until(|_| server.accept().is_ok());
+}
