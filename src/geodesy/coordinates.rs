@@ -10,6 +10,7 @@ use super::{GeodesyError, Geodetic};
 ///
 /// let pasted: Coordinates = "47°15′36″N 11°20′24″E".parse()?;
 /// assert_eq!(pasted.to_string(), "47.26, 11.34");
+/// assert_eq!("47,11,500".parse::<Coordinates>()?.height_m, Some(500.0));
 /// assert_eq!("-33,86; 151,21; 40 m".parse::<Coordinates>()?.height_m, Some(40.0));
 /// # Ok::<(), geoswarm::geodesy::CoordinatesError>(())
 /// ```
@@ -57,7 +58,9 @@ impl FromStr for Coordinates {
                 pointed[before + 1] = b'.';
             }
         }
-        if text.contains('.') || pointed == text.as_bytes() {
+        // LAT,LON[,HEIGHT] is the usual form, so its commas are never decimal marks.
+        let is_list = text.split(',').count() <= 3 && text.split(',').all(|part| part.trim().parse::<f64>().is_ok());
+        if is_list || text.contains('.') || pointed == text.as_bytes() {
             return plain;
         }
         match (plain, read(&String::from_utf8_lossy(&pointed))) {
