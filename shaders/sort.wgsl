@@ -199,8 +199,8 @@ fn make_sprite(slot: u32) -> Sprite {
     // Perspective stretches what is off the axis by one over the cosine.
     let area_px = min(area_m2 * px_per_m * px_per_m * length(in_view) / max(in_view.z, frame.near_m), 1000.0);
 
-    // The light stands in front of its own drone.
-    let depth = frame.near_m / max(in_view.z - frame.drone_radius_m, frame.near_m);
+    // The light stands in front of its own drone, and by its own width in front of the ground under it.
+    let depth = frame.near_m / max(in_view.z - max(frame.drone_radius_m, 3.0 * in_view.z / frame.focal_px), frame.near_m);
     let body = vec2u(pack2x16float(colour.rg), pack2x16float(vec2f(colour.b, area_px)));
     return Sprite(in_view.xy * px_per_m, body, depth, px_per_m, lights[slot], slot);
 }

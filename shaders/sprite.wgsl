@@ -10,6 +10,8 @@ const RING_COLOUR = vec3f(1.0, 0.85, 0.25);
 
 // Whether this draw is of the dots, or of the lights of all nearer drones.
 override DRAWS_DOTS: bool;
+// Whether the model has a lamp of its own, which takes over from the glare once it can be made out.
+override HAS_LAMP: bool;
 
 struct Varying {
     @builtin(position) clip: vec4f,
@@ -79,7 +81,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
     let dot_px = max(max(LEAST_DOT_PX, sphere_px), opaque_px);
     let coverage = select(0.0, opaque_px * opaque_px / (dot_px * dot_px), DRAWS_DOTS);
 
-    let light = light_of(sprite);
+    let light = light_of(sprite) * (1.0 - f32(HAS_LAMP) * smoothstep(20.0, 70.0, sphere_px / frame.pixel_scale));
     let widest_px = sphere_px + MARGIN_PX * frame.pixel_scale;
     let light_px = clamp(glare_px(sprite), LEAST_LIGHT_PX, widest_px);
     let halo_px = min(light_px * mix(1.0, 3.2, smoothstep(1.0, 7.0, sprite.px_per_m / frame.pixel_scale)), widest_px);

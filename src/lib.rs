@@ -1,7 +1,31 @@
 //! Draws a drone swarm at its true place on Earth.
+//!
+//! ```no_run
+//! use geoswarm::glam::{DVec3, UVec2};
+//! use geoswarm::render::{Renderer, Scenery, Shot};
+//! use geoswarm::{Drone, camera::Camera, geodesy::{Geodetic, SiteFrame}, gpu::Gpu, swarm::Swarm};
+//!
+//! let mut swarm = Swarm::with_builtin_drone(SiteFrame::new(Geodetic::new(47.26, 11.34, 630.0)?));
+//! swarm.add_with(20, |i| Drone::at(DVec3::new(4.0 * i as f64 - 38.0, 0.0, 20.0)).lit([255, 40, 0]))?;
+//!
+//! let camera = Camera::look_at(DVec3::new(0.0, -70.0, 2.0), DVec3::Z * 20.0);
+//! let mut renderer = Renderer::new(&Gpu::headless()?);
+//! renderer.render(&Shot { scenery: Some(&Scenery::default()), ..Shot::new(&swarm, camera, UVec2::new(1280, 720)) })?;
+//! renderer.read_picture()?.wait()?.save("swarm.png")?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! - A [`swarm::Swarm`] holds the drones of one moment. Move them with `update_all` or `update_many`.
+//! - A [`render::Renderer`] draws it, and sends the GPU only what has changed.
+//! - A [`show::Show`] holds whole flights. [`formation`] plans one, [`formats`] reads and writes them, and
+//!   [`safety`] checks them. None of these needs a GPU.
+//! - A [`scene::Scene`] puts all of that together, as the window and the command line do.
+//!
+//! The default feature `viewer` adds the window.
 
 pub mod bench;
 pub mod camera;
+#[doc(hidden)]
 pub mod cli;
 pub mod cull;
 mod drone;
@@ -24,3 +48,5 @@ pub mod tiles;
 pub mod viewer;
 
 pub use drone::{Drone, MAX_DRONES};
+// These crates' types are part of the API.
+pub use {glam, image, wgpu};

@@ -156,7 +156,8 @@ impl Drones {
     }
 
     fn draw_sprites(&self, pass: &mut StagePass, draw: usize) {
-        let constants = &[("DRAWS_DOTS", f64::from(draw == DOT_DRAW))];
+        let has_lamp = self.looks.airframe.model().materials().iter().any(|material| material.is_light);
+        let constants = &[("DRAWS_DOTS", f64::from(draw == DOT_DRAW)), ("HAS_LAMP", f64::from(has_lamp))];
         let mut pipeline = Pipeline { constants, ..Pipeline::translucent() };
         if draw == SPECK_DRAW {
             (pipeline.fragment, pipeline.topology) = ("speck", wgpu::PrimitiveTopology::PointList);

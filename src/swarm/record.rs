@@ -108,8 +108,7 @@ fn pack_lanes(
         let (east, north, up) = (split(east[lane]), split(north[lane]), split(up[lane]));
         let (x, y, z, w) = (x[lane], y[lane], z[lane], w[lane]);
         let length = (x * x + y * y + z * z + w * w).sqrt();
-        is_bad[lane] =
-            present[lane] & !((length >= f32::MIN_POSITIVE) & (length <= f32::MAX) & east.2 & north.2 & up.2);
+        is_bad[lane] = present[lane] & !((f32::MIN_POSITIVE..=f32::MAX).contains(&length) & east.2 & north.2 & up.2);
 
         let or_absent = |value: u32, absent: u32| if present[lane] { value } else { absent };
         let rounded = |metres: f32| if present[lane] { metres } else { f32::NAN };

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-import ot  # type: ignore[import-untyped]
+import ot
 
 TRANSITIONS = [
     ("grid", "flat:HELLO"),

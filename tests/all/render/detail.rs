@@ -3,7 +3,7 @@ use std::sync::Arc;
 use geoswarm::Drone;
 use geoswarm::camera::Camera;
 use geoswarm::model::{Airframe, Fit, Model};
-use geoswarm::render::{Detail, Quality, Shot};
+use geoswarm::render::{Detail, Quality, Scenery, Shot};
 use geoswarm::swarm::Swarm;
 use glam::{DVec3, UVec2};
 
@@ -65,4 +65,13 @@ fn a_far_light_stays_visible_keeps_its_hue_and_does_not_twinkle() {
             assert!((ink(picture) / ink(&pictures[0]) - 1.0).abs() < 0.15, "{quality:?} at {distance_m} m twinkles");
         }
     }
+}
+
+#[test]
+fn a_light_near_the_ground_shows_from_orbit() {
+    let (swarm, scenery) = (swarm_of(1, |_| Drone::at(DVec3::Z * 30.0).lit([255, 0, 0])), Scenery::default());
+    let shot = Shot::new(&swarm, Camera::look_at(DVec3::new(0.0, -6e6, 9e6), DVec3::ZERO), UVec2::splat(257));
+    let (picture, _) = draw(&mut renderer(), &Shot { scenery: Some(&scenery), ..shot });
+    let [red, green, ..] = picture.get_pixel(128, 128).0;
+    assert!(red > 240 && green < 200, "{red} {green}");
 }
