@@ -34,6 +34,8 @@ enum SceneName {
     Inside,
     /// From within, with one drone in 97 moving
     Sparse,
+    /// From the middle of a cube of drones
+    Cloud,
     /// What the window opens with, sky and globe included, from a moving camera
     Default,
     /// No drones: the floor for a frame, and the upload bandwidth
@@ -126,7 +128,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
     };
     let scene = args.scene.unwrap_or(usual_scene);
     let count = if scene == SceneName::Empty { 0 } else { args.count.unwrap_or(usual_count) };
-    ensure!(args.compare.is_none() || scene != SceneName::Default, "--compare needs overview, inside or sparse");
+    ensure!(args.compare.is_none() || scene != SceneName::Default, "--compare needs overview, inside, sparse or cloud");
     ensure!(args.trails.is_none() || scene == SceneName::Default, "--trails needs --scene default");
 
     let (subject, gpu) = rayon::join(|| args.subject(scene, count), Gpu::headless);
@@ -181,6 +183,7 @@ impl BenchArgs {
             SceneName::Overview | SceneName::Empty => GridScene::Overview,
             SceneName::Inside => GridScene::Inside,
             SceneName::Sparse => GridScene::Sparse,
+            SceneName::Cloud => GridScene::Cloud,
             SceneName::Default => {
                 let model = ModelChoice {
                     file: self.model.clone(),
