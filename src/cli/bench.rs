@@ -23,7 +23,8 @@ const EXAMPLES: &str = "\
 Examples:
   geoswarm bench --scene overview --count 100000 --model CesiumDrone.glb
   geoswarm bench --scene default --count 1000000 --json
-  geoswarm bench --compare culling";
+  geoswarm bench --compare culling
+  geoswarm bench show.skyc";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,6 +46,9 @@ enum SceneName {
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct BenchArgs {
+    /// A scene, show or log to play as the window does, from a moving camera
+    #[arg(conflicts_with_all = ["scene", "compare", "count", "model"])]
+    file: Option<PathBuf>,
     /// What to draw, at 1920x1080 [default: overview, or what suits --compare]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     scene: Option<SceneName>,
@@ -69,9 +73,6 @@ pub(super) struct BenchArgs {
     /// Anti-aliasing and bloom [default: fast; in the default scene, as in the window]
     #[arg(long, ignore_case = true)]
     quality: Option<Quality>,
-    /// Seconds of trail behind each drone, in the default scene
-    #[arg(long, value_name = "S", value_parser = values::seconds)]
-    trails: Option<f64>,
     /// Frames in each of three runs, or rounds of a comparison; 0 only draws frame 0 [default: about a second's worth]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1_000_000))]
     frames: Option<u32>,
@@ -121,6 +122,7 @@ impl Subject {
 pub(super) fn run(args: BenchArgs) -> Result<()> {
     let start = Instant::now();
     let (usual_scene, usual_count) = match args.compare {
+        None if args.file.is_some() => (SceneName::Default, 0),
         None => (SceneName::Overview, 10_000),
         Some(Contest::Draws) => (SceneName::Overview, 500),
         Some(Contest::Uploads) => (SceneName::Sparse, 10_000),
@@ -129,7 +131,6 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
     let scene = args.scene.unwrap_or(usual_scene);
     let count = if scene == SceneName::Empty { 0 } else { args.count.unwrap_or(usual_count) };
     ensure!(args.compare.is_none() || scene != SceneName::Default, "--compare needs overview, inside, sparse or cloud");
-    ensure!(args.trails.is_none() || scene == SceneName::Default, "--trails needs --scene default");
 
     let (subject, gpu) = rayon::join(|| args.subject(scene, count), Gpu::headless);
     let (mut subject, gpu) = (subject?, gpu?);
@@ -142,7 +143,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
     let (cull, lod) = (settings.culling, settings.detail);
 
     renderer.render(&subject.workload().shot(0)?)?;
-    renderer.finish()?;
+    let count = renderer.finish()?.total;
     let first_frame_ms = start.elapsed().as_secs_f64() * 1e3;
     if let Some(path) = &args.png {
         let picture = renderer.read_picture()?.wait()?;
@@ -167,8 +168,8 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
         first_frame_ms,
         pick_ms: (timing.is_some() && lod == Detail::Auto).then(|| bench::time_picking(&renderer)).transpose()?,
         count_change_ms: match &mut subject {
-            Subject::Cruise(cruise) => Some(cruise.time_count_change(&mut renderer)?),
-            Subject::Grid(_) => None,
+            Subject::Cruise(cruise) if args.file.is_none() => Some(cruise.time_count_change(&mut renderer)?),
+            _ => None,
         },
         upload_bytes_per_s: (scene == SceneName::Empty).then(|| upload_bandwidth(&gpu)).transpose()?,
         timing,
@@ -190,8 +191,11 @@ impl BenchArgs {
                     size: self.model_size.unwrap_or_default(),
                     ..Default::default()
                 };
-                let mut document = Document { model, trails_s: self.trails.unwrap_or(0.0), ..Document::default() };
-                document.fleet.count = count;
+                let mut document = Document { model, ..Document::default() };
+                match &self.file {
+                    Some(file) => document.open(std::slice::from_ref(file))?.iter().for_each(terminal::warn),
+                    None => document.fleet.count = count,
+                }
                 return Ok(Subject::Cruise(Box::new(Cruise::new(Scene::load(document, &Progress::default())?))));
             }
         };

@@ -1,5 +1,6 @@
 //! Tests with real pixels.
 
+mod bench;
 mod detail;
 mod instancing;
 mod picking;
