@@ -6,9 +6,9 @@
 @group(1) @binding(0) var glow: texture_2d<f32>;
 @group(1) @binding(1) var glow_sampler: sampler;
 
-const GLOW_STRENGTH = 0.45;
+const GLOW_STRENGTH = 0.4;
 // Each doubling passes on this much of the wider glow.
-const GLOW_SPREAD = 0.72;
+const GLOW_SPREAD = 0.62;
 // Up to here colours reach the picture as they are.
 const SHOULDER = 0.8;
 
@@ -41,7 +41,7 @@ fn around(uv: vec2f, texels: f32) -> mat4x3f {
 // Only what is brighter than the sky glows. The knee is soft, or small lights would twinkle.
 @fragment
 fn extract(in: Varying) -> @location(0) vec4f {
-    let samples = around(in.uv, 0.9);
+    let samples = around(in.uv, 1.0);
     let levels = vec4f(brightest(samples[0]), brightest(samples[1]), brightest(samples[2]), brightest(samples[3]));
     return vec4f(samples * (0.25 * smoothstep(vec4f(0.55), vec4f(1.6), levels)), 1.0);
 }

@@ -84,7 +84,9 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
     let light = light_of(sprite) * (1.0 - f32(HAS_LAMP) * smoothstep(20.0, 70.0, sphere_px / frame.pixel_scale));
     let widest_px = sphere_px + MARGIN_PX * frame.pixel_scale;
     let light_px = clamp(glare_px(sprite), LEAST_LIGHT_PX, widest_px);
-    let halo_px = min(light_px * mix(1.0, 3.2, smoothstep(1.0, 7.0, sprite.px_per_m / frame.pixel_scale)), widest_px);
+    // Where there is bloom, it gives small lights their halo at less cost.
+    let halo_from = select(1.0, 6.0, frame.ceiling > 1.0);
+    let halo_px = min(light_px * mix(1.0, 3.2, smoothstep(0.0, 6.0, sprite.px_per_m / frame.pixel_scale - halo_from)), widest_px);
 
     let ring_px = select(-9.0, sphere_px + 0.65 * MARGIN_PX * frame.pixel_scale, (sprite.light >> 24u) != 0u);
     let reach_px = max(max(select(0.0, dot_px, DRAWS_DOTS), select(0.0, halo_px, light.a > 0.0)), ring_px + 3.0);

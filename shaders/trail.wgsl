@@ -35,17 +35,23 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
     let trail = index / (2u * POINTS);
     let segment = index / 2u % POINTS;
     let slot = trail * ring.slot_stride;
-    // The first segment starts at the drone itself.
-    let at_drone = segment == 0u && index % 2u == 0u;
-    let back = max(segment + index % 2u, 1u) - 1u;
+    let end = index % 2u;
+    let back = max(segment + end, 1u) - 1u;
     let point = point_of(trail, back);
-    let past = from_eye(vec3f(point.rounded_m[0], point.rounded_m[1], point.rounded_m[2]), remainder_m(point.remainder));
-    let position = select(past, load_instance(matrices, slot).from_eye, at_drone);
-
-    let is_whole = load_centre(matrices, slot).w > 0.0
-        && (point_of(trail, segment).remainder | point_of(trail, max(segment, 1u) - 1u).remainder) >= 0;
-    let left = saturate(1.0 - select(ring.newest_age + f32(back), 0.0, at_drone) / f32(POINTS - 1u));
-    let light = unpack4x8unorm(select(point.light, lights[slot], at_drone)).rgb;
+    var position = from_eye(vec3f(point.rounded_m[0], point.rounded_m[1], point.rounded_m[2]), remainder_m(point.remainder));
+    var light = unpack4x8unorm(point.light).rgb;
+    var age = ring.newest_age + f32(back);
+    var is_whole = (point.remainder | point_of(trail, max(segment + 1u - end, 1u) - 1u).remainder) >= 0;
+    // The first segment starts at the drone itself.
+    if segment == 0u {
+        is_whole &= load_centre(matrices, slot).w > 0.0;
+        if end == 0u {
+            position = load_instance(matrices, slot).from_eye;
+            light = unpack4x8unorm(lights[slot]).rgb;
+            age = 0.0;
+        }
+    }
+    let left = saturate(1.0 - age / f32(POINTS - 1u));
     let clip = select(vec4f(2.0, 2.0, 2.0, 1.0), frame.clip_from_eye * vec4f(position, 1.0), is_whole);
     return Varying(clip, vec4f(light, peak(light)) * 0.55 * left * left);
 }

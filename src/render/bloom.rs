@@ -17,7 +17,7 @@ struct Layer {
 }
 
 pub(super) struct Bloom {
-    /// The scene, then its ever smaller halves.
+    /// The scene, then a quarter of its size, then ever smaller halves.
     layers: Vec<Layer>,
     pipelines: BloomPipelines,
 }
@@ -40,7 +40,8 @@ impl Bloom {
             let bound = gpu.bind(wgpu::ShaderStages::FRAGMENT, &[Binding::Image(&view), Binding::Sampler(&sampler)]);
             Layer { view, bound }
         };
-        let layers: Vec<_> = (0..=(size_px.y / SMALLEST_HEIGHT_PX).max(2).ilog2()).map(layer).collect();
+        let layers: Vec<_> =
+            std::iter::once(0).chain(2..=(size_px.y / SMALLEST_HEIGHT_PX).max(4).ilog2()).map(layer).collect();
         let pipelines = old.map(|old| old.pipelines).unwrap_or_else(|| {
             let module = gpu.shader("bloom", wgsl!("bloom"));
             let step = |fragment, colour, sources, blend| {

@@ -37,7 +37,7 @@ pub struct Trails {
 impl Trails {
     /// In a larger swarm only every second, third or further drone has a trail.
     pub const MAX_TRAILS: usize = 20_000;
-    pub(crate) const POINTS: usize = 16;
+    pub(crate) const POINTS: usize = 12;
 
     /// Trails that reach `length_s` into the past.
     pub fn new(length_s: f64) -> Self {

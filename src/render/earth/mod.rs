@@ -54,7 +54,7 @@ impl Earth {
             focal_length_px: shot.camera.focal_length_px(shot.size_px),
             size_px: shot.size_px.as_dvec2(),
             // Small triangles are what a software rasteriser is worst at, which matters in a window.
-            terrain_error_px: if gpu.is_software() && scenery.loading.wake().is_some() { 3.5 } else { 1.5 },
+            terrain_error_px: if gpu.is_software() && scenery.loading.wake().is_some() { 3.5 } else { 2.5 },
         };
         *lock(&self.wake) = scenery.loading.wake().cloned();
         scenery.drawn.follow(&self.ground);

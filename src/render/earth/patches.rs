@@ -109,7 +109,7 @@ impl Patches {
             } else {
                 wgpu::MipmapFilterMode::Linear
             },
-            anisotropy_clamp: if gpu.is_software() { 1 } else { 8 },
+            anisotropy_clamp: if gpu.is_software() { 1 } else { 4 },
             ..Default::default()
         });
         let shared = Shared {
