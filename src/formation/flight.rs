@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use glam::{DMat2, DVec3, Quat, Vec3};
+use glam::{DMat2, DVec3, Quat};
 
 use super::colour::blend;
 use super::cruise::{Cruise, Waves};
@@ -9,9 +9,7 @@ use super::transition::{Line, route};
 use super::{Fleet, Formation, FormationError, bounds};
 use crate::Drone;
 use crate::job::Progress;
-use crate::show::Placement;
-
-const GRAVITY: f64 = 9.806_65;
+use crate::show::{Placement, lean};
 
 /// Where a [`Flight`] is sent.
 #[derive(Clone, Copy, Debug)]
@@ -157,7 +155,7 @@ impl Flight {
 
     /// The swarm at one moment. Make one for each frame, and ask it for each drone.
     pub fn at(&self, time_s: f64, placement: &Placement) -> Moment<'_> {
-        let [forward, left] = [DVec3::X, DVec3::Y].map(|axis| placement.enu_from_show(axis).truncate());
+        let [forward, left] = [DVec3::X, DVec3::Y].map(|axis| (placement.site_from_show() * axis).truncate());
         Moment {
             state: self.leg_at(time_s).at(time_s),
             site_from_show: DMat2::from_cols(forward, left),
@@ -203,8 +201,7 @@ impl Moment<'_> {
         let rotation = match self.state {
             State::Straight { from, to, acceleration, .. } if acceleration != 0.0 => {
                 let way = self.site_from_show * (to.positions()[index] - from.positions()[index]).truncate();
-                let thrust = (way * acceleration).extend(GRAVITY).as_vec3();
-                Quat::from_rotation_arc(Vec3::Z, thrust.normalize()) * self.level
+                lean(way * acceleration) * self.level
             }
             _ => self.level,
         };

@@ -1,6 +1,6 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use glam::{DVec3, Quat, Vec3, Vec4};
+use glam::{DVec2, Quat, Vec3, Vec4};
 
 use super::{Path, Placement, Segment};
 
@@ -39,9 +39,14 @@ fn leaning(level: Quat, segment: &Segment, time_s: f64) -> Quat {
     if segment.points().len() < 3 {
         return level;
     }
-    let acceleration = segment.derivative().derivative().position(time_s);
-    let thrust = acceleration.with_z(0.0).clamp_length_max(GRAVITY) + DVec3::Z * GRAVITY;
-    Quat::from_rotation_arc(Vec3::Z, thrust.as_vec3().normalize_or(Vec3::Z)) * level
+    lean(segment.derivative().derivative().position(time_s).truncate()) * level
+}
+
+/// The tilt at which a drone's thrust holds it up and gives a horizontal acceleration, up to 45 degrees.
+#[inline]
+pub(crate) fn lean(acceleration: DVec2) -> Quat {
+    let thrust = acceleration.clamp_length_max(GRAVITY).extend(GRAVITY);
+    Quat::from_rotation_arc(Vec3::Z, thrust.as_vec3().normalize_or(Vec3::Z))
 }
 
 fn yaw_deg_at(keys: &[(f64, f64)], time_s: f64) -> f64 {

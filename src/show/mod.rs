@@ -12,8 +12,8 @@ mod placement;
 
 use glam::{DQuat, DVec3};
 
-pub(crate) use attitude::PackedQuat;
 pub use attitude::{Attitude, Turns};
+pub(crate) use attitude::{PackedQuat, lean};
 pub use lights::Lights;
 pub use path::{Path, Segment};
 pub(crate) use piece::{Piece, Points};
