@@ -63,6 +63,15 @@ impl Frame {
         Some(Self { len: frame.len(), system, component, message: message.unwrap_or(Message::Corrupt) })
     }
 
+    /// What the sender's clock read, in seconds since it started; 0 for messages that do not say.
+    pub fn boot_s(&self) -> f64 {
+        match &self.message {
+            Message::Position(position) => f64::from(position.time_boot_ms) / 1e3,
+            Message::Attitude(angles) => f64::from(angles.time_boot_ms) / 1e3,
+            _ => 0.0,
+        }
+    }
+
     pub fn is_corrupt(&self) -> bool {
         matches!(self.message, Message::Corrupt)
     }

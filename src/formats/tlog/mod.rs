@@ -1,5 +1,6 @@
 //! MAVLink telemetry logs: frames, each after its Unix time in big-endian microseconds.
 
+mod boots;
 mod frame;
 mod system;
 
@@ -8,11 +9,14 @@ use std::io::Read;
 pub(crate) use frame::Frame;
 pub(crate) use system::{News, System};
 
+use self::boots::{Stamp, boots};
+use self::system::Fix;
 use super::FormatError;
-use super::log::samples::{PackedPoint, Vehicle};
+use super::log::samples::{PackedPoint, Series, Vehicle};
 use super::log::timeline::{Log, Space};
 use super::source::Entry;
 use crate::job::Progress;
+use crate::show::PackedQuat;
 
 const TIME_LEN: usize = 8;
 const BLOCK_LEN: usize = 1 << 20;
@@ -23,10 +27,8 @@ const LOOKAHEAD: usize = 2 * TIME_LEN + Frame::MAX_LEN + 1;
 #[derive(Default)]
 struct Sender {
     system: System,
-    vehicle: Vehicle,
-    lowest_m: Option<f64>,
-    /// The greatest height above home, and home's height then. At the first fix home is not yet settled.
-    summit: Option<(f64, f64)>,
+    fixes: Vec<(Stamp, Fix)>,
+    rotations: Vec<(Stamp, PackedQuat)>,
 }
 
 pub(super) fn read(entry: &Entry, max_gap_s: Option<f64>, progress: &Progress) -> Result<Log, FormatError> {
@@ -56,13 +58,11 @@ pub(super) fn read(entry: &Entry, max_gap_s: Option<f64>, progress: &Progress) -
         Ok(())
     })?;
 
-    let lowest_m = senders.iter().filter_map(|sender| sender.lowest_m).fold(f64::INFINITY, f64::min);
-    let ground_m = senders.iter().filter_map(|sender| Some(sender.summit?.1)).reduce(f64::min);
-    let vehicles = senders.into_iter().enumerate().map(|(id, Sender { mut vehicle, .. })| {
-        vehicle.name = id.to_string().into();
-        vehicle.tidy();
-        vehicle
-    });
+    senders.iter_mut().for_each(Sender::mend);
+    let fixes = senders.iter().flat_map(|sender| &sender.fixes);
+    let lowest_m = fixes.map(|(_, fix)| fix.place.height_m).fold(f64::INFINITY, f64::min);
+    let ground_m = senders.iter().filter_map(Sender::home_m).reduce(f64::min);
+    let vehicles = senders.into_iter().enumerate().map(|(id, sender)| sender.into_vehicle(id));
     let mut log = Log { ground_m, ..Log::sampled(vehicles.collect(), Space::Earth, lowest_m, max_gap_s) };
     if log.starts.is_empty() {
         log.skipped.push("it has no GLOBAL_POSITION_INT with a fix".into());
@@ -92,23 +92,40 @@ fn record(bytes: &[u8], last_s: Option<f64>) -> Option<(f64, Frame)> {
 
 impl Sender {
     fn hear(&mut self, frame: &Frame, time_s: f64) {
-        let rotation = match self.system.hear(frame, time_s) {
+        let stamp = Stamp { time_s, boot_s: frame.boot_s() };
+        match self.system.hear(frame, time_s) {
             Some(News::Fix(fix)) => {
-                let height_m = fix.place.height_m;
-                self.vehicle.positions.push(time_s, PackedPoint::new(fix.place.to_ecef()));
-                self.lowest_m = Some(self.lowest_m.map_or(height_m, |lowest_m| lowest_m.min(height_m)));
-                if fix.above_home_m > self.summit.map_or(0.0, |summit| summit.0) {
-                    self.summit = Some((fix.above_home_m, height_m - fix.above_home_m));
-                }
-                fix.rotation
+                self.rotations.extend(fix.rotation.map(|rotation| (stamp, rotation.into())));
+                self.fixes.push((stamp, fix));
             }
-            Some(News::Rotation(rotation)) => Some(rotation),
-            Some(News::NotAVehicle) => {
-                *self = Self { system: self.system.clone(), ..Self::default() };
-                None
-            }
-            Some(News::Battery(_)) | None => None,
+            Some(News::Rotation(rotation)) => self.rotations.push((stamp, rotation.into())),
+            Some(News::NotAVehicle) => (self.fixes, self.rotations) = Default::default(),
+            Some(News::Battery(_)) | None => {}
+        }
+    }
+
+    fn mend(&mut self) {
+        boots(&mut self.fixes).for_each(boots::lift_to_home);
+        boots(&mut self.fixes).for_each(boots::spread);
+        boots(&mut self.rotations).for_each(boots::spread);
+    }
+
+    /// Home's height above the ellipsoid when the vehicle was furthest above it. At first home is not yet settled.
+    fn home_m(&self) -> Option<f64> {
+        let fixes = self.fixes.iter().rev().map(|(_, fix)| fix).filter(|fix| fix.above_home_m > 0.0);
+        let summit = fixes.max_by(|a, b| a.above_home_m.total_cmp(&b.above_home_m))?;
+        Some(summit.place.height_m - summit.above_home_m)
+    }
+
+    fn into_vehicle(self, id: usize) -> Vehicle {
+        let positions = self.fixes.iter().map(|(stamp, fix)| (stamp.time_s, PackedPoint::new(fix.place.to_ecef())));
+        let mut vehicle = Vehicle {
+            name: id.to_string().into(),
+            positions: Series(positions.collect()),
+            rotations: Series(self.rotations.iter().map(|&(stamp, rotation)| (stamp.time_s, rotation)).collect()),
+            lights: Series::default(),
         };
-        rotation.into_iter().for_each(|rotation| self.vehicle.rotations.push(time_s, rotation.into()));
+        vehicle.tidy();
+        vehicle
     }
 }

@@ -21,10 +21,11 @@ pub(crate) enum News {
     NotAVehicle,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Fix {
     pub place: Geodetic,
     pub above_home_m: f64,
+    pub home_above_sea_m: f64,
     /// In m/s.
     pub speed: f32,
     /// From the heading, for a vehicle that sends no attitude.
@@ -68,6 +69,7 @@ impl System {
                 Some(News::Fix(Fix {
                     place,
                     above_home_m: f64::from(position.relative_alt) / 1e3,
+                    home_above_sea_m: (f64::from(position.alt) - f64::from(position.relative_alt)) / 1e3,
                     speed: Vec3::from([position.vx, position.vy, position.vz].map(f32::from)).length() / 100.0,
                     rotation: heading.map(|degrees| enu_from_drone(degrees.to_radians(), 0.0, 0.0)),
                 }))

@@ -91,6 +91,10 @@ fn telemetry_logs() {
         assert_eq!(show.tracks[0].path.hull().count() as f64, fixes);
         let top_m = show.tracks[0].path.hull().map(|point| point.z).fold(0.0, f64::max);
         assert!((top_m - number(&expected["max_relative_alt_m"])).abs() < 0.5, "{top_m}");
+        for speed in show.tracks[0].path.segments().map(|segment| segment.derivative().points()[0]) {
+            let reported = number(&expected["max_reported_speed_xy"]);
+            assert!(speed.truncate().length() < 1.3 * reported && speed.z.abs() < 8.0, "{name}: {speed}");
+        }
         for sample in list(&expected["samples"]).iter().filter(|sample| sample["lat"] != 0.0) {
             let [unix_s, lat, lon, alt, heading] =
                 ["unix_s", "lat", "lon", "alt_msl", "hdg_deg"].map(|key| number(&sample[key]));

@@ -85,6 +85,41 @@ fn damage_between_records_loses_none_of_them() {
     }
 }
 
+/// The path of one vehicle from (arrival, its clock, altitude, height above home), all in thousandths.
+fn path_of(reports: impl Iterator<Item = (u64, u32, i32, i32)>) -> geoswarm::show::Path {
+    let record = |(arrival_ms, time_boot_ms, alt, relative_alt): (u64, _, _, _)| {
+        let data = GLOBAL_POSITION_INT_DATA { time_boot_ms, lat: 1, lon: 1, alt, relative_alt, ..Default::default() };
+        let frame = frame(MavlinkVersion::V2, (1, 1), MavMessage::GLOBAL_POSITION_INT(data));
+        [&(1_700_000_000_000_000 + arrival_ms * 1000).to_be_bytes()[..], &frame].concat()
+    };
+    open("a.tlog", reports.flat_map(record).collect::<Vec<_>>()).tracks.remove(0).path
+}
+
+fn fastest(path: &geoswarm::show::Path) -> f64 {
+    path.segments().map(|segment| segment.derivative().points()[0].length()).fold(0.0, f64::max)
+}
+
+#[test]
+fn a_link_that_delivers_in_bunches_makes_no_leaps() {
+    // A climb at 1 m/s, sent at 10 Hz and delivered once a second, with a reboot half way.
+    let arrival_ms = |step: u32| u64::from(step.next_multiple_of(10) * 100);
+    let path = path_of((0..=200).map(|step| (arrival_ms(step), step % 101 * 100, 9000 + step as i32 * 100, 0)));
+    assert_eq!((path.hull().count(), path.end_s()), (201, 20.0));
+    assert!(fastest(&path) < 1.6, "{}", fastest(&path));
+}
+
+#[test]
+fn a_simulator_that_runs_fast_keeps_the_times_of_arrival() {
+    let path = path_of((0..50).map(|step| (u64::from(step) * 100, step * 1000, 9000 + step as i32 * 100, 0)));
+    assert_eq!(path.end_s(), 4.9);
+}
+
+#[test]
+fn positions_from_before_home_is_set_are_not_at_sea_level() {
+    let path = path_of([(0, 0, 200, 200), (1000, 1000, 200, 200), (2000, 2000, 590_000, 0)].into_iter());
+    assert!((fastest(&path) - 0.2).abs() < 1e-3, "{}", fastest(&path));
+}
+
 #[test]
 fn other_files_are_refused() {
     assert_says(&refusal("a.tlog", ""), &["not a MAVLink"]);
