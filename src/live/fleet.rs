@@ -6,12 +6,13 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use glam::Quat;
+use glam::{DVec3, Quat};
 
+use super::close_pairs::Wakes;
 use super::hub::{Counters, Hub};
 use super::record::Recorder;
 use super::vehicle::Vehicle;
-use super::{ClosePair, Listen, LiveError, STALE_AFTER, close_pairs, lines, udp};
+use super::{ClosePair, Listen, LiveError, STALE_AFTER, lines, udp};
 use crate::Drone;
 use crate::geodesy::SiteFrame;
 use crate::show::Location;
@@ -58,6 +59,9 @@ pub struct Fleet {
     vehicles: Vec<Vehicle>,
     names: Vec<Arc<str>>,
     drones: Vec<Drone>,
+    /// The frame of the drones.
+    site: SiteFrame,
+    wakes: Wakes,
     counters: Counters,
     suggested_site: Option<Location>,
     warnings: Vec<String>,
@@ -79,6 +83,8 @@ impl Fleet {
             vehicles: Vec::new(),
             names: Vec::new(),
             drones: Vec::new(),
+            site: *site,
+            wakes: Wakes::default(),
             counters: Counters::default(),
             suggested_site: None,
             warnings: Vec::new(),
@@ -109,6 +115,12 @@ impl Fleet {
 
     /// As [`Fleet::poll`], for a frame that is shown at `now`.
     pub fn poll_at(&mut self, now: Instant, site: &SiteFrame) {
+        let now_s = now.duration_since(self.hub.started).as_secs_f64();
+        let mut wakes = std::mem::take(&mut self.wakes);
+        if std::mem::replace(&mut self.site, *site) == *site {
+            wakes.note(self.polled_s, now_s, self.known_positions());
+            self.wakes = wakes;
+        }
         self.is_behind = true;
         if let Ok(mut state) = self.hub.state.try_lock() {
             (self.is_behind, state.site, self.lines_ended) = (false, *site, state.lines_ended);
@@ -119,7 +131,7 @@ impl Fleet {
                 (self.counters, self.suggested_site) = (state.counters, state.suggested_site);
             }
         }
-        self.polled_s = now.duration_since(self.hub.started).as_secs_f64();
+        self.polled_s = now_s;
         let site_from_ecef = Quat::from_mat3(&site.ecef_from_enu_axes().transpose().as_mat3());
         self.drones.clear();
         self.drones.extend(self.vehicles.iter().map(|vehicle| vehicle.drone_at(self.polled_s, site, site_from_ecef)));
@@ -143,17 +155,17 @@ impl Fleet {
         (0..self.vehicles.len()).filter(|&index| self.drones[index].present && self.is_stale(&self.vehicles[index]))
     }
 
-    /// The drones that are closer than `limit_m`, closest first, without the stale.
+    /// The drones that are closer than `limit_m`, or passed that close in the last quarter to half second or since the
+    /// poll before; closest first. The stale are left out, and so are two that are both parked on the ground.
     /// The search ends at [`MAX_CLOSE_PAIRS`](super::MAX_CLOSE_PAIRS).
     pub fn close_pairs(&self, limit_m: f64) -> Vec<ClosePair> {
-        let known =
-            self.drones.iter().enumerate().filter(|&(at, drone)| drone.present && !self.is_stale(&self.vehicles[at]));
-        close_pairs::find(known.map(|(index, drone)| (index, drone.position)), limit_m)
+        let is_grounded = |index: usize| self.vehicles[index].is_grounded(self.drones[index].position);
+        self.wakes.close_pairs(&self.known_positions().collect::<Vec<_>>(), is_grounded, limit_m)
     }
 
-    /// When to poll again if no news comes: at once while drones move, else when the next one turns stale.
+    /// When to poll again if no news comes: at once while drones move or their close pairs may change, else when the next one turns stale.
     pub fn poll_again_in(&self) -> Option<Duration> {
-        if self.is_behind || self.vehicles.iter().any(|vehicle| vehicle.rests_s() > self.polled_s) {
+        if self.is_behind || self.vehicles.iter().any(|vehicle| vehicle.rests_s() > self.wakes.since_s()) {
             return Some(Duration::ZERO);
         }
         let left_s = self.vehicles.iter().map(|vehicle| vehicle.heard_s() + STALE_AFTER.as_secs_f64() - self.polled_s);
@@ -191,6 +203,11 @@ impl Fleet {
         self.receiver.take().map(JoinHandle::join);
         self.hub.lock().recorder = None;
         self.recorder.take().and_then(|recorder| recorder.join().ok()).unwrap_or(Ok(()))
+    }
+
+    fn known_positions(&self) -> impl Iterator<Item = Option<DVec3>> {
+        let both = self.drones.iter().zip(&self.vehicles);
+        both.map(|(drone, vehicle)| (drone.present && !self.is_stale(vehicle)).then_some(drone.position))
     }
 
     fn is_stale(&self, vehicle: &Vehicle) -> bool {

@@ -129,7 +129,8 @@ impl State {
         let Some(index) = index.or_else(|| self.add(update)).filter(|_| update.place.is_some()) else { return false };
         self.counters.updates += 1;
         if let (None, Some(Place::Earth(place))) = (self.suggested_site, update.place) {
-            let home_m = place.height_m - update.above_home_m - geoid_height_m(place.lat_deg, place.lon_deg);
+            let home_m =
+                place.height_m - update.above_home_m.unwrap_or_default() - geoid_height_m(place.lat_deg, place.lon_deg);
             let (lat_deg, lon_deg, height) = (place.lat_deg, place.lon_deg, Height::AboveSeaLevel(home_m));
             self.suggested_site = Some(Location { lat_deg, lon_deg, height, bearing_deg: 0.0, surveyed: true });
         }

@@ -129,7 +129,7 @@ impl Sender {
             News::Fix(fix) => {
                 self.has_fix = true;
                 update.place = Some(Place::Earth(fix.place));
-                update.above_home_m = fix.above_home_m;
+                update.above_home_m = Some(fix.above_home_m);
                 // Simple senders leave the velocity at zero; their speed is measured instead.
                 update.speed = Some(fix.speed).filter(|&speed| speed > 0.0);
                 update.rotation = fix.rotation.or(self.early_rotation.take());

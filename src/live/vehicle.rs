@@ -7,7 +7,7 @@ use glam::{DVec3, Quat};
 use super::STALE_AFTER;
 use crate::Drone;
 use crate::formats::log::facing::Course;
-use crate::geodesy::{Geodetic, SiteFrame};
+use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, SiteFrame};
 
 /// What a link heard. What is `None` stays as it was.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +16,8 @@ pub(super) struct Update {
     /// Seconds since the fleet started.
     pub time_s: f64,
     pub place: Option<Place>,
-    pub above_home_m: f64,
+    /// Where the link says.
+    pub above_home_m: Option<f64>,
     /// Within east, north and up at the vehicle.
     pub rotation: Option<Quat>,
     pub light: Option<[u8; 3]>,
@@ -90,6 +91,7 @@ pub(super) struct Vehicle {
     /// The time and position from which speed is measured, where it is not reported.
     paced_from: (f64, DVec3),
     /// As last reported.
+    above_home_m: Option<f64>,
     pub rotation: Option<Quat>,
     pub light: Option<[u8; 3]>,
     pub speed: Option<f32>,
@@ -108,6 +110,7 @@ impl Vehicle {
             enu_from_drone: Glide::resting(update.rotation.unwrap_or_default(), update.time_s),
             course: Course::new(update.time_s, position, on_earth),
             paced_from: (update.time_s, position),
+            above_home_m: None,
             rotation: None,
             light: None,
             speed: None,
@@ -156,6 +159,18 @@ impl Vehicle {
         self.position.end_s().max(self.enu_from_drone.end_s())
     }
 
+    /// Whether it is all but still on the ground: at its home's height, or else at that of the site. It is at `enu`.
+    pub fn is_grounded(&self, enu: DVec3) -> bool {
+        /// A barometer drifts by metres; a simulator or motion capture is exact.
+        const NEAR_HOME_M: f64 = 2.5;
+        const NEAR_SITE_M: f64 = 0.5;
+        const STILL: f32 = 0.5;
+        let earth_falls_m =
+            if self.on_earth { enu.truncate().length_squared() / (2.0 * EQUATORIAL_RADIUS_M) } else { 0.0 };
+        let is_low = self.above_home_m.map_or((enu.z + earth_falls_m).abs() < NEAR_SITE_M, |m| m.abs() < NEAR_HOME_M);
+        is_low && self.speed.is_none_or(|speed| speed < STILL)
+    }
+
     pub fn drone_at(&self, time_s: f64, site: &SiteFrame, site_from_ecef: Quat) -> Drone {
         let position = self.position.at(time_s, DVec3::lerp);
         let rotation = self.frame_from_enu * self.enu_from_drone.at(time_s, turn);
@@ -168,6 +183,7 @@ impl Vehicle {
     }
 
     fn note(&mut self, update: &Update) {
+        self.above_home_m = update.above_home_m.or(self.above_home_m);
         self.rotation = update.rotation.or(self.rotation);
         self.light = update.light.or(self.light);
         self.speed = update.speed.or(self.speed);

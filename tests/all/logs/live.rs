@@ -77,7 +77,7 @@ fn bad_lines_are_counted_and_skipped() {
 #[test]
 fn a_flood_of_ids_meets_the_limit() {
     let lines: String =
-        (0..MAX_VEHICLES + 5).chain([0]).map(|id| format!("{{\"id\":{id},\"enu\":[0,0,0]}}\n")).collect();
+        (0..MAX_VEHICLES + 5).chain([0]).map(|id| format!("{{\"id\":{id},\"enu\":[0,0,9]}}\n")).collect();
     let mut fleet = fed(lines, LiveOptions::default());
     assert_eq!((fleet.drones().len(), fleet.counters().refused), (MAX_VEHICLES, 5));
     assert_eq!(fleet.counters().updates, MAX_VEHICLES as u64 + 1);
@@ -116,7 +116,8 @@ fn a_vehicle_glides_to_its_update_and_then_turns_stale() {
 #[test]
 fn close_pairs_are_those_of_a_search_through_all_pairs() {
     let mut chance = fastrand::Rng::with_seed(4);
-    let points: Vec<_> = (0..500).map(|_| DVec3::new(chance.f64(), chance.f64(), chance.f64()) * 40.0 - 20.0).collect();
+    let points: Vec<_> =
+        (0..500).map(|_| DVec3::new(chance.f64() - 0.5, chance.f64() - 0.5, chance.f64() + 0.1) * 40.0).collect();
     let lines: String = points.iter().enumerate().map(|(id, enu)| format!("{{\"id\":{id},\"enu\":{enu}}}\n")).collect();
     let start = Instant::now();
     let mut fleet = fed(lines, LiveOptions::default());
@@ -128,6 +129,45 @@ fn close_pairs_are_those_of_a_search_through_all_pairs() {
     assert!(found.len() > 100);
     fleet.poll_at(Instant::now() + Duration::from_secs(4), &site());
     assert_eq!(fleet.close_pairs(3.0), []);
+}
+
+#[test]
+fn vehicles_that_cross_between_two_polls_are_flagged() {
+    let (input, mut feed) = std::io::pipe().unwrap();
+    let mut fleet = Fleet::start(LiveOptions { lines: Some(Box::new(input)), ..Default::default() }, &site()).unwrap();
+    // Each of twenty pairs swaps ends of its lane, 1 m apart. The last two use one crossing, but not at one time.
+    for (round, x) in [(1, 20), (2, -20)] {
+        let lanes = (0..20).flat_map(|lane| [[x, lane * 10, 5], [-x, lane * 10, 6]]);
+        for (id, enu) in lanes.chain([[x, -100, 5], [10, x - 90, 5]]).enumerate() {
+            writeln!(feed, r#"{{"id": {id}, "enu": {enu:?}}}"#).unwrap();
+        }
+        while fleet.counters().updates < 42 * round {
+            fleet.poll_at(Instant::now() + round as u32 * Duration::from_secs(1), &site());
+        }
+    }
+    let mut found = fleet.close_pairs(3.0);
+    found.sort_by_key(|close| close.pair);
+    assert!(found.iter().map(|close| close.pair).eq((0..20).map(|lane| [2 * lane, 2 * lane + 1])), "{found:?}");
+    assert!(found.iter().all(|close| (close.distance_m - 1.0).abs() < 1e-6), "{found:?}");
+}
+
+#[test]
+fn a_parked_fleet_is_flagged_only_where_one_hovers_over_it() {
+    let line = |id, z| format!("{{\"id\":{id},\"enu\":[{},0,{z}]}}\n", id % 100);
+    let start = Instant::now();
+    let mut fleet =
+        fed((0..20).map(|id| line(id, 0.0)).chain([line(100, 2.9)]).collect::<String>(), Default::default());
+    fleet.poll_at(start, &site());
+    assert_eq!(fleet.close_pairs(3.0).iter().map(|close| close.pair).collect::<Vec<_>>(), [[0, 20]]);
+
+    let mut fleet = on_two_ports(LiveOptions::default());
+    let sender = UdpSocket::bind("127.0.0.1:0").unwrap();
+    for (system, above_home_m) in [(1, 0), (2, 1), (3, 10), (4, 11)] {
+        sender.send_to(&frame(V2, (system, 1), position(47, above_home_m)), fleet.addresses()[0]).unwrap();
+    }
+    poll_until(&mut fleet, |fleet| fleet.counters().updates == 4);
+    fleet.poll_at(start, &site());
+    assert_eq!(fleet.close_pairs(3.0).iter().map(|close| close.pair).collect::<Vec<_>>(), [[2, 3]]);
 }
 
 #[test]
