@@ -35,6 +35,7 @@ pub struct Geodetic {
 
 impl Geodetic {
     /// Checks numbers that come from a user. Longitudes past 180 count on eastwards.
+    #[inline]
     pub fn new(lat_deg: f64, lon_deg: f64, height_m: f64) -> Result<Self, GeodesyError> {
         if !(-90.0..=90.0).contains(&lat_deg) {
             Err(GeodesyError::Latitude(lat_deg))
@@ -49,9 +50,10 @@ impl Geodetic {
     }
 
     /// The same place in Earth-centred, Earth-fixed metres.
+    #[inline(always)]
     pub fn to_ecef(self) -> DVec3 {
-        let (sin_lat, cos_lat) = self.lat_deg.to_radians().sin_cos();
-        let (sin_lon, cos_lon) = self.lon_deg.to_radians().sin_cos();
+        let (sin_lat, cos_lat) = sin_cos(self.lat_deg);
+        let (sin_lon, cos_lon) = sin_cos(self.lon_deg);
         let normal_m = prime_vertical_radius_m(sin_lat);
         let from_axis = (normal_m + self.height_m) * cos_lat;
         let z = (normal_m * (1.0 - ECCENTRICITY_SQUARED) + self.height_m) * sin_lat;
@@ -84,8 +86,8 @@ impl Geodetic {
 
     /// The east, north and up directions here, as columns. At a pole the longitude sets them.
     pub fn ecef_from_enu_axes(self) -> DMat3 {
-        let (sin_lat, cos_lat) = self.lat_deg.to_radians().sin_cos();
-        let (sin_lon, cos_lon) = self.lon_deg.to_radians().sin_cos();
+        let (sin_lat, cos_lat) = sin_cos(self.lat_deg);
+        let (sin_lon, cos_lon) = sin_cos(self.lon_deg);
         DMat3::from_cols(
             DVec3::new(-sin_lon, cos_lon, 0.0),
             DVec3::new(-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat),
@@ -101,6 +103,26 @@ pub fn radii_of_curvature_m(lat_deg: f64) -> (f64, f64) {
     (along, across)
 }
 
+#[inline]
 fn prime_vertical_radius_m(sin_lat: f64) -> f64 {
     EQUATORIAL_RADIUS_M / (1.0 - ECCENTRICITY_SQUARED * sin_lat * sin_lat).sqrt()
+}
+
+/// The sine and cosine of degrees, to 1e-15. A log needs them for every row, and with no call, table or branch,
+/// a loop takes several rows at once.
+#[inline(always)]
+fn sin_cos(degrees: f64) -> (f64, f64) {
+    /// A sum of this size has no room for a fraction, and its last bits are the whole number.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let quarters = degrees * (1.0 / 90.0) + ROUNDER;
+    let rest = (degrees - 90.0 * (quarters - ROUNDER)).to_radians();
+    // Taylor's series, from the last term that counts within 45 degrees.
+    let (mut sin, mut cos) = (1.0, 1.0);
+    for n in [14.0, 12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
+        sin = 1.0 - sin * (rest * rest * (1.0 / (n * (n + 1.0))));
+        cos = 1.0 - cos * (rest * rest * (1.0 / ((n + 1.0) * (n + 2.0))));
+    }
+    let (sin, cos) = (sin * rest, 1.0 - cos * (rest * rest * 0.5));
+    let (sin, cos) = if quarters.to_bits() & 1 == 0 { (sin, cos) } else { (cos, -sin) };
+    if quarters.to_bits() & 2 == 0 { (sin, cos) } else { (-sin, -cos) }
 }

@@ -6,14 +6,47 @@ const STEP_DEG: f64 = 0.25;
 
 /// How far sea level (the EGM96 geoid) lies above the ellipsoid.
 pub fn geoid_height_m(lat_deg: f64, lon_deg: f64) -> f64 {
-    let y = (lat_deg.clamp(-90.0, 90.0) + 90.0) / STEP_DEG;
-    let x = (lon_deg + 180.0).rem_euclid(360.0) / STEP_DEG;
-    let node = |row: usize, column: usize| {
-        let at = 2 * (row.min(ROWS - 1) * COLUMNS + column % COLUMNS);
-        f64::from(i16::from_le_bytes([EGM96[at], EGM96[at + 1]])) / 100.0
-    };
-    let along = |row| node(row, x as usize) * (1.0 - x.fract()) + node(row, x as usize + 1) * x.fract();
-    along(y as usize) * (1.0 - y.fract()) + along(y as usize + 1) * y.fract()
+    GeoidCell::empty().height_m(lat_deg.clamp(-90.0, 90.0), (lon_deg + 180.0).rem_euclid(360.0) - 180.0)
+}
+
+/// The cell of the grid that was last looked at. It is 28 km wide, so the next place is most likely in it too.
+pub(crate) struct GeoidCell {
+    south_deg: f64,
+    west_deg: f64,
+    /// The southern corners and the northern, each from west to east.
+    corners_m: [[f64; 2]; 2],
+}
+
+impl GeoidCell {
+    pub fn empty() -> Self {
+        Self { south_deg: f64::NAN, west_deg: f64::NAN, corners_m: [[0.0; 2]; 2] }
+    }
+
+    /// As [`geoid_height_m`], for angles that are in range.
+    #[inline]
+    pub fn height_m(&mut self, lat_deg: f64, lon_deg: f64) -> f64 {
+        let shares = |cell: &Self| ((lat_deg - cell.south_deg) / STEP_DEG, (lon_deg - cell.west_deg) / STEP_DEG);
+        if !matches!(shares(self), (0.0..=1.0, 0.0..=1.0)) {
+            *self = Self::around(lat_deg, lon_deg);
+        }
+        let (north, east) = shares(self);
+        let mix = |[from, to]: [f64; 2], share: f64| from + (to - from) * share;
+        mix([mix(self.corners_m[0], east), mix(self.corners_m[1], east)], north)
+    }
+
+    #[inline]
+    fn around(lat_deg: f64, lon_deg: f64) -> Self {
+        let row = (((lat_deg + 90.0) / STEP_DEG) as usize).min(ROWS - 2);
+        let column = (((lon_deg + 180.0) / STEP_DEG) as usize).min(COLUMNS - 1);
+        let node_m = |row: usize, column: usize| {
+            f64::from(i16::from_le_bytes(EGM96.as_chunks().0[row * COLUMNS + column % COLUMNS])) / 100.0
+        };
+        Self {
+            south_deg: row as f64 * STEP_DEG - 90.0,
+            west_deg: column as f64 * STEP_DEG - 180.0,
+            corners_m: [row, row + 1].map(|row| [node_m(row, column), node_m(row, column + 1)]),
+        }
+    }
 }
 
 /// Metres of height, with what they are measured from.

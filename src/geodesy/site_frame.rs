@@ -32,6 +32,7 @@ impl SiteFrame {
     }
 
     /// An Earth-centred point in this frame.
+    #[inline]
     pub fn enu_from_ecef(&self, ecef: DVec3) -> DVec3 {
         self.ecef_from_enu_axes.transpose() * (ecef - self.origin_in_ecef)
     }

@@ -49,6 +49,21 @@ impl Path {
         Self { absent_before: true, absent_after: true, ..Self::default() }
     }
 
+    /// A logged vehicle's path, made in the memory of its samples if each is as large as a key.
+    /// `read` gives a sample's time, its finite point and whether a gap lies before it. Times must not fall.
+    #[inline]
+    pub(crate) fn logged_from<T>(samples: Vec<T>, mut read: impl FnMut(T) -> (f64, DVec3, bool)) -> Self {
+        let (mut path, mut last_s) = (Self::logged(), f64::NEG_INFINITY);
+        let keys = samples.into_iter().filter_map(|sample| {
+            let (time_s, point, after_gap) = read(sample);
+            let key = (time_s > std::mem::replace(&mut last_s, time_s)).then(|| path.key(time_s, point))?;
+            Some(Key { tag: if after_gap { key.tag | AFTER_GAP } else { key.tag }, ..key })
+        });
+        path.keys = keys.collect();
+        path.shrink_to_fit();
+        path
+    }
+
     /// Adds a straight flight to `point`, or the first point.
     /// Returns false, and adds nothing, unless `time_s` is after the last point and all is finite.
     pub fn line_to(&mut self, time_s: f64, point: DVec3) -> bool {
@@ -63,7 +78,10 @@ impl Path {
             && controls.len() <= Self::MAX_CONTROLS
             && controls.iter().chain([&point]).all(|point| point.is_finite());
         if valid {
-            controls.iter().chain([&point]).for_each(|&point| self.push(time_s, point));
+            for &point in controls.iter().chain([&point]) {
+                let key = self.key(time_s, point);
+                self.keys.push(key);
+            }
         }
         valid
     }
@@ -184,7 +202,9 @@ impl Path {
         }
     }
 
-    fn push(&mut self, time_s: f64, point: DVec3) {
+    /// Adds an anchor if the last is too far away.
+    #[inline]
+    fn key(&mut self, time_s: f64, point: DVec3) -> Key {
         let anchor = match self.anchors.last() {
             Some(&anchor) if (point - anchor).abs().max_element() < MAX_OFFSET_M => anchor,
             _ => {
@@ -194,7 +214,7 @@ impl Path {
                 point
             }
         };
-        self.keys.push(Key { time_s, offset: (point - anchor).as_vec3(), tag: self.anchors.len() as u32 - 1 });
+        Key { time_s, offset: (point - anchor).as_vec3(), tag: self.anchors.len() as u32 - 1 }
     }
 
     fn point(&self, key: &Key) -> DVec3 {

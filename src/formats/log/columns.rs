@@ -2,40 +2,12 @@
 
 use std::cmp::Ordering;
 
+use super::units::{
+    ANGLE_UNITS, CENTIMETRES, DEGREES, FEET, LENGTH_UNITS, METRES, MICROSECONDS, MILLIMETRES, MILLISECONDS,
+    NANOSECONDS, RADIANS, SECONDS, TIME_UNITS, Unit,
+};
 use super::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
 use crate::formats::FormatError;
-
-/// A unit with its spellings, the first of which is shown.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Unit {
-    /// Seconds, metres or radians in one of it.
-    pub factor: f64,
-    words: &'static str,
-}
-
-pub(super) const SECONDS: Unit = Unit { factor: 1.0, words: "seconds second s sec secs" };
-pub(super) const MILLISECONDS: Unit = Unit { factor: 1e-3, words: "milliseconds millisecond ms msec millis" };
-pub(super) const MICROSECONDS: Unit = Unit { factor: 1e-6, words: "microseconds microsecond us µs μs usec micros" };
-pub(super) const NANOSECONDS: Unit = Unit { factor: 1e-9, words: "nanoseconds nanosecond ns nsec nanos" };
-const MINUTES: Unit = Unit { factor: 60.0, words: "minutes min" };
-const HOURS: Unit = Unit { factor: 3600.0, words: "hours h hr" };
-const METRES: Unit = Unit { factor: 1.0, words: "metres metre meters meter m" };
-const CENTIMETRES: Unit = Unit { factor: 0.01, words: "centimetres centimeters cm" };
-const MILLIMETRES: Unit = Unit { factor: 0.001, words: "millimetres millimeters mm" };
-const KILOMETRES: Unit = Unit { factor: 1000.0, words: "kilometres kilometers km" };
-const FEET: Unit = Unit { factor: 0.3048, words: "feet ft" };
-pub(super) const DEGREES: Unit = Unit { factor: std::f64::consts::PI / 180.0, words: "degrees deg" };
-const RADIANS: Unit = Unit { factor: 1.0, words: "radians rad" };
-
-const TIME_UNITS: [Unit; 6] = [SECONDS, MILLISECONDS, MICROSECONDS, NANOSECONDS, MINUTES, HOURS];
-const LENGTH_UNITS: [Unit; 5] = [METRES, CENTIMETRES, MILLIMETRES, KILOMETRES, FEET];
-const ANGLE_UNITS: [Unit; 2] = [DEGREES, RADIANS];
-
-impl Unit {
-    pub fn name(&self) -> &'static str {
-        self.words.split(' ').next().unwrap_or_default()
-    }
-}
 
 /// What a column may be for.
 struct Role {
@@ -82,16 +54,23 @@ pub(super) struct Column {
     pub index: usize,
     pub name: String,
     words: Vec<String>,
+    /// What a row of units says of it.
+    under: String,
+}
+
+fn words_of(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, letter) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.extend(letter.to_lowercase().map(|letter| if letter.is_alphanumeric() { letter } else { ' ' }));
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
 }
 
 impl Column {
-    fn new(index: usize, name: &str) -> Self {
-        let mut spaced = String::new();
-        for (before, letter) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-            spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
-            spaced.extend(letter.to_lowercase().map(|letter| if letter.is_alphanumeric() { letter } else { ' ' }));
-        }
-        Self { index, name: name.to_owned(), words: spaced.split_whitespace().map(str::to_owned).collect() }
+    fn new(index: usize, heading: &str) -> Self {
+        let (name, under) = heading.split_once('\n').unwrap_or((heading, ""));
+        Self { index, name: name.to_owned(), words: words_of(name), under: under.to_owned() }
     }
 
     /// Whether the name leaves no doubt that the column tells vehicles apart.
@@ -104,8 +83,27 @@ impl Column {
         words.split(' ').any(|word| self.words.iter().any(|own| own == word))
     }
 
-    fn unit(&self, units: &[Unit]) -> Option<Unit> {
-        units.iter().find(|unit| self.has(unit.words)).copied()
+    /// As [`Column::has`], in its name or under it.
+    fn says(&self, words: &str) -> bool {
+        self.has(words) || words_of(&self.under).iter().any(|own| words.split(' ').any(|word| word == own))
+    }
+
+    /// The one of `units` that is stated, in its name or under it.
+    fn unit(&self, units: &[Unit], option: &str) -> Result<Option<Unit>, FormatError> {
+        let in_name = units.iter().find(|unit| self.has(unit.words)).copied();
+        let words = words_of(&self.under);
+        let unit_of = |word: &String| units.iter().find(|unit| unit.words.split(' ').any(|own| own == word)).copied();
+        let under = words.iter().find_map(unit_of);
+        let is_scaled = words.iter().any(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        if under.is_some_and(|under| is_scaled || in_name.is_some_and(|in_name| in_name != under)) {
+            return Err(self.unclear_unit(option));
+        }
+        Ok(under.or(in_name))
+    }
+
+    fn unclear_unit(&self, option: &str) -> FormatError {
+        let Self { name, under, .. } = self;
+        FormatError::invalid(format_args!("{name:?} has {under:?} under it, so its unit is not clear; {option}"))
     }
 
     /// Its name without unit and punctuation.
@@ -244,10 +242,18 @@ impl Columns {
             TimeUnit::Nanoseconds => NANOSECONDS,
         });
         let angle_unit = options.angle_unit.map(|unit| if unit == AngleUnit::Degrees { DEGREES } else { RADIANS });
+        let time_unit = match time_unit {
+            None => time.unit(&TIME_UNITS, "give it with --time-unit")?,
+            given => given,
+        };
+        let angle_unit = match (angle_unit, &heading) {
+            (None, Some(heading)) => heading.unit(&ANGLE_UNITS, "give it with --angle-unit")?,
+            (given, _) => given,
+        };
         Ok(Self {
             date: header.named("date").filter(|date| date.index != time.index),
-            time_unit: time_unit.or(time.unit(&TIME_UNITS)),
-            angle_unit: angle_unit.or(heading.as_ref().and_then(|heading| heading.unit(&ANGLE_UNITS))),
+            time_unit,
+            angle_unit,
             angles: heading.map(|heading| (heading, ["pitch", "roll"].map(|name| header.named(name)))),
             time,
             id,
@@ -264,15 +270,15 @@ type Position = (Coordinates, [(Column, f64); 3], String);
 
 fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
     let in_degrees = |column: Column| {
-        let factor = column.unit(&ANGLE_UNITS).unwrap_or(DEGREES).factor / DEGREES.factor;
-        (column, factor)
+        let unit = column.unit(&ANGLE_UNITS, "save it in degrees")?;
+        Ok::<_, FormatError>((column, unit.unwrap_or(DEGREES).factor / DEGREES.factor))
     };
-    let lat = in_degrees(header.need(&LAT, &options.lat_column, "latitude")?);
-    let lon = in_degrees(header.need(&LON, &options.lon_column, "longitude")?);
+    let lat = in_degrees(header.need(&LAT, &options.lat_column, "latitude")?)?;
+    let lon = in_degrees(header.need(&LON, &options.lon_column, "longitude")?)?;
     let alt = header.need(&ALT, &options.alt_column, "altitude")?;
-    let datum = options.log_datum.unwrap_or(if alt.has("ellipsoid ellipsoidal hae wgs84") {
+    let datum = options.log_datum.unwrap_or(if alt.says("ellipsoid ellipsoidal hae wgs84") {
         LogDatum::Ellipsoid
-    } else if alt.has("rel relative agl ground takeoff home") {
+    } else if alt.says("rel relative agl ground takeoff home") {
         LogDatum::Ground
     } else {
         LogDatum::Sea
@@ -282,7 +288,7 @@ fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatE
         LogDatum::Ellipsoid => "the ellipsoid",
         LogDatum::Ground => "the ground",
     };
-    let unit = length_unit(&alt, options);
+    let unit = length_unit(&alt, options)?;
     let assumed = format!("read {:?} as {} above {above} (--length-unit, --log-datum)", alt.name, unit.name());
     Ok((Coordinates::Geographic(datum), [lat, lon, (alt, unit.factor)], assumed))
 }
@@ -293,7 +299,7 @@ fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError>
     let x = header.need(&x, &options.x_column, "x")?;
     let y = header.need(&y, &options.y_column, "y")?;
     let z = header.need(&z, &options.z_column, "z")?;
-    let points_down = z.has("down d ned");
+    let points_down = z.says("down d ned");
     let (axes, columns) = match (by_compass, points_down) {
         (true, true) => (LogAxes::Ned, [y, x, z]),
         (true, false) => (LogAxes::Enu, [x, y, z]),
@@ -304,21 +310,25 @@ fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError>
         LogAxes::Ned => "north, east, down",
         LogAxes::Nwu => "north, west, up",
     };
-    let ([x, y, z], unit) = (columns.each_ref().map(|column| &column.name), length_unit(&columns[0], options).name());
+    let [x_unit, y_unit, z_unit] = columns.each_ref().map(|column| length_unit(column, options));
+    let units = [x_unit?, y_unit?, z_unit?];
+    let [x, y, z] = columns.each_ref().map(|column| &column.name);
+    let [unit, z_unit] = [units[0].name(), units[2].name()];
+    let unit = if unit == z_unit { unit.into() } else { format!("{unit} and {z_unit}") };
     let assumed = format!("read {x:?}, {y:?}, {z:?} as {unit} {directions} (--length-unit, --log-axes)");
-    Ok((
-        Coordinates::Local(axes),
-        columns.map(|column| (column.clone(), length_unit(&column, options).factor)),
-        assumed,
-    ))
+    Ok((Coordinates::Local(axes), std::array::from_fn(|at| (columns[at].clone(), units[at].factor)), assumed))
 }
 
-fn length_unit(column: &Column, options: &LogOptions) -> Unit {
-    match options.length_unit {
+fn length_unit(column: &Column, options: &LogOptions) -> Result<Unit, FormatError> {
+    const OPTION: &str = "give it with --length-unit";
+    Ok(match options.length_unit {
         Some(LengthUnit::Metres) => METRES,
         Some(LengthUnit::Centimetres) => CENTIMETRES,
         Some(LengthUnit::Millimetres) => MILLIMETRES,
         Some(LengthUnit::Feet) => FEET,
-        None => column.unit(&LENGTH_UNITS).unwrap_or(METRES),
-    }
+        None => match column.unit(&LENGTH_UNITS, OPTION)? {
+            None if !column.under.is_empty() => return Err(column.unclear_unit(OPTION)),
+            stated => stated.unwrap_or(METRES),
+        },
+    })
 }

@@ -6,13 +6,14 @@ use std::iter::Peekable;
 
 use rayon::prelude::*;
 
-use super::columns::{Columns, Coordinates, DEGREES};
+use super::columns::{Columns, Coordinates};
 use super::dates::DAY_S;
+use super::ids::Ids;
 use super::row::{Parsed, Parser, Spelling, Tally};
 use super::samples::{Series, Vehicle, time_range};
 use super::timeline::{Log, Space};
+use super::units::DEGREES;
 use super::{LogAxes, LogDatum, LogOptions, time_unit};
-use crate::MAX_DRONES;
 use crate::formats::FormatError;
 use crate::formats::source::Entry;
 use crate::formats::table::{Chunk, Dialect, Table};
@@ -27,12 +28,12 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
         let dialect = table.dialect().clone();
         let columns = Columns::find(dialect.header(), options)?;
         let mut parser = Parser { dialect, columns, time_format: options.time_format.as_deref(), spelling: None };
-        let mut rows =
-            Rows { vehicles: Vec::new(), ids: Vec::new(), by_id: HashMap::new(), last: 0, tally: Tally::NONE };
+        let mut rows = Rows { vehicles: Vec::new(), ids: Ids::default(), bytes: 0, tally: Tally::NONE };
         let mut chunks = Chunks { dialect: parser.dialect.clone(), table: table.peekable(), cut_off: false };
 
         // While the pool parses one batch, this thread files the batch before it and reads the one after.
         let (mut batch, mut parsed) = (chunks.batch(progress)?, Vec::new());
+        let mut has_room = false;
         while !batch.is_empty() || !parsed.is_empty() {
             for chunk in &batch {
                 if parser.spelling.is_none() {
@@ -50,6 +51,12 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
                 earlier.into_iter().try_for_each(|parsed: Result<Parsed, _>| rows.add(&parsed?))?;
                 chunks.batch(progress)
             })?;
+            // The start of a large file tells how much is to come.
+            if !has_room && (entry.size() / 64 + 1..entry.size() / 2).contains(&rows.bytes) {
+                let factor = 1.02 * entry.size() as f64 / rows.bytes as f64;
+                rows.vehicles.iter_mut().for_each(|vehicle| vehicle.expect(factor));
+                has_room = true;
+            }
         }
         if parser.columns.id.is_none() {
             rows.vehicles.iter_mut().for_each(|vehicle| vehicle.name = entry.stem().into());
@@ -89,41 +96,32 @@ impl<R: Read> Chunks<R> {
 /// Rows, filed by vehicle.
 struct Rows {
     vehicles: Vec<Vehicle>,
-    /// As written, which a name that is not UTF-8 is not.
-    ids: Vec<Box<[u8]>>,
-    by_id: HashMap<Box<[u8]>, usize>,
-    /// The vehicle of the last row.
-    last: usize,
+    ids: Ids,
+    /// Of the text that they came from.
+    bytes: u64,
     tally: Tally,
 }
 
 impl Rows {
     fn add(&mut self, parsed: &Parsed) -> Result<(), FormatError> {
         self.tally.add(parsed.tally);
-        let mut id_start = 0;
-        for sample in &parsed.samples {
-            let id_end = sample.id_end as usize;
-            self.last = self.index_of(&parsed.ids[std::mem::replace(&mut id_start, id_end)..id_end])?;
-            let vehicle = &mut self.vehicles[self.last];
-            vehicle.positions.push(sample.time, sample.position);
-            sample.rotation.into_iter().for_each(|rotation| vehicle.rotations.push(sample.time, rotation));
-            sample.light.into_iter().for_each(|light| vehicle.lights.push(sample.time, light));
+        self.bytes += parsed.bytes;
+        for (row, &(time, position)) in parsed.positions.iter().enumerate() {
+            let id = parsed.ids.get(row);
+            let index = self.ids.index_of(id)?;
+            if index == self.vehicles.len() {
+                self.vehicles.push(Vehicle { name: String::from_utf8_lossy(id).into(), ..Vehicle::default() });
+            }
+            let vehicle = &mut self.vehicles[index];
+            vehicle.positions.push(time, position);
+            if let Some(&Some(rotation)) = parsed.rotations.get(row) {
+                vehicle.rotations.push(time, rotation);
+            }
+            if let Some(&Some(light)) = parsed.lights.get(row) {
+                vehicle.lights.push(time, light);
+            }
         }
         Ok(())
-    }
-
-    fn index_of(&mut self, id: &[u8]) -> Result<usize, FormatError> {
-        // Most files take their vehicles in turn or one after the other, which spares the hashing.
-        let guess = [self.last + 1, self.last].into_iter().find(|&at| self.ids.get(at).is_some_and(|own| **own == *id));
-        if let Some(index) = guess.or_else(|| self.by_id.get(id).copied()) {
-            return Ok(index);
-        } else if self.vehicles.len() == MAX_DRONES {
-            return Err(FormatError::too_large("vehicles", MAX_DRONES as u64));
-        }
-        self.by_id.insert(id.into(), self.ids.len());
-        self.ids.push(id.into());
-        self.vehicles.push(Vehicle { name: String::from_utf8_lossy(id).into(), ..Vehicle::default() });
-        Ok(self.ids.len() - 1)
     }
 }
 

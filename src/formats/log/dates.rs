@@ -1,5 +1,7 @@
 //! Dates and times as Unix seconds. Without an offset they are taken as UTC.
 
+use std::ops::Range;
+
 use jiff::civil::{DateTime, Time};
 use jiff::fmt::{strtime, temporal::Pieces};
 use jiff::tz::Offset;
@@ -38,6 +40,51 @@ pub(super) fn unambiguous(text: &str) -> Option<f64> {
 pub(super) fn by_pattern(text: &str, pattern: &str) -> Option<f64> {
     let parts = strtime::parse(pattern, text).ok()?;
     Some(unix_s(parts.to_datetime().ok()?, parts.offset()))
+}
+
+/// The last time that was read. Most rows are in the same minute as the one before, so only their seconds are new.
+#[derive(Default)]
+pub(super) struct LastMinute {
+    text: Vec<u8>,
+    seconds: Range<usize>,
+    start_s: f64,
+}
+
+impl LastMinute {
+    /// The time of `text`, if it differs from the last in no more than the digits of its seconds.
+    #[inline]
+    pub fn time_s(&self, text: &[u8]) -> Option<f64> {
+        let Range { start, end } = self.seconds;
+        let fits =
+            text.len() == self.text.len() && text[..start] == self.text[..start] && text[end..] == self.text[end..];
+        Some(self.start_s + seconds(fits.then(|| &text[start..end])?)?)
+    }
+
+    /// Remembers that `text` stands for `time_s`. Its seconds, if it has any, follow the minutes' two digits.
+    pub fn learn(&mut self, text: &[u8], time_s: f64) {
+        let Some(start) = memchr::memchr(b':', text).map(|at| at + 4).filter(|&at| text.get(at - 1) == Some(&b':'))
+        else {
+            return;
+        };
+        let end = start + text[start..].iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'.').count();
+        if let Some(seconds) = seconds(&text[start..end]).filter(|_| text.get(end) != Some(&b',')) {
+            text.clone_into(&mut self.text);
+            (self.seconds, self.start_s) = (start..end, (time_s - seconds).round());
+        }
+    }
+}
+
+/// Two digits below 60, and up to nine decimals.
+#[inline]
+fn seconds(text: &[u8]) -> Option<f64> {
+    let (tens, ones, decimals) = match text {
+        [tens @ b'0'..=b'5', ones] => (tens, ones, &[][..]),
+        [tens @ b'0'..=b'5', ones, b'.', decimals @ ..] if (1..=9).contains(&decimals.len()) => (tens, ones, decimals),
+        _ => return None,
+    };
+    let add = |sum: i64, &digit: &u8| digit.is_ascii_digit().then(|| 10 * sum + i64::from(digit - b'0'));
+    let whole = [tens, ones].into_iter().chain(decimals).try_fold(0, add)?;
+    Some(whole as f64 / 10i64.pow(decimals.len() as u32) as f64)
 }
 
 /// Seconds since midnight, from hours, minutes and seconds.

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use glam::{DVec3, EulerRot, Quat};
+use glam::{DVec3, Quat};
 
 use crate::geodesy::SiteFrame;
 use crate::show::{Attitude, Turns};
@@ -12,8 +12,10 @@ pub(crate) const QUARTER_TURN_RIGHT: Quat = Quat::from_xyzw(0.0, 0.0, -FRAC_1_SQ
 
 /// A drone's rotation within east, north and up, from an aircraft's angles in radians: heading clockwise from
 /// north, pitch with the nose up, and roll with the right side down.
+#[inline]
 pub(crate) fn enu_from_drone(heading: f32, pitch: f32, roll: f32) -> Quat {
-    Quat::from_euler(EulerRot::ZXY, -heading, pitch, roll)
+    let level = Quat::from_rotation_z(-heading);
+    if pitch == 0.0 && roll == 0.0 { level } else { level * Quat::from_rotation_x(pitch) * Quat::from_rotation_y(roll) }
 }
 
 /// Finds the direction of travel, and is not fooled by the wander of a hovering vehicle.
@@ -36,6 +38,7 @@ impl Course {
 
     /// The level rotation within east, north and up that faces along the way, if the vehicle has clearly moved.
     /// `frame_from_enu` turns east, north and up at `position` into the frame of the positions.
+    #[inline]
     pub fn advance(&mut self, time_s: f64, position: DVec3, frame_from_enu: Quat) -> Option<Quat> {
         if time_s - self.since_s < Self::MIN_LEG_S {
             return None;
@@ -66,6 +69,7 @@ impl Upright {
     }
 
     /// Turns east, north and up at `enu` into the site's.
+    #[inline]
     fn site_from_local(&mut self, enu: DVec3) -> Quat {
         if let Some(site) = &self.site
             && enu.distance_squared(self.found_at) > Self::GOOD_FOR_M.powi(2)
@@ -76,6 +80,7 @@ impl Upright {
     }
 
     /// Turns east, north and up at `enu` into the show's axes.
+    #[inline]
     pub fn show_from_local(&mut self, enu: DVec3) -> Quat {
         QUARTER_TURN_RIGHT * self.site_from_local(enu)
     }
@@ -103,6 +108,7 @@ impl AlongTrack {
         Self { upright: Upright::new(site), turns: Turns::default(), course: None, heading: None, moved_s: 0.0, last }
     }
 
+    #[inline]
     pub fn pass(&mut self, time_s: f64, enu: DVec3, after_gap: bool) {
         let site_from_local = self.upright.site_from_local(enu);
         let (last_s, last_axes) = std::mem::replace(&mut self.last, (time_s, site_from_local));

@@ -16,11 +16,13 @@ mod columns;
 mod csv;
 pub(super) mod dates;
 pub(crate) mod facing;
+mod ids;
 mod options;
 mod row;
 pub(crate) mod samples;
 mod time_unit;
 pub(super) mod timeline;
+mod units;
 
 use rayon::prelude::*;
 

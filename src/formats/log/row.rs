@@ -1,29 +1,22 @@
 //! The rows of one chunk of a CSV log. Chunks are parsed in parallel.
 
+use fearless_simd::{Level, dispatch};
 use glam::{DVec3, EulerRot, Quat};
 
-use super::columns::{Column, Columns, Coordinates, DEGREES};
+use super::columns::{Column, Columns, Coordinates};
+use super::dates::LastMinute;
 use super::facing::{QUARTER_TURN_RIGHT, enu_from_drone};
+use super::ids::IdColumn;
 use super::samples::PackedPoint;
+use super::units::DEGREES;
 use super::{LogAxes, LogDatum, dates};
 use crate::formats::FormatError;
-use crate::formats::table::{Chunk, Dialect, Row};
-use crate::geodesy::{Geodetic, geoid_height_m};
+use crate::formats::table::{Block, Chunk, Dialect, Row};
+use crate::geodesy::{Geodetic, GeoidCell};
 use crate::show::PackedQuat;
 
 /// Larger than Unix nanoseconds will be for centuries.
 const MAX_TIME: f64 = 1e19;
-
-/// One row that has a position.
-pub(super) struct Sample {
-    /// In the file's own unit.
-    pub time: f64,
-    pub position: PackedPoint,
-    pub rotation: Option<PackedQuat>,
-    pub light: Option<[u8; 3]>,
-    /// Where its id ends in [`Parsed::ids`].
-    pub id_end: u32,
-}
 
 /// How a time is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,11 +46,16 @@ impl Tally {
     }
 }
 
+/// The rows that have a position, as columns. Those that the table lacks are empty.
 pub(super) struct Parsed {
-    pub samples: Vec<Sample>,
-    /// The samples' ids, end to end.
-    pub ids: Vec<u8>,
+    /// With times in the file's own unit.
+    pub positions: Vec<(f64, PackedPoint)>,
+    pub rotations: Vec<Option<PackedQuat>>,
+    pub lights: Vec<Option<[u8; 3]>>,
+    pub ids: IdColumn,
     pub tally: Tally,
+    /// Of the chunk.
+    pub bytes: u64,
 }
 
 pub(super) struct Parser<'a> {
@@ -87,36 +85,83 @@ impl Parser<'_> {
     pub fn parse(&self, chunk: &Chunk) -> Result<Parsed, FormatError> {
         const SHORT_ROW_BYTES: usize = 32;
         let rows = chunk.text.len() / SHORT_ROW_BYTES;
-        let mut parsed = Parsed { samples: Vec::with_capacity(rows), ids: Vec::new(), tally: Tally::NONE };
-        self.dialect.for_each_row(chunk, |row| {
-            let Some(position) = self.position(row, &mut parsed.tally)? else {
-                parsed.tally.without_position += 1;
-                return Ok(());
-            };
-            let time = self.spelling.and_then(|spelling| self.time(row, spelling));
-            if let Some(id) = &self.columns.id {
-                let cell = row.cell(id.index);
-                if cell.is_empty() {
-                    return Err(FormatError::invalid(format_args!("{} is missing", id.name)));
-                }
-                parsed.ids.extend_from_slice(cell);
-            }
-            parsed.samples.push(Sample {
-                time: time.ok_or_else(|| self.bad_time(row))?,
-                position: PackedPoint::new(position),
-                rotation: self.rotation(row, &mut parsed.tally).map(PackedQuat::from),
-                light: self.light(row),
-                id_end: parsed.ids.len() as u32,
-            });
+        let mut parsed = Parsed {
+            positions: Vec::with_capacity(rows),
+            rotations: Vec::new(),
+            lights: Vec::new(),
+            ids: IdColumn::with_capacity(rows),
+            tally: Tally::NONE,
+            bytes: chunk.text.len() as u64,
+        };
+        let (mut points, mut minute) = (Vec::new(), LastMinute::default());
+        self.dialect.for_each_block(chunk, |block| {
+            points.clear();
+            self.read(block, &mut minute, &mut points, &mut parsed)?;
+            self.place(&mut points, &mut parsed);
             Ok(())
         })?;
         Ok(parsed)
     }
 
+    /// Adds each row's time and position cells to `points`, and the rest of it to `parsed`.
+    fn read(
+        &self,
+        block: &Block,
+        minute: &mut LastMinute,
+        points: &mut Vec<(f64, [f64; 3])>,
+        parsed: &mut Parsed,
+    ) -> Result<(), (usize, FormatError)> {
+        let Columns { time, id, position, angles, colour, .. } = &self.columns;
+        let numbers = |column: &Column| block.numbers(column.index);
+        let [a, b, c] = position.each_ref().map(|(column, factor)| (numbers(column), *factor));
+        let times = (self.spelling == Some(Spelling::Number)).then(|| numbers(time));
+        let angles =
+            angles.as_ref().map(|(yaw, tilts)| (numbers(yaw), tilts.each_ref().map(|tilt| tilt.as_ref().map(numbers))));
+        let colour = colour.as_ref().map(|colour| colour.each_ref().map(numbers));
+        for at in 0..block.len() {
+            let cells = [a.0[at] * a.1, b.0[at] * b.1, c.0[at] * c.1];
+            let Some(point) = self.point(cells) else {
+                self.skip(&block.row(at), cells, &mut parsed.tally).map_err(|error| (at, error))?;
+                continue;
+            };
+            if let Some(id) = id {
+                match block.row(at).cell(id.index) {
+                    [] => return Err((at, FormatError::invalid(format_args!("{} is missing", id.name)))),
+                    cell => parsed.ids.push(cell),
+                }
+            }
+            let time = match times {
+                Some(times) => usable_time(times[at]),
+                None => self.spelt_time(&block.row(at), minute),
+            };
+            points.push((time.ok_or_else(|| (at, self.bad_time(&block.row(at))))?, point));
+            if let Some((yaws, tilts)) = angles {
+                let [pitch, roll] =
+                    tilts.map(|tilts| tilts.map(|tilts| tilts[at]).filter(|tilt| !tilt.is_nan()).unwrap_or_default());
+                parsed.rotations.push(self.rotation([yaws[at], pitch, roll], &mut parsed.tally));
+            }
+            if let Some(levels) = colour.map(|colour| colour.map(|levels| levels[at])) {
+                let is_whole = !levels.iter().any(|level| level.is_nan());
+                parsed.lights.push(is_whole.then(|| levels.map(|level| (level + 0.5) as u8)));
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`Parser::time`], but without reading the same day, hour and minute again.
+    fn spelt_time(&self, row: &Row, minute: &mut LastMinute) -> Option<f64> {
+        let spelling = self.spelling?;
+        if self.time_format.is_some() || self.columns.date.is_some() {
+            return self.time(row, spelling);
+        }
+        let cell = row.cell(self.columns.time.index);
+        minute.time_s(cell).or_else(|| self.time(row, spelling).inspect(|&time_s| minute.learn(cell, time_s)))
+    }
+
     fn time(&self, row: &Row, spelling: Spelling) -> Option<f64> {
         let column = self.columns.time.index;
         match (spelling, self.time_format) {
-            (Spelling::Number, None) => row.try_number(column).filter(|time| time.abs() < MAX_TIME),
+            (Spelling::Number, None) => row.try_number(column).and_then(usable_time),
             (Spelling::TimeOfDay, None) if self.columns.date.is_none() => dates::time_of_day(&row.text(column)),
             (Spelling::Date, None) => dates::unambiguous(&self.date_and_time(row)),
             (Spelling::Date, Some(pattern)) => dates::by_pattern(&self.date_and_time(row), pattern),
@@ -150,41 +195,64 @@ impl Parser<'_> {
         })
     }
 
-    /// Earth-centred or east, north and up; `None` where the vehicle had no fix.
-    fn position(&self, row: &Row, tally: &mut Tally) -> Result<Option<DVec3>, FormatError> {
-        let mut numbers = [0.0; 3];
-        for (number, (column, factor)) in numbers.iter_mut().zip(&self.columns.position) {
-            *number = match row.try_number(column.index) {
-                Some(number) => number * factor,
-                None if is_missing(row, column) => return Ok(None),
-                None => row.number(column.index, &column.name)?,
-            };
+    /// The position cells, in degrees and metres, if they name a place.
+    #[inline]
+    fn point(&self, [a, b, c]: [f64; 3]) -> Option<[f64; 3]> {
+        match self.columns.coordinates {
+            Coordinates::Geographic(_) if a == 0.0 && b == 0.0 => None,
+            Coordinates::Geographic(_) => Geodetic::new(a, b, c).ok().map(|at| [at.lat_deg, at.lon_deg, at.height_m]),
+            Coordinates::Local(_) => Some([a, b, c]).filter(|all| all.iter().all(|m| m.abs() <= PackedPoint::REACH_M)),
         }
-        let [a, b, c] = numbers;
-        Ok(Some(match self.columns.coordinates {
-            Coordinates::Geographic(_) if a == 0.0 && b == 0.0 => return Ok(None),
-            Coordinates::Geographic(datum) => {
-                let mut place = Geodetic::new(a, b, c).map_err(FormatError::invalid)?;
-                if datum != LogDatum::Ellipsoid {
-                    place.height_m += geoid_height_m(a, b);
-                }
-                tally.lowest_m = tally.lowest_m.min(place.height_m);
-                place.to_ecef()
-            }
-            Coordinates::Local(_) if numbers.iter().any(|m| m.abs() > PackedPoint::REACH_M) => {
-                return Err(FormatError::too_large("metres from the origin", PackedPoint::REACH_M as u64));
-            }
-            Coordinates::Local(LogAxes::Enu) => DVec3::new(a, b, c),
-            Coordinates::Local(LogAxes::Ned) => DVec3::new(b, a, -c),
-            Coordinates::Local(LogAxes::Nwu) => DVec3::new(-b, a, c),
-        }))
     }
 
-    fn rotation(&self, row: &Row, tally: &mut Tally) -> Option<Quat> {
-        let (yaw, tilts) = self.columns.angles.as_ref()?;
-        let yaw = row.try_number(yaw.index)?;
-        let [pitch, roll] = tilts.each_ref().map(|tilt| tilt.as_ref().and_then(|tilt| row.try_number(tilt.index)));
-        let angles = [yaw, pitch.unwrap_or_default(), roll.unwrap_or_default()];
+    /// Passes over a row that is no data or is from before a fix. Any other without a [`Parser::point`] is an error.
+    #[cold]
+    fn skip(&self, row: &Row, [a, b, c]: [f64; 3], tally: &mut Tally) -> Result<(), FormatError> {
+        if !self.dialect.is_data(row) {
+            return Ok(());
+        }
+        tally.without_position += 1;
+        for (column, _) in &self.columns.position {
+            if is_missing(row, column) {
+                return Ok(());
+            }
+            row.number(column.index, &column.name)?;
+        }
+        match self.columns.coordinates {
+            Coordinates::Geographic(_) if a == 0.0 && b == 0.0 => Ok(()),
+            Coordinates::Geographic(_) => Geodetic::new(a, b, c).map(drop).map_err(FormatError::invalid),
+            Coordinates::Local(_) => Err(FormatError::too_large("metres from the origin", PackedPoint::REACH_M as u64)),
+        }
+    }
+
+    /// Adds `points` as positions that are Earth-centred, or east, north and up.
+    fn place(&self, points: &mut [(f64, [f64; 3])], Parsed { positions, tally, .. }: &mut Parsed) {
+        match self.columns.coordinates {
+            Coordinates::Geographic(datum) => {
+                if datum != LogDatum::Ellipsoid {
+                    let mut sea = GeoidCell::empty();
+                    points.iter_mut().for_each(|(_, [lat, lon, height])| *height += sea.height_m(*lat, *lon));
+                }
+                let lower = |a: f64, b: f64| if b < a { b } else { a };
+                tally.lowest_m = points.iter().map(|(_, [.., height])| *height).fold(tally.lowest_m, lower);
+                pack(
+                    points,
+                    positions,
+                    #[inline(always)]
+                    |[lat_deg, lon_deg, height_m]| Geodetic { lat_deg, lon_deg, height_m }.to_ecef(),
+                )
+            }
+            Coordinates::Local(LogAxes::Enu) => pack(points, positions, DVec3::from),
+            Coordinates::Local(LogAxes::Ned) => pack(points, positions, |[a, b, c]| DVec3::new(b, a, -c)),
+            Coordinates::Local(LogAxes::Nwu) => pack(points, positions, |[a, b, c]| DVec3::new(-b, a, c)),
+        }
+    }
+
+    #[inline]
+    fn rotation(&self, angles: [f64; 3], tally: &mut Tally) -> Option<PackedQuat> {
+        if angles[0].is_nan() {
+            return None;
+        }
         tally.largest_angle = angles.iter().fold(tally.largest_angle, |largest, angle| largest.max(angle.abs()));
         let [yaw, pitch, roll] = angles.map(|angle| (angle * self.columns.angle_unit.unwrap_or(DEGREES).factor) as f32);
         let axes_from_drone = || Quat::from_euler(EulerRot::ZYX, yaw, pitch, roll) * QUARTER_TURN_RIGHT;
@@ -193,13 +261,22 @@ impl Parser<'_> {
             LogAxes::Enu => axes_from_drone(),
             LogAxes::Nwu => QUARTER_TURN_RIGHT.inverse() * axes_from_drone(),
         };
-        rotation.is_finite().then_some(rotation)
+        rotation.is_finite().then(|| rotation.into())
     }
+}
 
-    fn light(&self, row: &Row) -> Option<[u8; 3]> {
-        let [red, green, blue] = self.columns.colour.as_ref()?.each_ref().map(|column| row.try_number(column.index));
-        Some([red?, green?, blue?].map(|level| (level + 0.5) as u8))
-    }
+/// The compiler makes this loop take several points at once.
+fn pack(points: &[(f64, [f64; 3])], positions: &mut Vec<(f64, PackedPoint)>, place: impl Fn([f64; 3]) -> DVec3) {
+    let known = positions.len();
+    positions.resize(known + points.len(), Default::default());
+    dispatch!(Level::new(), _ => for (to, &(time, point)) in positions[known..].iter_mut().zip(points) {
+        *to = (time, PackedPoint::new(place(point)));
+    });
+}
+
+#[inline]
+fn usable_time(time: f64) -> Option<f64> {
+    (time.abs() < MAX_TIME).then_some(time)
 }
 
 /// Whether a cell says that there is no value, as loggers and spreadsheets do.

@@ -15,25 +15,32 @@ const MIN_GAP_S: f64 = 5.0;
 const MIN_GAP_STEPS: f64 = 10.0;
 
 /// A position in 16 bytes, to 0.05 mm. With its time it takes less room than its row of text.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct PackedPoint([u8; 16]);
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct PackedPoint([u64; 2]);
 
 impl PackedPoint {
     /// The furthest that a coordinate may be from 0.
     pub const REACH_M: f64 = 1.09e8;
-    const BITS: u32 = 42;
     const STEPS_PER_M: f64 = 20_000.0;
-    const ZERO: i64 = 1 << (Self::BITS - 1);
+    /// With this added, a number is rounded, and the low 42 bits of the float are it plus half their range.
+    const BIAS: f64 = ((1u64 << 52) + (1 << 41)) as f64;
+    const LOW_BITS: u64 = (1 << 42) - 1;
 
+    #[inline(always)]
     pub fn new(point: DVec3) -> Self {
-        let steps = (point * Self::STEPS_PER_M + (Self::ZERO as f64 + 0.5)).to_array();
-        Self(steps.into_iter().fold(0, |bits, steps| bits << Self::BITS | steps as i64 as u128).to_le_bytes())
+        let steps = |m: f64| (m * Self::STEPS_PER_M + Self::BIAS).to_bits() & Self::LOW_BITS;
+        let z = steps(point.z);
+        Self([steps(point.x) | z << 42, steps(point.y) | z >> 22 << 42])
     }
 
+    #[inline(always)]
     pub fn get(self) -> DVec3 {
-        let bits = u128::from_le_bytes(self.0);
-        let steps = |place: u32| ((bits >> (place * Self::BITS)) as i64 & (2 * Self::ZERO - 1)) - Self::ZERO;
-        DVec3::new(steps(2) as f64, steps(1) as f64, steps(0) as f64) / Self::STEPS_PER_M
+        let metres = |bits: u64| {
+            let biased = f64::from_bits(Self::BIAS.to_bits() & !Self::LOW_BITS | bits & Self::LOW_BITS);
+            (biased - Self::BIAS) / Self::STEPS_PER_M
+        };
+        let [x, y] = self.0;
+        DVec3::new(metres(x), metres(y), metres(x >> 42 | y >> 42 << 22))
     }
 }
 
@@ -48,12 +55,20 @@ impl<T> Default for Series<T> {
 }
 
 impl<T: Copy> Series<T> {
+    #[inline]
     pub fn push(&mut self, time: f64, value: T) {
         // Doubling would leave a third of a large log's memory unused.
         if self.0.len() == self.0.capacity() {
             self.0.reserve_exact(self.0.len() / 8 + self.0.len().clamp(1, 32));
         }
         self.0.push((time, value));
+    }
+
+    /// Makes room to grow by `factor`, if there is any to be had.
+    fn expect(&mut self, factor: f64) {
+        if !self.0.is_empty() {
+            let _ = self.0.try_reserve_exact(((self.0.len() + 1) as f64 * factor) as usize - self.0.len());
+        }
     }
 
     fn sort(&mut self) {
@@ -78,6 +93,13 @@ pub(crate) struct Vehicle {
 }
 
 impl Vehicle {
+    /// Makes room for `factor` times as many samples, which spares copying them as they grow.
+    pub fn expect(&mut self, factor: f64) {
+        self.positions.expect(factor);
+        self.rotations.expect(factor);
+        self.lights.expect(factor);
+    }
+
     pub fn sort(&mut self) {
         self.positions.sort();
         self.rotations.sort();
@@ -111,31 +133,25 @@ impl Vehicle {
         pairs.map(|pair| (pair[1].0 - pair[0].0, pair[1].1.get().distance(pair[0].1.get())))
     }
 
-    fn empty_path(&self) -> Path {
-        let mut path = Path::logged();
-        path.reserve(self.positions.0.len());
-        path
-    }
-
-    fn into_track(self, mut path: Path, stage: &Stage, max_gap_s: Option<f64>) -> Track {
+    fn into_track(self, stage: &Stage, max_gap_s: Option<f64>) -> Track {
         let usual_step_s = || median(self.some_steps().map(|step| step.0)).unwrap_or_default();
         let max_gap_s = max_gap_s.unwrap_or_else(|| MIN_GAP_S.max(MIN_GAP_STEPS * usual_step_s()));
         let mut along_track = self.rotations.0.is_empty().then(|| AlongTrack::new(stage.site));
         let (mut turns, mut upright) = (Turns::default(), Upright::new(stage.site));
         let mut rotations = self.rotations.0.iter().peekable();
-        for &(logged_s, position) in &self.positions.0 {
+        let (end_s, mut last_s) = (self.positions.0.last().map(|last| last.0), 0.0);
+        let path = Path::logged_from(self.positions.0, |(logged_s, position)| {
             let (time_s, enu) = (stage.time_s(logged_s), stage.enu(position.get()));
-            let after_gap = time_s - path.end_s() > max_gap_s;
-            let add = if after_gap { Path::reappear_at } else { Path::line_to };
-            add(&mut path, time_s, SHOW_FROM_ENU * enu);
+            let after_gap = time_s - std::mem::replace(&mut last_s, time_s) > max_gap_s;
             if let Some(along_track) = &mut along_track {
                 along_track.pass(time_s, enu, after_gap);
             }
-            let is_last = self.positions.0.last().is_some_and(|last| last.0 == logged_s);
+            let is_last = end_s == Some(logged_s);
             while let Some(&(turned_s, rotation)) = rotations.next_if(|next| is_last || next.0 <= logged_s) {
                 turns.turn_to(stage.time_s(turned_s), upright.show_from_local(enu) * Quat::from(rotation));
             }
-        }
+            (time_s, SHOW_FROM_ENU * enu, after_gap)
+        });
         turns.shrink_to_fit();
         let mut lights = Lights::default();
         self.lights.0.iter().for_each(|&(logged_s, colour)| lights.fade_to(stage.time_s(logged_s), colour));
@@ -165,16 +181,8 @@ impl Log {
         let (start_s, end_s) = time_range(&vehicles);
         let starts = vehicles.iter().map(|vehicle| vehicle.positions.0[0].1.get()).collect();
         let tracks = move |stage: &Stage, progress: &Progress| {
-            // A few vehicles at a time, with their paths allocated on the thread that allocated their samples,
-            // so that each batch reuses the memory of the one before.
-            let (batch_len, mut tracks) = (vehicles.len().div_ceil(32), Vec::with_capacity(vehicles.len()));
-            let mut vehicles = vehicles.into_iter();
-            while vehicles.len() > 0 {
-                let batch: Vec<_> = vehicles.by_ref().take(batch_len).map(|one| (one.empty_path(), one)).collect();
-                progress.advance(batch.len() as u64)?;
-                tracks.par_extend(batch.into_par_iter().map(|(path, one)| one.into_track(path, stage, max_gap_s)));
-            }
-            Ok(tracks)
+            let track = |vehicle: Vehicle| progress.advance(1).map(|()| vehicle.into_track(stage, max_gap_s));
+            Ok(vehicles.into_par_iter().map(track).collect::<Result<_, _>>()?)
         };
         let (assumed, skipped, tracks) = (Vec::new(), Vec::new(), Box::new(tracks));
         Self {

@@ -1,7 +1,7 @@
 //! The unit of times that are bare numbers.
 
-use super::columns::{MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS, Unit};
 use super::samples::{Vehicle, median, time_range};
+use super::units::{MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS, Unit};
 use crate::formats::FormatError;
 
 /// Whether seconds are a Unix time of the years 2000 to 2100.

@@ -65,11 +65,15 @@ pub(crate) const SHOW_FROM_ENU: DMat3 = DMat3::from_cols(DVec3::NEG_Y, DVec3::X,
 
 impl Stage {
     /// Show time, to the microsecond: Unix seconds are not exact, and a sample at 10 s must be at 10 s.
+    #[inline]
     pub fn time_s(&self, logged_s: f64) -> f64 {
-        ((logged_s - self.zero_s) * 1e6).round() / 1e6
+        // A sum of this size has no room for a fraction. `round` would be a call for each sample.
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        ((logged_s - self.zero_s) * 1e6 + ROUNDER - ROUNDER) / 1e6
     }
 
     /// A logged position in metres east, north and up of the show's origin.
+    #[inline]
     pub fn enu(&self, logged: DVec3) -> DVec3 {
         let Some(site) = &self.site else { return logged };
         site.enu_from_ecef(if self.lift_m == 0.0 { logged } else { self.lifted(logged) })

@@ -11,11 +11,16 @@
 //! # Ok::<(), geoswarm::formats::FormatError>(())
 //! ```
 
-use std::borrow::Cow;
+mod block;
+mod number;
+mod row;
+
 use std::io::Read;
 
-use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytes;
+
+pub(crate) use block::Block;
+pub use row::Row;
 
 use super::FormatError;
 use super::source::decoded;
@@ -52,13 +57,9 @@ pub struct Dialect {
     separator: u8,
     /// `None` where the first rows have whole numbers only.
     decimal_mark: Option<u8>,
+    names: Vec<String>,
+    /// The names, with their units.
     header: Vec<String>,
-}
-
-/// One row of data.
-pub struct Row<'a> {
-    cells: &'a ByteRecord,
-    decimal_mark: Option<u8>,
 }
 
 impl<R: Read> Table<R> {
@@ -118,6 +119,7 @@ impl Dialect {
     }
 
     /// The columns' names as written, trimmed; empty for a table without a header.
+    /// What a row of units says of a column follows its name on a second line.
     pub fn header(&self) -> &[String] {
         &self.header
     }
@@ -129,19 +131,30 @@ impl Dialect {
         chunk: &Chunk,
         mut take: impl FnMut(&Row) -> Result<(), FormatError>,
     ) -> Result<(), FormatError> {
-        let (mut reader, mut cells) = (reader(&chunk.text, self.separator), ByteRecord::new());
-        while reader.read_byte_record(&mut cells).map_err(FormatError::invalid)? {
-            let row = Row { cells: &cells, decimal_mark: self.decimal_mark };
-            let repeats_header = self.header.first().is_some_and(|first| first.as_bytes() == row.cell(0))
-                && self.header.iter().map(String::as_bytes).eq(row.cells());
-            if !row.is_blank() && !repeats_header {
-                take(&row).map_err(|error| {
-                    let so_far = chunk.text[..reader.position().byte() as usize].trim_ascii_end();
-                    error.at_line(chunk.first_line + line_ends(so_far))
-                })?;
-            }
+        self.for_each_block(chunk, |block| {
+            let mut rows = (0..block.len()).map(|index| (index, block.row(index))).filter(|(_, row)| self.is_data(row));
+            rows.try_for_each(|(index, row)| take(&row).map_err(|error| (index, error)))
+        })
+    }
+
+    /// Hands all rows to `take` in blocks. Its error comes with the row's index, and is given the line.
+    pub(crate) fn for_each_block(
+        &self,
+        chunk: &Chunk,
+        mut take: impl FnMut(&Block) -> Result<(), (usize, FormatError)>,
+    ) -> Result<(), FormatError> {
+        let mut block = Block::new(&chunk.text, self.separator, self.decimal_mark);
+        while block.advance() {
+            take(&block).map_err(|(index, error)| {
+                error.at_line(chunk.first_line + line_ends(chunk.text[..block.end_of(index)].trim_ascii_end()))
+            })?;
         }
         Ok(())
+    }
+
+    /// Whether a row is not empty, a comment or a repeat of the header. One with a number always is.
+    pub(crate) fn is_data(&self, row: &Row) -> bool {
+        !row.is_blank() && !row.cells().eq(self.names.iter().map(String::as_bytes))
     }
 
     /// The dialect of a table that starts with `sample`, and the byte at which its data starts.
@@ -156,66 +169,38 @@ impl Dialect {
         let (points, commas) = rows.iter().fold((0, 0), |sums, row| (sums.0 + row.points, sums.1 + row.commas));
         let decimal_mark = (points + commas > 0).then_some(if commas > points { b',' } else { b'.' });
 
-        // The header is the fullest row of words above the data; a row of units may follow it.
+        // The header is the fullest row of words above the data; rows of units may follow it.
         let above = &rows[..rows.iter().position(|row| row.numbers >= MIN_COLUMNS).unwrap_or(rows.len())];
-        let words = || above.iter().filter(|row| row.numbers == 0 && row.filled >= MIN_COLUMNS);
-        let header = words().rev().max_by_key(|row| row.filled);
-        let data_start = match header {
-            Some(header) => words().rfind(|row| row.filled == header.filled).map_or(0, |row| row.end),
-            None => above.iter().take_while(|row| row.numbers < 2).last().map_or(0, |row| row.end),
-        };
-        let name = |cell| String::from_utf8_lossy(cell).trim_start_matches(['#', '%']).trim().to_owned();
-        let header = header.map_or(Vec::new(), |row| row.cells.iter().map(name).collect());
+        let words = above.iter().enumerate().filter(|(_, row)| row.numbers == 0 && row.filled >= MIN_COLUMNS);
+        let (mut names, mut header) = (Vec::new(), Vec::new());
+        let mut data_start = above.iter().take_while(|row| row.numbers < 2).last().map_or(0, |row| row.end);
+        if let Some((at, first)) = words.rev().max_by_key(|(_, row)| row.filled) {
+            (names, header, data_start) = (first.names().collect(), first.names().collect(), first.end);
+            for row in above[at + 1..].iter().take_while(|row| row.numbers == 0 && !row.has_clock()) {
+                data_start = row.end;
+                if !row.cells[0].starts_with('#') || row.cells.len() == names.len() {
+                    header.iter_mut().zip(row.names()).for_each(|(name, unit)| add_unit(name, &unit));
+                }
+            }
+        }
         // A CRLF is one line end, so its halves stay together.
         let data_start = data_start + usize::from(sample.get(data_start) == Some(&b'\n'));
-        (Self { separator, decimal_mark, header }, data_start)
+        (Self { separator, decimal_mark, names, header }, data_start)
     }
 }
 
-impl Row<'_> {
-    /// A cell without the space around it; empty past the row's end.
-    pub fn cell(&self, column: usize) -> &[u8] {
-        self.cells.get(column).unwrap_or_default().trim_ascii()
-    }
-
-    /// A cell as text.
-    pub fn text(&self, column: usize) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.cell(column))
-    }
-
-    /// A cell's finite number; `None` if it holds anything else or nothing.
-    pub fn try_number(&self, column: usize) -> Option<f64> {
-        parse_number(self.cell(column), self.decimal_mark)
-    }
-
-    /// A cell's finite number, or an error that calls the column `name`.
-    pub fn number(&self, column: usize, name: &str) -> Result<f64, FormatError> {
-        self.try_number(column).ok_or_else(|| {
-            let cell: String = self.text(column).chars().take(40).collect();
-            FormatError::invalid(if cell.is_empty() {
-                format!("{name} is missing")
-            } else if parse_number(self.cell(column), None).is_some() {
-                format!("{name} is {cell:?}, but the other numbers have another decimal mark; write 1000 ungrouped")
-            } else {
-                format!("{name} is {cell:?}, not a number")
-            })
-        })
-    }
-
-    fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        self.cells.iter().map(<[u8]>::trim_ascii)
-    }
-
-    /// Empty, or a comment. A name such as "#1" in front of numbers is data.
-    fn is_blank(&self) -> bool {
-        let is_comment = self.cell(0).starts_with(b"#");
-        self.cells().all(|cell| cell.is_empty() || (is_comment && parse_number(cell, None).is_none()))
+/// Puts `unit` under `name`, unless it adds no word to it.
+fn add_unit(name: &mut String, unit: &str) {
+    let is_new = |word: &str| !name.split(|c: char| !c.is_alphanumeric()).any(|own| own == word);
+    if unit.split(|c: char| !c.is_alphanumeric()).any(|word| !word.is_empty() && is_new(word)) {
+        name.extend(["\n", unit]);
     }
 }
 
 /// What one of the first rows holds, if it is split at some separator.
+#[derive(Default)]
 struct Surveyed {
-    cells: ByteRecord,
+    cells: Vec<String>,
     end: usize,
     filled: usize,
     numbers: usize,
@@ -223,48 +208,40 @@ struct Surveyed {
     commas: usize,
 }
 
-fn survey(sample: &[u8], separator: u8) -> Vec<Surveyed> {
-    let (mut reader, mut cells, mut rows) = (reader(sample, separator), ByteRecord::new(), Vec::new());
-    while rows.len() < SAMPLE_ROWS && reader.read_byte_record(&mut cells).unwrap_or(false) {
-        let end = reader.position().byte() as usize;
-        let mut row = Surveyed { cells: cells.clone(), end, filled: 0, numbers: 0, points: 0, commas: 0 };
-        for cell in cells.iter().map(<[u8]>::trim_ascii).filter(|cell| !cell.is_empty()) {
-            row.filled += 1;
-            if parse_number(cell, None).is_some() {
-                row.numbers += 1;
-                row.points += usize::from(cell.contains(&b'.'));
-                row.commas += usize::from(cell.contains(&b','));
+impl Surveyed {
+    fn of(row: &Row, end: usize) -> Self {
+        let mut surveyed = Self { end, ..Self::default() };
+        for cell in row.cells() {
+            surveyed.cells.push(String::from_utf8_lossy(cell).into());
+            surveyed.filled += usize::from(!cell.is_empty());
+            if number::parse(cell, None).is_some() {
+                surveyed.numbers += 1;
+                surveyed.points += usize::from(cell.contains(&b'.'));
+                surveyed.commas += usize::from(cell.contains(&b','));
             }
         }
-        rows.extend((row.filled > 0).then_some(row));
+        surveyed
     }
-    rows
+
+    fn names(&self) -> impl Iterator<Item = String> {
+        self.cells.iter().map(|cell| cell.trim_start_matches(['#', '%']).trim().replace('\n', " "))
+    }
+
+    /// A row from before the first fix may have no numbers, but it has a time.
+    fn has_clock(&self) -> bool {
+        let mut threes = self.cells.iter().flat_map(|cell| cell.as_bytes().windows(3));
+        threes.any(|three| matches!(three, [b'0'..=b'9', b':', b'0'..=b'9']))
+    }
 }
 
-fn reader(text: &[u8], separator: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text)
-}
-
-fn parse_number(cell: &[u8], decimal_mark: Option<u8>) -> Option<f64> {
-    let with_comma = || {
-        let mut digits = [0; 64];
-        let digits = digits.get_mut(..cell.len())?;
-        digits.iter_mut().zip(cell).for_each(|(to, &from)| *to = if from == b',' { b'.' } else { from });
-        fast_float2::parse(digits).ok()
-    };
-    let number: Option<f64> = match decimal_mark {
-        Some(b'.') => fast_float2::parse(cell).ok(),
-        Some(_) if cell.contains(&b'.') => None,
-        Some(_) => with_comma(),
-        None => fast_float2::parse(cell).ok().or_else(with_comma),
-    };
-    // Some locales save a true minus sign.
-    let negative = || {
-        let digits =
-            cell.strip_prefix("−".as_bytes()).filter(|digits| digits.first().is_some_and(u8::is_ascii_digit))?;
-        parse_number(digits, decimal_mark).map(|number| -number)
-    };
-    number.filter(|number| number.is_finite()).or_else(negative)
+fn survey(sample: &[u8], separator: u8) -> Vec<Surveyed> {
+    let (mut block, mut surveyed) = (Block::new(sample, separator, None), Vec::new());
+    while surveyed.len() < SAMPLE_ROWS && block.advance() {
+        let rows =
+            (0..block.len()).map(|at| Surveyed::of(&block.row(at), block.end_of(at))).filter(|row| row.filled > 0);
+        surveyed.extend(rows.take(SAMPLE_ROWS - surveyed.len()));
+    }
+    surveyed
 }
 
 fn line_end_byte(text: &[u8]) -> u8 {
@@ -277,7 +254,7 @@ fn line_ends(text: &[u8]) -> u64 {
 
 /// Just past the last line end that is not inside quotes; with a stray quote, past the very last.
 fn end_of_last_row(text: &[u8]) -> Option<usize> {
-    let quotes = |part| memchr::memchr_iter(b'"', part).count();
+    let quotes = |part: &[u8]| memchr::memchr(b'"', part).map_or(0, |_| memchr::memchr_iter(b'"', part).count());
     let ends = || memchr::memrchr_iter(line_end_byte(text), text).map(|end| end + 1);
     let (mut before, mut counted_to) = (quotes(text), text.len());
     let outside_quotes = ends().take(SAMPLE_ROWS).find(|&end| {

@@ -85,3 +85,13 @@ fn rays_meet_the_ellipsoid_at_its_axes() {
         assert_eq!(EcefRay { direction, ..inwards }.hit_ellipsoid(0.0), None);
     }
 }
+
+#[test]
+fn the_axes_agree_with_the_systems_sine_and_cosine() {
+    for step in -3600..=3600 {
+        let place = Geodetic { lat_deg: f64::from(step) / 40.0, lon_deg: f64::from(step) / 9.99, height_m: 0.0 };
+        let [(sin_lat, cos_lat), (sin_lon, cos_lon)] = [place.lat_deg, place.lon_deg].map(|a| a.to_radians().sin_cos());
+        let up = DVec3::new(cos_lat * cos_lon, cos_lat * sin_lon, sin_lat);
+        assert!(place.ecef_from_enu_axes().z_axis.distance(up) < 2e-15, "{place:?}");
+    }
+}

@@ -239,3 +239,54 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_row_of_units_counts_as_units_in_the_names() {
+    let rows = "0,a,47,11,1000\n2000,a,47,11,1100\n";
+    let named = open("a.csv", format!("time_ms,id,lat,lon,alt_ft_agl\n{rows}"));
+    assert_near(drone(&named, 0, 2.0).position, DVec3::Z * 1100.0 * 0.3048, 1e-3);
+    for units in ["ms,-,deg,deg,ft AGL", "[ms],,,,(feet above ground)", "#ms,,°,°,ft\n,,,,agl"] {
+        assert!(open("a.csv", format!("time,id,lat,lon,alt\n{units}\n{rows}")) == named, "{units}");
+    }
+    for (alt, unit) in [("alt", "yd"), ("alt", "100 ft"), ("alt_m", "ft")] {
+        let message = refusal("a.csv", format!("time,id,lat,lon,{alt}\nms,,deg,deg,{unit}\n{rows}"));
+        assert_says(&message, &[alt, unit, "--length-unit"]);
+    }
+}
+
+#[test]
+fn cells_are_those_of_the_csv_crate_and_numbers_those_of_std() {
+    let mut chance = fastrand::Rng::with_seed(5);
+    for quotes in ["", "\""] {
+        let mut text = String::from("a,b,c\n1.5,2.5,3.5\n");
+        let letters: Vec<_> = format!("{}..--+e :/,,,,,,{quotes}", "0123456789".repeat(6)).chars().collect();
+        for _ in 0..5000 {
+            text.push('7');
+            text.extend((0..chance.usize(..150)).map(|_| chance.choice(&letters).unwrap()));
+            text += chance.choice(["\n", "\r\n", "\n\n"]).unwrap();
+        }
+        let mut expected =
+            ::csv::ReaderBuilder::new().flexible(true).from_reader(text.trim_end().as_bytes()).into_records();
+        let mut table = geoswarm::formats::table::Table::new(text.trim_end().as_bytes()).unwrap();
+        let compare = |row: &geoswarm::formats::table::Row| {
+            for (column, cell) in expected.next().unwrap().unwrap().iter().chain([""]).map(str::trim).enumerate() {
+                let number = cell.parse::<f64>().ok().filter(|number| number.is_finite());
+                assert_eq!(row.text(column), cell);
+                assert_eq!(row.try_number(column).map(f64::to_bits), number.map(f64::to_bits), "{cell}");
+            }
+            Ok(())
+        };
+        table.for_each_row(compare).unwrap();
+        assert!(expected.next().is_none());
+    }
+}
+
+#[test]
+fn dates_that_share_a_minute_keep_their_own_seconds_and_offset() {
+    let times = ["00:58.25+00:00", "00:59.50+00:00", "00:59.50-01:00", "01:00.75+00:00", "01:07.00+00:00"];
+    let rows = times.map(|time| format!("2025-06-01T18:{time},0,0,1\n")).concat();
+    let options = LogOptions { max_gap: Some(1e4), ..LogOptions::default() };
+    let show = open_with(&[("a.csv", format!("t,x,y,z\n{rows}").as_bytes())], &options).unwrap().value;
+    let ends: Vec<_> = show.tracks[0].path.segments().map(|segment| segment.end_s).collect();
+    assert_eq!(ends, [1.25, 2.5, 8.75, 3601.25]);
+}
