@@ -14,33 +14,37 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 # Only the call is timed, which leaves pandas' import out.
 PANDAS = """
 import sys, time, pandas
 start, cpu = time.perf_counter(), time.process_time()
-pandas.read_csv(sys.argv[1])
+pandas.read_csv(sys.argv[1], sep=sys.argv[2], decimal="," if sys.argv[2] == ";" else ".")
 print(time.perf_counter() - start, time.process_time() - cpu)
 """
 
 
-def write_log(path: Path, megabytes: int, vehicles: int, wide: bool) -> None:
+def write_log(path: Path, megabytes: int, vehicles: int, wide: bool, dates: bool, semicolons: bool) -> None:
     """Vehicles that circle at 10 Hz, each at its own place and pace."""
     chance = random.Random(1)
     homes = [(47 + chance.random() / 10, 8 + chance.random() / 10, chance.uniform(0.01, 0.1)) for _ in range(vehicles)]
+    locale = str.maketrans(",.", ";,") if semicolons else {}
     with path.open("w") as file:
-        file.write("time,id,lat,lon,alt" + (",vx,vy,vz,heading,battery\n" if wide else "\n"))
-        step = 0
-        while file.tell() < megabytes * 1e6:
+        file.write(("time,id,lat,lon,alt" + (",vx,vy,vz,heading,battery\n" if wide else "\n")).translate(locale))
+        step = size = 0
+        while size < megabytes * 1e6:
+            unix_s = 1.7e9 + step / 10
+            when = datetime.fromtimestamp(unix_s, UTC).isoformat(timespec="milliseconds") if dates else f"{unix_s:.1f}"
             for vehicle, (lat, lon, pace) in enumerate(homes):
                 angle = pace * step / 10
                 sin, cos = math.sin(angle), math.cos(angle)
-                row = f"{1.7e9 + step / 10:.1f},uav{vehicle},{lat + sin / 1e3:.7f},{lon + cos / 1e3:.7f},{520 + sin * 9:.2f}"
+                row = f"{when},uav{vehicle},{lat + sin / 1e3:.7f},{lon + cos / 1e3:.7f},{520 + sin * 9:.2f}"
                 if wide:
                     row += f",{-75 * pace * sin:.3f},{111 * pace * cos:.3f},{9 * pace * cos:.3f}"
                     row += f",{-math.degrees(angle) % 360:.1f},{100 - step % 80}"
-                file.write(row + "\n")
+                size += file.write((row.translate(locale) if semicolons else row) + "\n")
             step += 1
 
 
@@ -64,15 +68,23 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, default=1000)
     parser.add_argument("--vehicles", type=int, default=1000)
     parser.add_argument("--wide", action="store_true", help="add velocity, heading and battery columns")
+    parser.add_argument("--dates", action="store_true", help="write ISO dates, which pandas leaves as text")
+    parser.add_argument("--semicolons", action="store_true", help="with decimal commas")
     parser.add_argument("--runs", type=int, default=3, help="the fastest of each counts")
     parser.add_argument("--geoswarm", default="target/release/geoswarm")
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "log.csv"
-        write_log(path, args.megabytes, args.vehicles, args.wide)
+        write_log(path, args.megabytes, args.vehicles, args.wide, args.dates, args.semicolons)
         megabytes = path.stat().st_size / 1e6
-        commands = {"geoswarm": [args.geoswarm, "info", str(path)], "pandas": [sys.executable, "-c", PANDAS, str(path)]}
+        commands = {
+            "geoswarm": [args.geoswarm, "info", "--json", str(path)],
+            "pandas": [sys.executable, "-c", PANDAS, str(path), ";" if args.semicolons else ","],
+        }
+        facts = json.loads(subprocess.run(commands["geoswarm"], check=True, stdout=subprocess.PIPE).stdout)
+        if facts["drone_count"] != args.vehicles:
+            sys.exit(f"geoswarm found {facts['drone_count']} vehicles")
         runs = [
             {name: measure(command, name == "pandas") for name, command in commands.items()} for _ in range(args.runs)
         ]
