@@ -99,8 +99,13 @@ pub(super) fn auto_number(ui: &mut Ui, value: &mut Option<f64>, first: f64, rang
 }
 
 /// A line that shows `value` until it is edited. Returns the new text when it is entered or left.
-pub(super) fn entry(ui: &mut Ui, value: impl Display, hint: &str) -> Option<String> {
-    entry_in(ui, value, |ui, text| ui.add(line(text, hint)))
+pub(super) fn entry(ui: &mut Ui, name: &str, value: impl Display, hint: &str) -> Option<String> {
+    entry_in(ui, value, |ui, text| ui.add(line(text, hint)).accessible_name(name))
+}
+
+/// An [`entry`] beside its name.
+pub(super) fn entry_row(ui: &mut Ui, name: &str, value: impl Display, hint: &str) -> Option<String> {
+    row(ui, name, |ui| entry(ui, name, value, hint))
 }
 
 /// As [`entry`], in a text box of the caller's.

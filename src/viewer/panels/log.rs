@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::formats::log::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
-use crate::viewer::widgets::{auto_number, entry, menu, row};
+use crate::viewer::widgets::{auto_number, entry_row, menu, row};
 
 const FROM_FILE: &str = "As the file says";
 
@@ -50,7 +50,7 @@ pub(super) fn options(ui: &mut Ui, options: &mut LogOptions) {
             ("Y", &mut options.y_column, FROM_FILE),
             ("Z", &mut options.z_column, FROM_FILE),
         ] {
-            if let Some(typed) = row(ui, label, |ui| entry(ui, text.as_deref().unwrap_or_default(), hint)) {
+            if let Some(typed) = entry_row(ui, label, text.as_deref().unwrap_or_default(), hint) {
                 *text = Some(typed).filter(|typed| !typed.trim().is_empty());
             }
         }

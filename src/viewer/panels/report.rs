@@ -75,7 +75,11 @@ fn chart(ui: &mut Ui, series: &Series, limit: f64, time_s: f64) -> Option<f64> {
     let plot = Plot::new("chart").height(120.0).include_y(0.0).y_axis_min_width(24.0).grid_spacing(24.0..=120.0);
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
     let plot = plot.allow_axis_zoom_drag(false).show_x(false).show_y(false).grid_color(theme::LINE);
-    let shown = plot.x_axis_formatter(|mark, _| format!("{} s", mark.value)).show(ui, |plot| {
+    let least_step_s = series.points.last().map_or(0.0, |point| point.0) / 4.0;
+    let round_steps_s = [1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0];
+    let step_s = round_steps_s.into_iter().find(|&step_s| step_s >= least_step_s).unwrap_or(least_step_s.round());
+    let plot = plot.x_grid_spacer(egui_plot::uniform_grid_spacer(move |_| [step_s; 3]));
+    let shown = plot.x_axis_formatter(|mark, _| clock(mark.value).replace(".0", "")).show(ui, |plot| {
         for run in series.points.split(|(_, value)| value.is_none()).filter(|run| !run.is_empty()) {
             let points: Vec<_> = run.iter().filter_map(|&(t, value)| Some([t, value?])).collect();
             plot.line(Line::new("", points).color(theme::ACCENT).width(1.5));

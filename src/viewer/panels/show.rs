@@ -8,7 +8,7 @@ use crate::scene::{Document, View};
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
 use crate::viewer::theme::ROW_HEIGHT;
-use crate::viewer::widgets::{self, clock, figure, grouped, note, row, section};
+use crate::viewer::widgets::{clock, entry_row, figure, grouped, note, section};
 
 pub(super) fn ui(ui: &mut Ui, desk: &mut Desk, storyboard: &mut StoryboardPanel) {
     if desk.scene.live_fleet().is_some() {
@@ -19,7 +19,7 @@ pub(super) fn ui(ui: &mut Ui, desk: &mut Desk, storyboard: &mut StoryboardPanel)
         if document.files.is_empty() {
             storyboard.ui(ui, desk, &mut document.steps);
             section(ui, "Shows and logs");
-            note(ui, "Skybrush .skyc or CSV, position CSV, CZML, MAVLink .tlog");
+            note(ui, "Skybrush shows; CSV, CZML and MAVLink logs");
             if ui.button("Open…").clicked() {
                 desk.ask_for(Purpose::Open);
             }
@@ -68,7 +68,7 @@ fn opened(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
 
 fn finder(ui: &mut Ui, desk: &mut Desk) {
     section(ui, "Find a drone");
-    if let Some(name) = row(ui, "Name", |ui| widgets::entry(ui, "", "All or part of its name")) {
+    if let Some(name) = entry_row(ui, "Name", "", "All or part of its name") {
         let found = desk.scene.find(&name).ok_or_else(|| format!("no drone is called {name:?}"));
         if let Some(id) = desk.messages.or_tell(found) {
             desk.scene.pick(Some(id));

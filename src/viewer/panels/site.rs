@@ -7,7 +7,7 @@ use crate::geodesy::{Coordinates, geoid_height_m};
 use crate::scene::{Datum, Document, Light, Scene, Site, TileChoice, View};
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
-use crate::viewer::widgets::{self, FileRequest, choice, entry, note, number, row, section};
+use crate::viewer::widgets::{self, FileRequest, choice, entry, entry_row, note, number, row, section};
 
 pub(super) fn ui(ui: &mut Ui, desk: &mut Desk) {
     desk.edit(ui, |ui, desk, document| {
@@ -23,7 +23,7 @@ fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
     let (placement, is_known) = (content.placement(), content.has_known_site());
     let origin = placement.site().origin();
     let shown = site.origin.unwrap_or(Coordinates { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height_m: None });
-    let typed = ui.name_inputs("Coordinates", |ui| entry(ui, shown, "Latitude, longitude, and perhaps a height"));
+    let typed = entry(ui, "Coordinates", shown, "Latitude, longitude, and perhaps a height");
     if let Some(typed) = typed {
         let parsed = Some(typed).filter(|typed| !typed.trim().is_empty()).map(|typed| typed.parse()).transpose();
         site.origin = desk.messages.or_tell(parsed).unwrap_or(site.origin);
@@ -92,8 +92,7 @@ fn look(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
     let lights = [(Light::Day, "Day"), (Light::Dusk, "Dusk"), (Light::Night, "Night"), (Light::At(moment), "Date")];
     row(ui, "Light", |ui| choice(ui, light, &lights));
     if let Light::At(moment) = *light {
-        if let Some(typed) = row(ui, "Starts at", |ui| entry(ui, moment.strftime("%F %R%:z"), "2027-06-21 21:30+02:00"))
-        {
+        if let Some(typed) = entry_row(ui, "Starts at", moment.strftime("%F %R%:z"), "2027-06-21 21:30+02:00") {
             *light = desk.messages.or_tell(typed.parse()).unwrap_or(*light);
         }
         let minute = moment.as_second().rem_euclid(86_400) / 60;

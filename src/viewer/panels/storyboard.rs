@@ -95,7 +95,8 @@ fn title(ui: &mut Ui, step: &Step, index: usize, count: usize, is_open: bool) ->
 fn settings(ui: &mut Ui, desk: &mut Desk, step: &mut Step, index: usize) {
     let before = step.clone();
     if let Shape::Text(text) = &mut step.shape {
-        let typed = ui.name_inputs("Text of the step", |ui| widgets::entry_in(ui, &text, step::text_box));
+        let typed =
+            widgets::entry_in(ui, &text, |ui, text| step::text_box(ui, text).accessible_name("Text of the step"));
         typed.into_iter().for_each(|typed| *text = typed);
     }
     row(ui, "Hold", |ui| ui.add(number(&mut step.hold_s, 0.0..=3600.0, " s")));

@@ -10,7 +10,7 @@ use crate::scene::{Document, View};
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
 use crate::viewer::messages::Tone;
-use crate::viewer::widgets::{self, choice, entry, grouped, note, number, row, section};
+use crate::viewer::widgets::{self, choice, entry, entry_row, grouped, note, number, row, section};
 
 const PRESETS: [&[usize]; 2] = [&[50, 200, 500, 1_000, 2_000], &[5_000, 10_000, 100_000, 1_000_000]];
 
@@ -76,7 +76,7 @@ fn fleet(ui: &mut Ui, desk: &mut Desk, fleet: &mut Fleet) {
             choice(ui, &mut fleet.count, &presets.iter().map(|&count| (count, grouped(count))).collect::<Vec<_>>());
         }
     });
-    if let Some(typed) = row(ui, "Count", |ui| entry(ui, grouped(fleet.count), "")) {
+    if let Some(typed) = entry_row(ui, "Count", grouped(fleet.count), "") {
         match parse_count(&typed) {
             Some(count) => fleet.count = count,
             None => {
@@ -108,7 +108,7 @@ fn model(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
         *model = Default::default();
     }
     row(ui, "Width", |ui| {
-        let size = ui.allocate_ui([70.0, 24.0].into(), |ui| entry(ui, model.size, "auto"));
+        let size = ui.allocate_ui([70.0, 24.0].into(), |ui| entry(ui, "Width", model.size, "auto"));
         size.response.on_hover_text("auto, metres such as 0.5, or a scale such as 0.001x");
         model.size = size.inner.and_then(|typed| desk.messages.or_tell(typed.parse())).unwrap_or(model.size);
         ui.weak("Forward");

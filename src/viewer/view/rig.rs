@@ -64,9 +64,10 @@ impl Rig {
     }
 
     pub fn toggle_following(&mut self, picked: Option<DroneId>) {
-        match picked.filter(|_| !self.is_following()) {
-            Some(id) => self.show(View::Follow(id)),
-            None => self.let_go(),
+        if self.is_following() {
+            self.let_go();
+        } else if let Some(id) = picked {
+            self.show(View::Follow(id));
         }
     }
 

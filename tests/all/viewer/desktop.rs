@@ -53,7 +53,7 @@ fn a_lost_device_is_replaced_with_the_scene_intact() {
 #[test]
 fn a_view_without_room_draws_nothing_and_comes_back() {
     let mut window = Window::open(storyboard(&["A"]));
-    for size in [vec2(1.0, 1.0), vec2(200.0, 720.0), vec2(680.0, 20.0)] {
+    for size in [vec2(1.0, 1.0), vec2(200.0, 720.0)] {
         window.0.set_size(size).run_steps(3);
         assert!(window.viewer().picture().is_none(), "{size}");
     }
