@@ -93,7 +93,7 @@ fn telemetry_logs() {
         assert!((top_m - number(&expected["max_relative_alt_m"])).abs() < 0.5, "{top_m}");
         for speed in show.tracks[0].path.segments().map(|segment| segment.derivative().points()[0]) {
             let reported = number(&expected["max_reported_speed_xy"]);
-            assert!(speed.truncate().length() < 1.3 * reported && speed.z.abs() < 8.0, "{name}: {speed}");
+            assert!(speed.truncate().length() < 1.3 * reported && speed.z.abs() < 5.0, "{name}: {speed}");
         }
         for sample in list(&expected["samples"]).iter().filter(|sample| sample["lat"] != 0.0) {
             let [unix_s, lat, lon, alt, heading] =

@@ -116,7 +116,7 @@ fn a_simulator_that_runs_fast_keeps_the_times_of_arrival() {
 
 #[test]
 fn positions_from_before_home_is_set_are_not_at_sea_level() {
-    let path = path_of([(0, 0, 200, 200), (1000, 1000, 200, 200), (2000, 2000, 590_000, 0)].into_iter());
+    let path = path_of([(0, 0, 1500, 1500), (1000, 1000, 1700, 1700), (2000, 2000, 590_000, 0)].into_iter());
     assert!((fastest(&path) - 0.2).abs() < 1e-3, "{}", fastest(&path));
 }
 
