@@ -21,7 +21,7 @@ mod trails;
 mod update;
 mod upload_plan;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -107,6 +107,16 @@ impl Columns {
     }
 }
 
+/// Where `update_all` writes until it knows that the whole batch is good. There is nothing in it to copy.
+#[derive(Default)]
+struct Spare(Columns);
+
+impl Clone for Spare {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 /// Drones of one model at one site. A drone's *slot* is its index in order of id.
 #[derive(Clone)]
 pub struct Swarm {
@@ -116,8 +126,7 @@ pub struct Swarm {
     ids: Vec<DroneId>,
     next_id: u32,
     columns: Columns,
-    /// Where `update_all` writes until it knows that the whole batch is good.
-    spare: Columns,
+    spare: Spare,
     structure: Version,
     bounds: Version,
     matrices: Journal,
@@ -133,7 +142,7 @@ impl Swarm {
             ids: Vec::new(),
             next_id: 0,
             columns: Columns::default(),
-            spare: Columns::default(),
+            spare: Spare::default(),
             structure: Version::fresh(),
             bounds: Version::fresh(),
             matrices: Journal::new(),
@@ -298,7 +307,10 @@ impl Swarm {
 
 /// The built-in quadcopter at its own size, prepared once.
 pub(crate) fn builtin_airframe() -> Arc<Airframe> {
-    static BUILTIN: LazyLock<Arc<Airframe>> =
-        LazyLock::new(|| Arc::new(Airframe::new(Arc::new(Model::builtin()), Fit::default())));
-    BUILTIN.clone()
+    static BUILTIN: OnceLock<Arc<Airframe>> = OnceLock::new();
+    // Made outside the lock: while rayon bakes it, this very thread may be handed another job that asks for it.
+    BUILTIN.get().cloned().unwrap_or_else(|| {
+        let made = Arc::new(Airframe::new(Arc::new(Model::builtin()), Fit::default()));
+        BUILTIN.get_or_init(|| made).clone()
+    })
 }

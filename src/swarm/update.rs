@@ -42,9 +42,9 @@ impl Swarm {
 
     /// Replaces every drone with `drone(slot)`, on all cores. This is the fast way to move a whole swarm.
     pub fn update_all(&mut self, drone: impl Fn(usize) -> Drone + Sync) -> Result<(), SwarmError> {
-        self.spare.resize(self.len());
+        self.spare.0.resize(self.len());
         let old = &self.columns;
-        let tasks = self.spare.tasks_from(0).enumerate().map(|(task, (positions, rotations, lights))| {
+        let tasks = self.spare.0.tasks_from(0).enumerate().map(|(task, (positions, rotations, lights))| {
             let (first, mut differences) = (task * DRONES_PER_TASK, Differences::default());
             let packed = record::pack(
                 positions.len(),
@@ -71,7 +71,7 @@ impl Swarm {
         });
         let tasks = tasks.collect::<Result<Vec<_>, SwarmError>>()?;
 
-        std::mem::swap(&mut self.columns, &mut self.spare);
+        std::mem::swap(&mut self.columns, &mut self.spare.0);
         let matrices = dirty_from_bits(tasks.iter().flat_map(|task| task.matrices), self.len());
         let colours = dirty_from_bits(tasks.iter().flat_map(|task| task.colours), self.len());
         self.note_changes(matrices, colours, tasks.iter().any(|task| task.bounds));
