@@ -5,6 +5,8 @@ use image::GrayImage;
 use parley::FontData;
 use rusttype::{Font, Glyph, GlyphId, IntoGlyphId, PositionedGlyph, Scale, point};
 
+use super::FontFace;
+
 /// The most pixels along a side of the picture.
 const MAX_SIDE_PX: f32 = 60_000.0;
 
@@ -43,14 +45,36 @@ pub(super) fn coverage(runs: &[GlyphRun], pixels: f32) -> Option<GrayImage> {
     let glyphs = positioned(runs, TRIAL_EM_PX * zoom);
     let (corner, size) = pixel_box(&glyphs)?;
     let mut image = GrayImage::new(size.x as u32, size.y as u32);
-    for (glyph, bounds) in glyphs.iter().filter_map(|glyph| Some((glyph, glyph.pixel_bounding_box()?))) {
-        let (left, top) = ((bounds.min.x - corner.x as i32) as u32, (bounds.min.y - corner.y as i32) as u32);
+    draw(glyphs, corner, &mut image);
+    Some(image)
+}
+
+impl FontFace {
+    /// One line in the font of a file, with a margin, made smaller where it would be too wide.
+    pub(crate) fn draw_line(bytes: &[u8], text: &str, height_px: f32, max_width_px: u32) -> Option<GrayImage> {
+        let font = Font::try_from_bytes(bytes)?;
+        let lay_out = |height_px: f32| font.layout(text, Scale::uniform(height_px), point(0.4 * height_px, height_px));
+        let last = lay_out(1.0).last()?;
+        let width_in_heights = last.position().x + last.unpositioned().h_metrics().advance_width + 0.4;
+        let height_px = height_px.min(max_width_px as f32 / width_in_heights);
+        let width_px = ((width_in_heights * height_px) as u32).min(max_width_px);
+        let mut strip = GrayImage::new(width_px, (1.4 * height_px) as u32);
+        draw(lay_out(height_px), Vec2::ZERO, &mut strip);
+        Some(strip)
+    }
+}
+
+/// Adds the glyphs' ink to an image whose top left is at `corner`.
+fn draw<'a>(glyphs: impl IntoIterator<Item = PositionedGlyph<'a>>, corner: Vec2, image: &mut GrayImage) {
+    for glyph in glyphs {
+        let Some(bounds) = glyph.pixel_bounding_box() else { continue };
+        let (left, top) = (bounds.min.x - corner.x as i32, bounds.min.y - corner.y as i32);
         glyph.draw(|x, y, coverage| {
-            let pixel = &mut image[(left + x, top + y)].0[0];
-            *pixel = pixel.saturating_add((coverage * 255.0).round() as u8);
+            if let Some(pixel) = image.get_pixel_mut_checked(x.wrapping_add_signed(left), y.wrapping_add_signed(top)) {
+                pixel[0] = pixel[0].saturating_add((coverage * 255.0).round() as u8);
+            }
         });
     }
-    Some(image)
 }
 
 fn positioned(runs: &[GlyphRun], em_px: f32) -> Vec<PositionedGlyph<'_>> {
