@@ -9,7 +9,6 @@ use crate::Drone;
 use crate::formation::{Flight, Points, Step, Storyboard};
 use crate::formats;
 use crate::formats::buildings::{self, Buildings};
-
 use crate::job::{Loaded, Progress};
 use crate::show::{Location, Placement, Show};
 use crate::tiles::Terrain;

@@ -115,7 +115,7 @@ pub struct LimitOverrides {
 
 impl LimitOverrides {
     /// These limits, and for the rest those of `base`.
-    pub fn over(self, base: Self) -> Self {
+    pub(crate) fn over(self, base: Self) -> Self {
         Self {
             min_distance_m: self.min_distance_m.or(base.min_distance_m),
             max_altitude_m: self.max_altitude_m.or(base.max_altitude_m),

@@ -12,7 +12,7 @@ use super::error::absolute;
 use super::{Document, SceneError};
 use crate::camera::Orbit;
 use crate::files::write_whole;
-use crate::formation::Fleet;
+use crate::formation::{Fleet, Step};
 use crate::formats::FormatError;
 
 /// The version of the scene files that are written, and the newest that is read.
@@ -24,6 +24,7 @@ impl Document {
     /// Reads a scene file. The paths in it count from its folder, and the servers in it are off.
     pub fn read(path: &Path) -> Result<Self, SceneError> {
         let mut document = read_text(path).and_then(|text| parse(&text)).map_err(|error| error.in_file(path))?;
+        document.validate().map_err(|error| SceneError::in_file(path, error))?;
         if let Some(share) = document.paths_mut().find(|named| is_network_share(named)) {
             let problem =
                 format!("{} is on the network; name it by a drive letter or a relative path", share.display());
@@ -38,6 +39,8 @@ impl Document {
     /// URL that was typed with a key in it is left out, since scene files get passed on.
     pub fn write(&self, path: &Path) -> Result<Vec<String>, SceneError> {
         self.validate()?;
+        // A file with such a step could not be opened again.
+        self.steps.iter().try_for_each(Step::validate)?;
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             return Err(SceneError::in_file(path, "a scene file's name must end in .toml"));
         }

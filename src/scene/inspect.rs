@@ -6,8 +6,9 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::site::above_sea_m;
-use super::{Scene, Stage};
+use super::{Content, Scene, Stage};
 use crate::geodesy::Geodetic;
+use crate::live::Fleet;
 use crate::swarm::DroneId;
 
 /// What the inspector shows of a drone.
@@ -54,20 +55,16 @@ impl Scene {
 
     /// What to call a drone.
     pub fn name_of(&self, id: DroneId) -> String {
-        let status = self.live_fleet().and_then(|fleet| fleet.status(id.0 as usize));
-        status.map_or_else(|| self.content().name_of(id.0 as usize), |status| status.name.to_owned())
+        name_of(id, self.content(), self.live_fleet())
     }
 
     /// The drone with this name in any letter case, or else the first whose name contains it.
     pub fn find(&self, name: &str) -> Option<DroneId> {
         let wanted = Some(name.trim().to_lowercase()).filter(|name| !name.is_empty())?;
         let (content, fleet) = (self.content(), self.live_fleet());
-        let names = |id: &DroneId| match fleet.and_then(|fleet| fleet.status(id.0 as usize)) {
-            Some(status) => status.name.to_lowercase(),
-            None => content.name_of(id.0 as usize).to_lowercase(),
-        };
-        let ids = || self.swarm().ids().iter().copied();
-        ids().find(|id| names(id) == wanted).or_else(|| ids().find(|id| names(id).contains(&wanted)))
+        let names = self.swarm().ids().par_iter().map(|&id| (id, name_of(id, content, fleet).to_lowercase()));
+        let matches = names.filter(|(_, name)| name.contains(&wanted));
+        matches.map(|(id, name)| (name != wanted, id)).min().map(|(_, id)| id)
     }
 
     /// All about a drone; `None` while it has no position.
@@ -93,6 +90,11 @@ impl Scene {
             is_stale: status.is_some_and(|status| status.stale),
         })
     }
+}
+
+fn name_of(id: DroneId, content: &Content, fleet: Option<&Fleet>) -> String {
+    let status = fleet.and_then(|fleet| fleet.status(id.0 as usize));
+    status.map_or_else(|| content.name_of(id.0 as usize), |status| status.name.to_owned())
 }
 
 impl Stage {

@@ -47,7 +47,7 @@ impl Scene {
     /// Returns how soon to poll again if no news comes.
     pub(super) fn poll_live(&mut self) -> Option<Duration> {
         let (Live { fleet, close_pairs, paired_at, has_had_fix }, swarm) = (self.live.as_mut()?, &mut self.stage.swarm);
-        let document = &self.editor.wanted;
+        let document = &self.editor.history.wanted.document;
         fleet.poll(swarm.site());
         let next_poll = fleet.poll_again_in();
         if paired_at.elapsed() >= PAIRS_EVERY || next_poll != Some(Duration::ZERO) {

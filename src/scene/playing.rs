@@ -122,7 +122,7 @@ impl Scene {
     /// Gives up the loading or planning that is under way.
     pub fn cancel_work(&mut self) {
         self.give_up_loading();
-        self.steering.cancel();
+        self.stop_steering();
     }
 
     /// What the user has not been told yet.
@@ -143,11 +143,6 @@ impl Scene {
     /// The drones as of the last [`Scene::advance`].
     pub fn swarm(&self) -> &Swarm {
         &self.stage.swarm
-    }
-
-    /// Shows or hides the metre grid around the site.
-    pub fn set_grid(&mut self, shows: bool) {
-        self.stage.scenery.grid = shows;
     }
 
     /// The present frame, for a renderer.

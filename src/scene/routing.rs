@@ -55,8 +55,9 @@ impl Role {
             "skyc" => Self::Drones,
             _ => match kind_of(path) {
                 FileKind::Formation if *log == LogOptions::default() => Self::Points,
-                FileKind::Zones if is_named(&["fence"]) => Self::Fence,
-                FileKind::Zones if is_named(&["building"]) || mentions_buildings(path) => Self::Buildings,
+                // A defence ministry's zones are the very opposite of a fence.
+                FileKind::Zones if name.replace("defence", "").contains("fence") => Self::Fence,
+                FileKind::Zones if is_named(&["building"]) || has_building_tags(path) => Self::Buildings,
                 FileKind::Zones => Self::KeepOut,
                 FileKind::Formation | FileKind::Show | FileKind::Unknown => Self::Drones,
             },
@@ -69,7 +70,7 @@ impl Role {
     }
 
     /// Whether a path is named like a font.
-    pub fn is_font(path: &Path) -> bool {
+    pub(crate) fn is_font(path: &Path) -> bool {
         ["ttf", "otf", "ttc"].contains(&extension(path).as_str())
     }
 }
@@ -81,10 +82,14 @@ fn holds_tiles(folder: &Path) -> bool {
     folder.is_dir() && (0..=MAX_ZOOM).any(|zoom| has_folders(folder.join(zoom.to_string())))
 }
 
-fn mentions_buildings(path: &Path) -> bool {
+/// Whether a key starts with `building`. A value, as in a zone called "building site", does not count.
+fn has_building_tags(path: &Path) -> bool {
     let mut start = Vec::new();
     _ = File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
-    memchr::memmem::find(&start, b"\"building").is_some()
+    memchr::memmem::find_iter(&start, b"\"building").any(|at| {
+        let after_word = start[at + 1..].split(|&byte| byte == b'"').nth(1);
+        after_word.is_some_and(|after| after.trim_ascii_start().starts_with(b":"))
+    })
 }
 
 impl Document {
@@ -130,7 +135,7 @@ impl Document {
     }
 
     /// Gives every step of text this font. Fails if there is none.
-    pub fn set_font(&mut self, font: &Path) -> Result<(), SceneError> {
+    pub(crate) fn set_font(&mut self, font: &Path) -> Result<(), SceneError> {
         let texts = self.steps.iter_mut().filter(|step| matches!(step.shape, Shape::Text(_)));
         match texts.map(|step| step.font = Some(font.to_owned())).count() {
             0 => Err(SceneError::in_file(font, "there is no text to set in this font")),

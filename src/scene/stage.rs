@@ -110,7 +110,7 @@ impl Stage {
     }
 
     /// Makes frames wait for their tiles, unless `progress` is cancelled, and forgets the ground of earlier frames.
-    pub fn wait_for_tiles(&mut self, progress: &Progress) {
+    pub(crate) fn wait_for_tiles(&mut self, progress: &Progress) {
         (self.scenery.loading, self.scenery.drawn) = (Loading::Wait(progress.clone()), DrawnGround::default());
     }
 

@@ -27,12 +27,6 @@ impl Steering {
     pub fn progress(&self) -> Option<&Progress> {
         self.shaper.progress().or(self.router.progress())
     }
-
-    pub fn cancel(&mut self) {
-        self.shaper.cancel();
-        self.router.cancel();
-        self.asked = None;
-    }
 }
 
 impl Scene {
@@ -78,12 +72,22 @@ impl Scene {
         (real_s * rate).min(flight.arrival_s() - self.clock.time_s()).max(usual_s)
     }
 
-    /// A fleet of another size forms what the last one did.
-    pub(super) fn steer_new_drones(&mut self) {
-        let step = self.steering.asked.take().or(self.steering.target.take());
-        self.steering.cancel();
-        self.steering.asked = step.filter(|_| self.flight().is_some());
-        self.start_shaping();
+    /// A fleet of another size forms what the last one did. A show that has not made way forgets what was asked.
+    pub(super) fn steer_after_load(&mut self, has_new_drones: bool) {
+        if has_new_drones || self.flight().is_none() {
+            let step = self.steering.asked.take().or(self.steering.target.take());
+            self.stop_steering();
+            self.steering.asked = step.filter(|_| self.flight().is_some());
+            self.start_shaping();
+        }
+    }
+
+    pub(super) fn stop_steering(&mut self) {
+        if self.steering.router.progress().is_some() {
+            self.give_up_route();
+        }
+        self.steering.shaper.cancel();
+        self.steering.asked = None;
     }
 
     pub(super) fn collect_flight(&mut self, wait: bool) {
@@ -94,12 +98,18 @@ impl Scene {
                 self.start_routing(Some(formation));
             }
         }
-        if let Some(flight) = self.steering.router.take(wait).and_then(|routed| self.or_tell(routed)) {
-            self.set_flight(flight.departing_after(self.clock.time_s()));
-            self.clock.set_playing(true);
-            self.subject_version += 1;
-            self.stage.content.flight_step.clone_from(&self.steering.target);
-        }
+        let Some(routed) = self.steering.router.take(wait) else { return };
+        let Some(flight) = self.or_tell(routed) else { return self.give_up_route() };
+        self.set_flight(flight.departing_after(self.clock.time_s()));
+        self.clock.set_playing(true);
+        self.subject_version += 1;
+        self.stage.content.flight_step.clone_from(&self.steering.target);
+    }
+
+    /// The drones hover where they halted for it, and their target is the last one that had a route.
+    fn give_up_route(&mut self) {
+        self.steering.router.cancel();
+        self.steering.target.clone_from(&self.stage.content.flight_step);
     }
 
     fn leave_show(&mut self) {

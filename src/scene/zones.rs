@@ -13,6 +13,8 @@ use crate::tiles::Terrain;
 
 /// Zones farther from the site are checked but not drawn: a country's file holds thousands.
 const DRAWN_WITHIN_M: f64 = 30_000.0;
+/// A file may hold more corners than a GPU's buffer does. Past this many, long rings are drawn more coarsely.
+const DRAWN_CORNERS: usize = 100_000;
 
 #[derive(Debug)]
 pub(super) struct Zones {
@@ -57,6 +59,19 @@ impl Zones {
                 kind: if (kind == PrismKind::Fence) == (index == 0) { PrismKind::Fence } else { PrismKind::KeepOut },
             }));
         }
+        thin_out(&mut prisms);
         prisms
     }
+}
+
+fn thin_out(prisms: &mut Vec<Prism>) {
+    const LEAST_CORNERS: usize = 16;
+    let stride = prisms.iter().map(|prism| prism.ring.len()).sum::<usize>().div_ceil(DRAWN_CORNERS);
+    let mut kept = 0;
+    prisms.retain_mut(|Prism { ring, .. }| {
+        *ring = ring.iter().copied().step_by(stride.min(ring.len() / LEAST_CORNERS).max(1)).collect();
+        kept += ring.len();
+        // Only tens of thousands of small zones near the site come to this.
+        kept <= 4 * DRAWN_CORNERS
+    });
 }

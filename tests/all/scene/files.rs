@@ -77,6 +77,7 @@ fn a_mistake_is_named_with_its_line() {
         ("version = 1\n[fleet]\ncount = \"many\"", "line 3: invalid type"),
         ("version = 1\n[[step]]\ntext = \"A\"\n[[step]]\ntext = \" \"", "line 4: the text is blank"),
         ("version = 1\nlight = \"day", "line 2: "),
+        ("version = 1\n[limits]\nmin_distance_m = -1", ""),
         ("version = 2\nholograms = true", "line 1: version 2 needs a newer geoswarm"),
         ("[package]\nname = \"other\"", "not a scene file"),
         ("", "not a scene file"),
@@ -123,6 +124,39 @@ fn each_kind_of_file_finds_its_role() {
     ] {
         assert_eq!(Role::of(&fixture(name), &Default::default()).unwrap(), role, "{name}");
     }
+}
+
+#[test]
+fn zones_to_keep_out_of_are_not_taken_for_a_fence_or_buildings_by_a_stray_word() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, properties, role) in [
+        ("defence-areas.geojson", "{}", Role::KeepOut),
+        ("geofence.geojson", "{}", Role::Fence),
+        ("a.geojson", r#"{"name": "building site", "kind": "building"}"#, Role::KeepOut),
+        ("a.geojson", r#"{"building:levels" : 3}"#, Role::Buildings),
+    ] {
+        let polygon = r#"{"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1], [0, 0]]]}"#;
+        let path = folder.path().join(name);
+        fs::write(&path, format!(r#"{{"type": "Feature", "properties": {properties}, "geometry": {polygon}}}"#))
+            .unwrap();
+        assert_eq!(Role::of(&path, &Default::default()).unwrap(), role, "{name} {properties}");
+    }
+}
+
+#[test]
+fn a_zone_with_very_many_corners_is_drawn_with_fewer() {
+    let corner = |i: u32| (f64::from(i % 250_000) / 250_000.0 * std::f64::consts::TAU).sin_cos();
+    let ring: Vec<_> = (0..=250_000).map(corner).map(|(x, y)| format!("[{:.9},{:.9}]", 0.1 * x, 0.1 * y)).collect();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("lake.geojson");
+    fs::write(&path, format!(r#"{{"type": "Polygon", "coordinates": [[{}]]}}"#, ring.join(","))).unwrap();
+    let mut document = Document { keep_out: vec![path], ..document(1, &[]) };
+    document.site.origin = "0, 0, 0".parse().ok();
+    let stage = Stage::load(&document, &Progress::default()).unwrap().value;
+    let drawn = &stage.scenery().prisms[0].ring;
+    assert!((50_000..=100_000).contains(&drawn.len()), "{}", drawn.len());
+    // A tenth of a degree of latitude at the equator is 11,057 m.
+    assert!(drawn.iter().any(|corner| corner.y < -11_050.0) && drawn.iter().any(|corner| corner.y > 11_050.0));
 }
 
 #[test]

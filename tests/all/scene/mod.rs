@@ -3,6 +3,7 @@
 mod editing;
 mod files;
 mod playing;
+mod saving;
 mod views;
 
 use std::path::{Path, PathBuf};

@@ -111,3 +111,25 @@ fn a_live_fleet_gives_the_site_and_flags_close_pairs() {
     let details = scene.details(DroneId(2)).unwrap();
     assert!(details.name == "v3" && details.enu.truncate().length() < 0.01 && details.age.is_some(), "{details:?}");
 }
+
+#[test]
+fn text_that_was_taken_back_is_not_flown_to_later() {
+    let mut scene = load(document(30, &["A"]));
+    scene.fly_to(Step::text("I"));
+    scene.undo();
+    scene.finish_work();
+    scene.edit(|document| document.steps.clear());
+    scene.finish_work();
+    assert_eq!(scene.target(), None);
+}
+
+#[test]
+fn a_route_that_is_cancelled_leaves_the_target_that_is_exported() {
+    let mut scene = load(document(30, &[]));
+    scene.fly_to(Step::text("I"));
+    scene.finish_work();
+    scene.cruise();
+    scene.cancel_work();
+    let cues = scene.content().to_show(&Progress::default()).unwrap().cues.len();
+    assert_eq!((scene.target(), cues), (Some(&Step::text("I")), 1));
+}

@@ -1,0 +1,94 @@
+//! Saving never puts one scene over another's file.
+
+use std::fs;
+use std::path::PathBuf;
+
+use geoswarm::scene::{Document, Light, Scene};
+use tempfile::TempDir;
+
+use super::{document, errors, load, wait_until};
+
+/// A scene that has `a.toml` open, with 10 drones, and the paths of that and of `b.toml`, with 20.
+fn two_files() -> (Scene, [PathBuf; 2], TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["a.toml", "b.toml"].map(|name| folder.path().join(name));
+    document(10, &[]).write(&paths[0]).unwrap();
+    document(20, &[]).write(&paths[1]).unwrap();
+    let mut scene = load(Document::default());
+    scene.open(&paths[..1]);
+    scene.finish_work();
+    (scene, paths, folder)
+}
+
+fn file_and_count(scene: &Scene) -> (PathBuf, usize) {
+    (scene.file().unwrap().into(), scene.document().fleet.count)
+}
+
+#[test]
+fn a_document_keeps_its_file_while_it_loads_and_through_undo() {
+    let (mut scene, [a, b], _folder) = two_files();
+    scene.open(std::slice::from_ref(&b));
+    assert_eq!(file_and_count(&scene), (b.clone(), 20));
+    scene.undo();
+    scene.finish_work();
+    assert_eq!(file_and_count(&scene), (a.clone(), 10));
+    scene.redo();
+    assert_eq!((file_and_count(&scene), scene.has_unsaved_changes()), ((b, 20), false));
+    scene.cancel_work();
+    assert_eq!(file_and_count(&scene), (a, 10));
+}
+
+#[test]
+fn a_file_with_a_bad_limit_is_not_opened() {
+    let (mut scene, [a, b], _folder) = two_files();
+    fs::write(&b, "version = 1\n[limits]\nmin_distance_m = -1").unwrap();
+    scene.open(&[b]);
+    scene.finish_work();
+    assert!(errors(&mut scene)[0].contains("b.toml"));
+    assert_eq!(file_and_count(&scene), (a, 10));
+}
+
+#[test]
+fn a_file_that_is_mended_after_a_failed_reload_is_read_again() {
+    let (mut scene, [a, _], _folder) = two_files();
+    fs::write(&a, "version = 1\nlight = \"day\"\n[[step]]\nimage = \"missing.png\"").unwrap();
+    let mut failures = Vec::new();
+    for _ in (0..6000).take_while(|_| {
+        scene.advance(0.0);
+        failures = errors(&mut scene);
+        failures.is_empty()
+    }) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    assert!(failures[0].contains("missing.png"));
+    assert_eq!((scene.document(), scene.has_unsaved_changes()), (&document(10, &[]), false));
+
+    document(30, &[]).write(&a).unwrap();
+    wait_until(&mut scene, |scene| scene.swarm().len() == 30);
+    scene.undo();
+    assert_eq!((file_and_count(&scene), scene.has_unsaved_changes()), ((a, 10), true));
+}
+
+#[test]
+fn a_file_that_is_dropped_with_a_scene_file_is_an_unsaved_change() {
+    let (mut scene, [_, b], _folder) = two_files();
+    scene.open(&[b, super::fixture("ring.svg")]);
+    scene.finish_work();
+    assert!(scene.has_unsaved_changes());
+}
+
+#[test]
+fn the_light_outlasts_another_edit_that_fails() {
+    let mut scene = load(document(10, &[]));
+    scene.edit(|document| document.model.file = Some("missing.glb".into()));
+    scene.edit(|document| document.light = Light::Day);
+    scene.finish_work();
+    assert_eq!(scene.document(), &Document { light: Light::Day, ..document(10, &[]) });
+}
+
+#[test]
+fn a_scene_that_could_not_be_read_back_is_not_written() {
+    let (_, [a, _], _folder) = two_files();
+    assert!(document(5, &[" "]).write(&a).is_err());
+    assert_eq!(Document::read(&a).unwrap(), document(10, &[]));
+}
