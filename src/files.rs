@@ -21,6 +21,10 @@ impl Draft {
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::other("it exists and is not a regular file"));
         }
+        // Renaming would replace it all the same.
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it exists and is read-only"));
+        }
         // `create_new` gives the permissions of any new file; tempfile's own are private.
         let folder = destination.parent().unwrap_or(&destination);
         let file = tempfile::Builder::new().prefix(".geoswarm-").make_in(folder, |path| File::create_new(path))?;

@@ -88,7 +88,7 @@ struct StepArgs {
 #[derive(Args)]
 struct SiteArgs {
     /// The site, in degrees; without HEIGHT it stands on the terrain [default: the file's own]
-    #[arg(long, value_name = "LAT,LON[,HEIGHT]", value_parser = values::origin, allow_hyphen_values = true)]
+    #[arg(long, value_name = "LAT,LON[,HEIGHT]", allow_hyphen_values = true)]
     origin: Option<Coordinates>,
     /// What HEIGHT is above [default: sea]
     #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "sea|ellipsoid")]

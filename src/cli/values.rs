@@ -5,7 +5,6 @@ use std::str::FromStr;
 use glam::{DVec3, UVec2};
 
 use crate::MAX_DRONES;
-use crate::geodesy::{Coordinates, CoordinatesError};
 use crate::swarm::MAX_COORDINATE_M;
 
 const MAX_TIME_S: f64 = 1e9;
@@ -22,12 +21,6 @@ pub(super) fn count(text: &str) -> Result<usize, String> {
     count
         .filter(|count| (1..=MAX_DRONES).contains(count))
         .ok_or(format!("expected a whole number from 1 to {MAX_DRONES}"))
-}
-
-/// Two or three plain numbers are LAT,LON[,HEIGHT], even where their commas could be decimal marks.
-pub(super) fn origin(text: &str) -> Result<Coordinates, CoordinatesError> {
-    let is_plain = numbers::<f64, 2>(text, &[',']).is_some() || numbers::<f64, 3>(text, &[',']).is_some();
-    if is_plain { text.replace(',', ", ").parse() } else { text.parse() }
 }
 
 pub(super) fn seconds(text: &str) -> Result<f64, String> {

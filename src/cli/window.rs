@@ -39,6 +39,8 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
     use crate::viewer::{self, ViewerOptions};
 
     let document = args.document(matches)?;
+    // Declared first, so that it outlives the scene that writes it.
+    let _recording;
     let mut scene = if stdin || !listen.is_empty() {
         anyhow::ensure!(
             document.files.is_empty() && document.steps.is_empty(),
@@ -46,7 +48,10 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
         );
         warn_of_unused(matches, &[group::FLEET], "on a live fleet");
         let lines = stdin.then(|| Box::new(std::io::stdin()) as _);
-        with_progress(|progress| Scene::live(document, LiveOptions { listen, lines, record, wake: None }, progress))?
+        let options = LiveOptions { listen, lines, record: record.clone(), wake: None };
+        let scene = with_progress(|progress| Scene::live(document, options, progress))?;
+        _recording = record.map(Recording);
+        scene
     } else {
         with_progress(|progress| Scene::load(document, progress))?
     };
@@ -59,4 +64,17 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
     }
     let drawing = &args.drawing;
     Ok(viewer::run(scene, ViewerOptions { culling: drawing.cull, detail: drawing.lod, quality: drawing.quality })?)
+}
+
+/// A recording that this run has made. One that stays empty is removed, as it would only block the next run.
+#[cfg(feature = "viewer")]
+struct Recording(PathBuf);
+
+#[cfg(feature = "viewer")]
+impl Drop for Recording {
+    fn drop(&mut self) {
+        if self.0.metadata().is_ok_and(|file| file.len() == 0) {
+            _ = std::fs::remove_file(&self.0);
+        }
+    }
 }

@@ -8,7 +8,7 @@ mod report;
 mod video;
 
 pub use ffmpeg::VIDEO_EXTENSIONS;
-pub use numbered::is_numbered;
+pub(crate) use numbered::is_numbered;
 pub use picture::{ExportError, save_picture};
 pub use report::{report_html, save_report};
 pub use video::{MAX_FRAMES, Span, save_video};

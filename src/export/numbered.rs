@@ -25,7 +25,7 @@ pub(super) struct NumberedPngs {
 }
 
 /// Whether a file's name has a place for a frame's number, such as `%04d`.
-pub fn is_numbered(path: &Path) -> bool {
+pub(crate) fn is_numbered(path: &Path) -> bool {
     split_at_number(&path.file_name().unwrap_or_default().to_string_lossy()).is_some()
 }
 

@@ -22,7 +22,8 @@ mod trails;
 
 pub use earth::*;
 pub use in_flight::FrameStats;
-pub use patch::{Upload, upload_bandwidth};
+pub use patch::Upload;
+pub(crate) use patch::upload_bandwidth;
 pub use pending::{PendingPick, PendingPicture};
 pub use renderer::{RenderError, Renderer};
 pub use settings::{Culling, Detail, Draws, Quality, Settings, Uploads};

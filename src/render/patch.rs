@@ -128,7 +128,7 @@ impl Patch {
 }
 
 /// Measures how many bytes a second reach the GPU the way that poses do: the floor for a moving swarm.
-pub fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
+pub(crate) fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
     const WORDS: usize = 6_000_000;
     const ROUNDS: usize = 20;
     let (mut patch, column) = (Patch::new(gpu, WORDS, 4), vec![[1_u8; 4]; WORDS]);

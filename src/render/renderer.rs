@@ -83,6 +83,7 @@ impl Renderer {
         self.in_flight.make_room(gpu)?;
         let start = Instant::now();
 
+        // A frame that fails leaves nothing behind, or what it never sent would count as seen.
         let old = self.drawn.take();
         let (drones, trails, canvas) =
             old.map_or_else(Default::default, |old| (Some(old.drones), old.trails, Some(old.canvas)));

@@ -1,5 +1,6 @@
 //! Writing the drones of a show into a zip, under names that do no harm.
 
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use zip::write::{PreparedZipFile, SimpleFileOptions};
@@ -30,7 +31,7 @@ pub(super) fn write(
     };
     progress.begin("Writing", names.len() as u64);
     write_whole(path, |file| {
-        let mut zip = ZipWriter::new(file);
+        let mut zip = ZipWriter::new(FailsOnce { file: Some(file), position: 0 });
         pack(first)?.into_iter().try_for_each(|entry| zip.add_prepared_file(entry))?;
         for (batch, names) in names.chunks(BATCH).enumerate() {
             let packed = try_map(names, |index, name| {
@@ -39,9 +40,45 @@ pub(super) fn write(
             })?;
             packed.into_iter().flatten().try_for_each(|entry| zip.add_prepared_file(entry))?;
         }
-        zip.finish()?;
-        Ok(())
+        let lost = || io::Error::other("a part of it could not be written");
+        Ok(zip.finish()?.file.map(drop).ok_or_else(lost)?)
     })
+}
+
+/// After its first error it takes everything and writes nothing. A `ZipWriter` that is dropped tries to finish
+/// its file, and would print a second error on stderr.
+struct FailsOnce<W> {
+    file: Option<W>,
+    position: u64,
+}
+
+impl<W> FailsOnce<W> {
+    fn attempt<T>(&mut self, pretended: T, act: impl FnOnce(&mut W) -> io::Result<T>) -> io::Result<T> {
+        self.file.as_mut().map_or(Ok(pretended), act).inspect_err(|_| self.file = None)
+    }
+}
+
+impl<W: Write> Write for FailsOnce<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.position += bytes.len() as u64;
+        self.attempt((), |file| file.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.attempt((), W::flush)
+    }
+}
+
+impl<W: Seek> Seek for FailsOnce<W> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let pretended = if let SeekFrom::Start(position) = to { position } else { self.position };
+        self.position = self.attempt(pretended, |file| file.seek(to))?;
+        Ok(self.position)
+    }
+
+    fn stream_position(&mut self) -> io::Result<u64> {
+        Ok(self.position)
+    }
 }
 
 /// A name for each drone that any system can unpack, and that sorts in the drones' order.

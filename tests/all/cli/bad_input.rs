@@ -69,6 +69,7 @@ fn what_is_missing_from_the_machine_is_named() {
     assert_eq!(with("sample --count 3", "WGPU_ADAPTER_NAME", "no such adapter").stdout.lines().count(), 4);
     if cfg!(target_os = "linux") {
         desk.run("--count 5").assert_refused("geoswarm render");
+        desk.run("--stdin --record flight.csv").assert_refused("geoswarm render");
     }
     assert_eq!(desk.names(), [""; 0]);
 }
@@ -109,4 +110,26 @@ fn a_closed_pipe_is_no_failure() {
 fn a_full_disk_is_reported() {
     let full = std::fs::File::create("/dev/full").unwrap();
     Ran::from(Desk::new().command("sample --origin 0,0").stdout(full).output().unwrap()).assert_refused("No space");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_show_that_does_not_fit_on_the_disk_gets_one_line() {
+    let desk = Desk::new();
+    desk.write("a.skyc", "old");
+    let script = "trap '' XFSZ; ulimit -f 2; exec \"$0\" export --count 100 --text I -o a.skyc";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_geoswarm")]).current_dir(desk.path(""));
+    Ran::from(shell.output().unwrap()).assert_refused("a.skyc");
+    assert_eq!((desk.names(), std::fs::read(desk.path("a.skyc")).unwrap()), (vec!["a.skyc".into()], b"old".into()));
+}
+
+#[test]
+fn a_read_only_file_is_not_replaced() {
+    let desk = Desk::new();
+    desk.write("a.toml", "old");
+    let mut permissions = desk.path("a.toml").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(desk.path("a.toml"), permissions).unwrap();
+    desk.run("export -o a.toml").assert_refused("read-only");
 }
