@@ -51,6 +51,7 @@ pub(super) fn bearing(ui: &mut Ui, scene: &Scene, site: &mut Site) {
             let slider =
                 Slider::new(&mut bearing_deg, 0.0..=359.0).show_value(false).clamping(egui::SliderClamping::Edits);
             ui.add(slider.smart_aim(false).max_decimals(0))
+                .accessible_name("Bearing")
                 .on_hover_text("The compass direction that the audience faces");
             ui.name_inputs("Bearing in degrees", |ui| {
                 ui.add(number(&mut bearing_deg, -360.0..=360.0, "°").speed(0.25))

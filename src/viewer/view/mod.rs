@@ -138,7 +138,13 @@ impl SceneView {
         if self.corner_px.is_none() || is_held {
             return;
         }
-        let response = ui.interact(view, ui.scope_id().with("view"), Sense::CLICK | Sense::DRAG);
+        // The strip along the panel is its handle for resizing.
+        let handle = ui.style().interaction.resize_grab_radius_side;
+        let response = ui.interact(
+            view.with_min_x((view.left() + handle).min(view.right())),
+            ui.scope_id().with("view"),
+            Sense::CLICK | Sense::DRAG,
+        );
         let pointer = response.interact_pointer_pos().or(response.hover_pos());
         let pointer_px = pointer.map(|at| pixel(at, scale) - corner_px.as_dvec2());
         // Before the next frame is drawn, as a click is meant for what the user saw.

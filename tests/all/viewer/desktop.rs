@@ -59,7 +59,7 @@ fn a_view_without_room_draws_nothing_and_comes_back() {
     }
     window.0.set_size(SIZE).run_steps(3);
     let (corner_px, size_px) = window.picture_place();
-    window.drag(Pos2::new(corner_px.x as f32, 300.0), vec2(600.0, 0.0));
+    window.drag(Pos2::new(corner_px.x as f32 - 2.0, 300.0), vec2(600.0, 0.0));
     assert!(window.viewer().picture().is_none_or(|(picture, _)| picture.texture().width() < size_px.x / 10));
     window.viewer().renderer().gpu().health().unwrap();
 }

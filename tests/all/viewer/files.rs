@@ -48,6 +48,7 @@ fn closing_asks_only_when_work_would_be_lost() {
     window.viewer_mut().request_close();
     window.0.run_steps(3);
     window.click("Save");
+    window.until(|window| window.shows("Path"));
     window.enter("Path", folder.path().join("show").to_str().unwrap());
     assert!(window.viewer().is_closed());
     let saved = Document::read(&folder.path().join("show.toml")).unwrap();
