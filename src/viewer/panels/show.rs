@@ -12,8 +12,9 @@ use crate::viewer::widgets::{clock, entry_row, figure, grouped, note, section};
 
 pub(super) fn ui(ui: &mut Ui, desk: &mut Desk, storyboard: &mut StoryboardPanel) {
     if desk.scene.live_fleet().is_some() {
-        live::ui(ui, desk);
-        return finder(ui, desk);
+        // First, as the lists below come and go, and would move the box from under the user's typing.
+        finder(ui, desk);
+        return live::ui(ui, desk);
     }
     desk.edit(ui, |ui, desk, document| {
         if document.files.is_empty() {
