@@ -97,6 +97,8 @@ fn a_broken_file_gives_a_message_and_leaves_the_scene() {
     window.drop_file(&model);
     window.until(|window| window.shows("Dismiss") && window.shows("Built-in quadcopter"));
     assert!(window.shows("broken.glb"));
+    // The message drops into the place of the progress bar.
+    window.0.run_steps(3);
     window.click("Dismiss");
     assert!(!window.shows("broken.glb"));
 }
