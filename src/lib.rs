@@ -42,6 +42,7 @@ pub mod render;
 pub mod safety;
 pub mod scene;
 pub mod show;
+mod srgb;
 pub mod swarm;
 pub mod tiles;
 #[cfg(feature = "viewer")]

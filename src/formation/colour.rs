@@ -4,6 +4,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::FormationError;
+use crate::srgb::light_from_srgb;
 
 /// An sRGB colour, written `#rrggbb`, `#rgb` or by a common name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,11 +34,7 @@ impl Colour {
 
     /// The same colour in the linear RGB of a drone's light.
     pub fn light(self) -> [u8; 3] {
-        self.0.map(|code| {
-            let encoded = f32::from(code) / 255.0;
-            let linear = if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) };
-            (linear * 255.0).round() as u8
-        })
+        self.0.map(|code| light_from_srgb(f32::from(code) / 255.0))
     }
 }
 

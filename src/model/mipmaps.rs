@@ -56,8 +56,7 @@ impl Transfer {
 
     pub fn of(srgb: bool) -> &'static Self {
         static LINEAR: LazyLock<Transfer> = LazyLock::new(|| Transfer::new(|v| v));
-        static SRGB: LazyLock<Transfer> =
-            LazyLock::new(|| Transfer::new(|v| if v <= 0.04045 { v / 12.92 } else { ((v + 0.055) / 1.055).powf(2.4) }));
+        static SRGB: LazyLock<Transfer> = LazyLock::new(|| Transfer::new(crate::srgb::linear_from_srgb));
         if srgb { &SRGB } else { &LINEAR }
     }
 

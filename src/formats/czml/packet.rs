@@ -199,10 +199,9 @@ fn interval(text: &str) -> Result<Interval, FormatError> {
 fn colour(json: &serde_json::Value) -> Option<[u8; 3]> {
     let levels = |key: &str, full: f64| {
         let [red, green, blue, _] = <[f64; 4]>::deserialize(&json[key]).ok()?;
-        Some([red, green, blue].map(|level| level / full))
+        Some([red, green, blue].map(|level| (level / full) as f32))
     };
-    let linear = |level: f64| if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) };
-    Some(levels("rgba", 255.0).or_else(|| levels("rgbaf", 1.0))?.map(|level| (linear(level) * 255.0).round() as u8))
+    Some(levels("rgba", 255.0).or_else(|| levels("rgbaf", 1.0))?.map(crate::srgb::light_from_srgb))
 }
 
 fn one_or_many<'a, T: Deserialize<'a>>(json: Option<&'a RawValue>) -> Result<Vec<T>, FormatError> {
