@@ -7,10 +7,11 @@ use super::TileId;
 use super::id::degrees_from_square;
 use super::pyramid::{Fetched, Pyramid};
 use super::raster::{Pixel, Raster};
+use super::water::flood;
 use crate::geodesy::EQUATORIAL_RADIUS_M;
 use crate::model::Mipmaps;
 
-/// Metres above sea level; NaN where the tile has no data.
+/// Metres above sea level, of the water where there is any; NaN where the tile has no data.
 impl Pixel for f32 {
     const EMPTY: Self = Self::NAN;
 
@@ -20,7 +21,7 @@ impl Pixel for f32 {
 
     /// Over the heights that Earth has, red is 0 to 3 in Terrain-RGB and 84 to 175 in Terrarium,
     /// so the two cannot be mistaken for each other.
-    fn from_image(image: &RgbaImage) -> Result<Vec<Self>, String> {
+    fn from_image(image: &RgbaImage, id: TileId) -> Result<Vec<Self>, String> {
         let pixels: &[[u8; 4]] = image.as_chunks().0;
         let has_data = |&[r, g, b, a]: &[u8; 4]| a > 0 && [r, g, b] != [0; 3];
         let count =
@@ -35,7 +36,13 @@ impl Pixel for f32 {
             true => (f64::from(u32::from_be_bytes([0, r, g, b])) * step_m + zero_m) as f32,
             false => Self::EMPTY,
         };
-        Ok(pixels.iter().map(height).collect())
+        let (mut heights, side) = (pixels.iter().map(height).collect::<Vec<_>>(), image.width() as usize);
+        let degrees_of = |x: usize, y: usize| {
+            degrees_from_square(id.square_from_tile((DVec2::new(x as f64, y as f64) + 0.5) / side as f64))
+        };
+        let lons_deg: Vec<_> = (0..side).map(|x| degrees_of(x, 0).1).collect();
+        heights.chunks_mut(side.max(1)).enumerate().for_each(|(y, row)| flood(row, degrees_of(0, y).0, &lons_deg));
+        Ok(heights)
     }
 }
 

@@ -23,6 +23,7 @@ mod select;
 mod server;
 mod source;
 mod terrain;
+mod water;
 mod workers;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

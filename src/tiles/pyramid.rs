@@ -122,7 +122,7 @@ impl<P: Pixel> Pyramid<P> {
                 }
             };
             let Some(image) = image else { return Ok(None) };
-            Ok(Some(Arc::new(Raster { width: image.width() as usize, pixels: P::from_image(&image)? })))
+            Ok(Some(Arc::new(Raster { width: image.width() as usize, pixels: P::from_image(&image, id)? })))
         };
         read().map_err(|cause| TileError::Tile { name: self.outline.name.clone(), id, cause })
     }

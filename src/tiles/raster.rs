@@ -2,6 +2,7 @@ use std::io::Cursor;
 
 use image::{ImageFormat, ImageReader, Limits, RgbaImage};
 
+use super::TileId;
 use crate::model::Mipmaps;
 
 /// The largest tile file that is read.
@@ -30,7 +31,7 @@ pub(super) trait Pixel: Copy + Send + Sync + 'static {
     /// Where there is no data.
     const EMPTY: Self;
     fn mean(four: [Self; 4]) -> Self;
-    fn from_image(image: &RgbaImage) -> Result<Vec<Self>, String>;
+    fn from_image(image: &RgbaImage, id: TileId) -> Result<Vec<Self>, String>;
 }
 
 /// sRGB with premultiplied alpha.
@@ -41,7 +42,7 @@ impl Pixel for [u8; 4] {
         std::array::from_fn(|channel| (four.iter().map(|pixel| u16::from(pixel[channel])).sum::<u16>() / 4) as u8)
     }
 
-    fn from_image(image: &RgbaImage) -> Result<Vec<Self>, String> {
+    fn from_image(image: &RgbaImage, _: TileId) -> Result<Vec<Self>, String> {
         let premultiplied = |&[r, g, b, a]: &Self| {
             let scale = |channel: u8| (u16::from(channel) * u16::from(a) / 255) as u8;
             [scale(r), scale(g), scale(b), a]

@@ -37,7 +37,7 @@ impl Terrain {
     }
 
     /// The ground's height above sea level by the finest tile there is, which is the surface drawn
-    /// close up. `None` where the source has no data; there the ground is drawn at sea level.
+    /// close up. Over water it is the water's. `None` where the source has no data; there the ground is drawn at sea level.
     ///
     /// The first call for an area blocks while its tiles are read. A tile that should exist but
     /// cannot be had is an error, never a coarser answer.

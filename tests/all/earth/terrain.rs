@@ -20,6 +20,20 @@ fn the_finest_tile_answers_and_the_surface_is_continuous_across_tiles() {
 }
 
 #[test]
+fn water_stands_over_the_sea_floor_but_known_depressions_keep_their_depth() {
+    let folder = folder_of(&[("0/0/0.png", png(1024, |_, _| [127, 176, 0, 255]))]);
+    let terrain = Terrain::open(&source_at(folder.path())).unwrap();
+    let (off_sydney, off_tel_aviv, jericho) = ((-33.9, 152.0), (32.0, 34.0), (31.8, 35.4));
+    let (caspian, lake_michigan) = ((42.0, 50.5), (43.5, -87.0));
+    for ((lat_deg, lon_deg), height_m) in
+        [(off_sydney, 0.0), (off_tel_aviv, 0.0), (jericho, -80.0), (caspian, -27.0), (lake_michigan, 176.0)]
+    {
+        let found_m = terrain.height_above_sea_m(lat_deg, lon_deg).unwrap().unwrap();
+        assert!((found_m - height_m).abs() < 1e-3, "{found_m} at {lat_deg}, {lon_deg}");
+    }
+}
+
+#[test]
 fn a_server_is_asked_once_and_its_failure_is_no_height() {
     let server = TileServer::start(|request| match request.id {
         id if id.x < 1 << id.z >> 1 => reply("500 Internal Server Error", b""),
@@ -44,6 +58,6 @@ fn heights_agree_with_an_independent_decoder_in_both_encodings() {
             ["lat_deg", "lon_deg", "height_m"].map(|key| row[key].parse::<f64>().unwrap());
         let found_m = terrain.height_above_sea_m(lat_deg, lon_deg).unwrap().unwrap();
         // The table's places are rounded to 6 mm, on slopes of up to 4 in 1.
-        assert!((found_m - height_m).abs() < 0.03, "{found_m} for {row:?}");
+        assert!((found_m - height_m.max(0.0)).abs() < 0.03, "{found_m} for {row:?}");
     }
 }
