@@ -4,6 +4,7 @@
 //! leaves the sorted flights as they are.
 
 mod envelope;
+mod fence;
 mod prism;
 mod terrain;
 
@@ -20,7 +21,8 @@ use crate::geodesy::{Geodetic, Height, SiteFrame};
 use crate::job::Progress;
 use crate::show::{Placement, Show};
 use envelope::{Obstacle, Tightest, mapped};
-use prism::{Fence, Prism};
+use fence::Fence;
+use prism::Prism;
 use terrain::{PAD_HEIGHT_M, PAD_RADIUS_M, Terrain};
 
 /// The ground's height above sea level at a latitude and longitude in degrees, where it is known.
@@ -101,7 +103,7 @@ impl Envelope {
 
         let mut found = Vec::new();
         for zones in fences.iter().filter(|zones| !zones.is_empty()) {
-            let fence = Fence(zones.iter().map(|zone| Prism::new(zone, &map, &flown, true)).collect());
+            let fence = Fence::of(zones.iter().map(|zone| Prism::new(zone, &map, &flown, true)).collect());
             found.extend(measure(Kind::Fence, Some(&zones[0].name), &fence, FAR_M)?);
         }
         let zones = keep_out.par_iter().map(|zone| measure(Kind::KeepOut, Some(&zone.name), &prism(zone), FAR_M));

@@ -11,13 +11,10 @@ use crate::safety::zone::on_map;
 
 /// A zone to stay out of.
 pub(super) struct Prism {
-    plan: Polygon,
-    floor_m: f64,
-    ceiling_m: f64,
+    pub plan: Polygon,
+    pub floor_m: f64,
+    pub ceiling_m: f64,
 }
-
-/// Zones that together are the space to stay in.
-pub(super) struct Fence(pub Vec<Prism>);
 
 impl Prism {
     /// Where heights count from uneven ground, a fence takes the tightest reading and any other zone the widest.
@@ -46,7 +43,7 @@ impl Prism {
     }
 
     /// The least and greatest distance that a point of the hull of `points` can have; inside it is negative.
-    fn distances_m(&self, points: &[DVec3]) -> [f64; 2] {
+    pub fn distances_m(&self, points: &[DVec3]) -> [f64; 2] {
         let bounds = Bounds::around(points.iter().copied());
         let (low, high, centre) = (bounds.low.z, bounds.high.z, bounds.at(DVec2::splat(0.5)));
         let half_height_m = 0.5 * (self.ceiling_m - self.floor_m);
@@ -87,12 +84,6 @@ impl Prism {
 impl Obstacle for Prism {
     fn least_clearance_m(&self, points: &[DVec3]) -> f64 {
         self.distances_m(points)[0]
-    }
-}
-
-impl Obstacle for Fence {
-    fn least_clearance_m(&self, points: &[DVec3]) -> f64 {
-        self.0.iter().map(|part| -part.distances_m(points)[1]).fold(f64::MIN, f64::max)
     }
 }
 

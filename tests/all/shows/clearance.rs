@@ -61,9 +61,25 @@ fn fences_have_ceilings_holes_and_parts() {
     assert_near(clearance_m(&[between(Height::AboveGround(0.0), Height::AboveGround(35.0))]), 5.0, 0.01);
     let low = between(Height::AboveSeaLevel(0.0), Height::AboveSeaLevel(GROUND_M + 22.0));
     assert_near(clearance_m(std::slice::from_ref(&low)), -8.0, 0.01);
-    assert_near(clearance_m(&[low, between(Height::AboveGround(22.0), Height::AboveGround(99.0))]), 0.0, 0.001);
+    assert_near(clearance_m(&[low, between(Height::AboveGround(22.0), Height::AboveGround(99.0))]), 20.0, 0.01);
     let rings = vec![field.rings[0].clone(), rectangle([-9.0, 50.0], [9.0, 56.0]).rings.remove(0)];
     assert_near(clearance_m(&[Zone { rings, ..field }]), -3.0, 0.01);
+}
+
+#[test]
+fn a_seam_between_two_parts_of_a_fence_is_no_edge() {
+    let clearance_m = |north: Zone| {
+        let fences = &[vec![rectangle([-40.0, -40.0], [40.0, 50.0]), north]];
+        measured(&outward(), 0.0, Surroundings { fences, ..Default::default() }).clearances[0].m
+    };
+    let mut north = rectangle([-40.0, 50.0], [40.0, 120.0]);
+    assert_near(clearance_m(north.clone()), 20.0, 0.01);
+    north.rings[0].reverse();
+    assert_near(clearance_m(north.clone()), 20.0, 0.01);
+    assert_near(clearance_m(Zone { ceiling: Some(Height::AboveGround(37.0)), ..north }), 7.0, 0.01);
+    // Corners on the other's side, a few centimetres off, as rounded degrees leave them.
+    assert_near(clearance_m(rectangle([-12.0, 50.04], [30.0, 120.0])), 12.0, 0.05);
+    assert_near(clearance_m(rectangle([-40.0, 51.0], [40.0, 120.0])), -0.5, 0.01);
 }
 
 #[test]
