@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::motion::{self, Motion};
-use super::separation::{MAX_CLOSE_PAIRS, Separation};
+use super::separation::Separation;
 use super::violation::{Breach, Culprits};
 use super::{Clearance, Clearances, Kind, Limits, Subject, Violation};
 use crate::show::Attitude;
@@ -48,7 +48,7 @@ pub struct Report {
     pub violations: Vec<Violation>,
     /// How many drones, pairs or zones break each limit that is broken.
     pub violation_counts: BTreeMap<Kind, usize>,
-    /// False where counting stopped at [`MAX_CLOSE_PAIRS`], so that there are at least as many pairs as counted.
+    /// False where counting stopped in a pile or at [`super::MAX_CLOSE_PAIRS`], so that there are at least as many pairs as counted.
     pub counts_are_exact: bool,
     /// What was not checked, or was assumed, one sentence each.
     pub left_out: Vec<String>,
@@ -196,7 +196,7 @@ fn left_out(Subject { show, limits, vertical, .. }: &Subject, is_crowded: bool) 
         "A single corner between two pieces of a path is not counted as an acceleration.".into(),
     ];
     if is_crowded {
-        notes.push(format!("Counting stopped at {MAX_CLOSE_PAIRS} close pairs; there are more, and maybe closer."));
+        notes.push("Counting stopped among so many close pairs; there may be more, and closer.".into());
     }
     if show.tracks.iter().any(|track| track.path.absent_before || track.path.absent_after) {
         notes.push("A vehicle is not checked while it has no position.".into());

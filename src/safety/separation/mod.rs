@@ -26,6 +26,9 @@ use window::Window;
 /// Counting stops once this many pairs are too close; the closest approach is still looked for.
 pub const MAX_CLOSE_PAIRS: usize = 250_000;
 
+/// Counting also stops in a pile: when drones are, on average, too close to twice this many others.
+const PILE_PAIRS_PER_LEG: usize = 32;
+
 /// The bins are swept in this many runs, whatever the number of cores, so that ties are settled alike.
 const RUNS: usize = 16;
 /// A window that takes too much work is halved, down to this.
@@ -44,7 +47,7 @@ pub(super) struct Separation {
     /// The closest airborne pair of each bin.
     pub approaches: Vec<Option<Approach>>,
     pub breaches: HashMap<Culprits, Breach>,
-    /// Whether counting stopped at [`MAX_CLOSE_PAIRS`].
+    /// Whether counting stopped, at [`MAX_CLOSE_PAIRS`] or in a pile.
     pub is_crowded: bool,
 }
 
@@ -86,6 +89,7 @@ fn sweep(
             let legs = window.leg_count();
             let budget = 6 * (drones + legs) as i64 + 4096;
             let may_retry = can_halve && short_windows_left > 0;
+            pairs.breaches_left += (PILE_PAIRS_PER_LEG * legs) as i64;
             pairs.begin(budget, may_retry, tally.is_crowded.load(Relaxed));
             let finished = fits && neighbours.search(&window, &mut pairs).is_continue();
             tally.is_crowded.fetch_or(pairs.is_crowded, Relaxed);
@@ -119,6 +123,8 @@ struct Pairs {
     bin_closest: Option<Approach>,
     run_closest_m: f64,
     breaches: HashMap<Culprits, Breach>,
+    /// How many more times a pair may be found too close. Each window adds to it.
+    breaches_left: i64,
     is_crowded: bool,
     /// Comparisons in this window that found no violation, which a shorter window might have spared.
     work: i64,
@@ -136,6 +142,7 @@ impl Pairs {
             bin_closest: None,
             run_closest_m: f64::INFINITY,
             breaches: HashMap::new(),
+            breaches_left: MAX_CLOSE_PAIRS as i64,
             is_crowded: false,
             work: 0,
             budget: 0,
@@ -175,7 +182,8 @@ impl Pairs {
             let breach = Breach { badness: -m, t, from_s: time_at(from), to_s: time_at(to) };
             let kind = if airborne { Kind::Separation } else { Kind::Contact };
             self.breaches.entry((kind, pair)).or_insert(breach).merge(breach);
-            self.is_crowded |= self.breaches.len() > MAX_CLOSE_PAIRS;
+            self.breaches_left -= 1;
+            self.is_crowded |= self.breaches.len() > MAX_CLOSE_PAIRS || self.breaches_left < 0;
         }
         self.update_reach();
         m < too_close_m

@@ -130,6 +130,8 @@ fn crowds_are_counted_and_the_list_is_capped() {
     let report = crowd(50);
     assert_eq!((report.violation_counts[&Kind::Separation], report.violations.len()), (1225, MAX_LISTED_VIOLATIONS));
     assert!(report.counts_are_exact);
+    let pile = crowd(600);
+    assert_eq!((pile.violation_counts[&Kind::Separation], pile.counts_are_exact), (600 * 599 / 2, false));
     let report = crowd(1000);
     assert!(!report.counts_are_exact && report.verdict().contains("at least"));
     assert_eq!(report.min_separation.unwrap().m, 0.0);
