@@ -1,7 +1,5 @@
 //! Marching squares.
 
-use std::collections::BTreeMap;
-
 use glam::Vec2;
 
 use super::picture::{INK, Picture};
@@ -18,9 +16,13 @@ pub(super) fn insets(picture: &Picture, inset: f32) -> Vec<Vec<Vec2>> {
 
 /// Where a field, negative on the border, crosses zero.
 fn loops(picture: &Picture, field: impl Fn(usize) -> f32) -> Vec<Vec<Vec2>> {
-    // A crossing is named by the pixels inside and outside it. This leads from each to the next.
-    let mut next = BTreeMap::new();
     let width = picture.width;
+    // A crossing is numbered by the pixel inside it and the way out of that. None is 0, which is on the border.
+    let ways_out = [-(width as isize), -1, 1, width as isize];
+    let crossing = |inner: usize, outer: usize| {
+        4 * inner + ways_out.iter().take_while(|&&way| inner.wrapping_add_signed(way) != outer).count()
+    };
+    let (mut crossings, mut next) = (Vec::new(), vec![0_u32; 4 * picture.coverage.len()]);
     for pixel in 0..picture.coverage.len() - width - 1 {
         let corners = [pixel, pixel + 1, pixel + width + 1, pixel + width];
         let inside = corners.map(|corner| field(corner) > 0.0);
@@ -29,24 +31,21 @@ fn loops(picture: &Picture, field: impl Fn(usize) -> f32) -> Vec<Vec<Vec2>> {
         }
         for side in (0..4).filter(|&side| inside[side] && !inside[(side + 1) % 4]) {
             if let Some(back_in) = (side + 2..side + 5).find(|&corner| inside[corner % 4]) {
-                next.insert(
-                    (corners[side], corners[(side + 1) % 4]),
-                    (corners[back_in % 4], corners[(back_in - 1) % 4]),
-                );
+                let from = crossing(corners[side], corners[(side + 1) % 4]);
+                next[from] = crossing(corners[back_in % 4], corners[(back_in - 1) % 4]) as u32;
+                crossings.push(from);
             }
         }
     }
-    let point = |(inner, outer): (usize, usize)| {
+    crossings.sort_unstable();
+    let point = |crossing: usize| {
+        let (inner, outer) = (crossing / 4, (crossing / 4).wrapping_add_signed(ways_out[crossing % 4]));
         picture.point(inner).lerp(picture.point(outer), field(inner) / (field(inner) - field(outer)))
     };
-    let mut loops = Vec::new();
-    while let Some((first, mut crossing)) = next.pop_first() {
-        let mut points = vec![point(first), point(crossing)];
-        while let Some(following) = next.remove(&crossing) {
-            crossing = following;
-            points.push(point(crossing));
-        }
-        loops.push(points);
-    }
-    loops
+    let loop_from = |first: usize| {
+        let mut follow = |from: &usize| Some(std::mem::take(&mut next[*from]) as usize).filter(|&to| to != 0);
+        let second = follow(&first)?;
+        Some([first].into_iter().chain(std::iter::successors(Some(second), follow)).map(point).collect())
+    };
+    crossings.into_iter().filter_map(loop_from).collect()
 }

@@ -45,6 +45,11 @@ impl<'a> Fill<'a> {
         1.0 + 2.0 * self.area / self.perimeter / (ROW * self.pitch(count))
     }
 
+    /// Whether its edges are those of dither or noise: several times as long as the longest text's.
+    pub fn is_grainy(&self) -> bool {
+        self.perimeter > 1e6
+    }
+
     /// Whether so many dots make three rows in a stroke, and leave most gaps between strokes visibly open.
     pub fn is_legible(&self, count: usize) -> bool {
         let pitch = self.pitch(count);

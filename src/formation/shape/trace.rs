@@ -31,7 +31,7 @@ pub(super) fn trace(
     let height_m = |dots: &Dots| f64::from(dots.extent().y) * fleet.spacing_m / dots.least_gap();
     // Lines are the most legible, so they are used while they stay low, or a fill would be too coarse.
     let draw = |count: usize| {
-        if !picture.is_photo() && fill.rows_in_stroke(count) < ALWAYS_FILLED_ROWS {
+        if !picture.is_photo() && !fill.is_grainy() && fill.rows_in_stroke(count) < ALWAYS_FILLED_ROWS {
             let dots = lines.dots(count, progress)?;
             if height_m(&dots) <= HEADROOM_M || !fill.is_legible(count) {
                 return Ok(dots);

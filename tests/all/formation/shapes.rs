@@ -221,6 +221,11 @@ fn a_bad_picture_gets_a_message_with_its_name() {
         std::fs::write(&path, bytes).unwrap();
         assert!(refusal(&image(&path)).contains(&format!("logo.png: {problem}")));
     }
+    let path = folder.path().join("logo.jpg");
+    RgbImage::from_fn(200, 200, |x, y| Rgb([x as u8, y as u8, 0])).save(&path).unwrap();
+    let whole = std::fs::read(&path).unwrap();
+    std::fs::write(&path, &whole[..whole.len() * 3 / 4]).unwrap();
+    assert!(refusal(&image(&path)).ends_with("logo.jpg: the JPEG is cut short"));
 }
 
 #[test]
