@@ -30,6 +30,17 @@ pub fn open_formation(path: &Path) -> Result<Vec<FormationPoint>, FormatError> {
 
 /// As [`open_formation`], for an entry that is listed already or is in memory.
 pub fn read_formation(entry: &Entry) -> Result<Vec<FormationPoint>, FormatError> {
+    const SHORTEST_ROW: &str = "0,0,0\n";
+    if entry.size() > (MAX_DRONES * SHORTEST_ROW.len()) as u64 {
+        // Counting is many times quicker than reading.
+        let mut rows = 0;
+        entry.stream(|stream| {
+            Table::new(stream)?.for_each_row(|_| {
+                rows += 1;
+                (rows <= MAX_DRONES).then_some(()).ok_or_else(|| FormatError::too_large("points", MAX_DRONES as u64))
+            })
+        })?;
+    }
     entry.stream(|stream| {
         let mut table = Table::new(stream)?;
         let columns = Columns::of(table.dialect().header())?;
@@ -38,9 +49,6 @@ pub fn read_formation(entry: &Entry) -> Result<Vec<FormationPoint>, FormatError>
         }
         let (mut points, mut names) = (Vec::new(), HashSet::new());
         table.for_each_row(|row| {
-            if points.len() == MAX_DRONES {
-                return Err(FormatError::too_large("points", MAX_DRONES as u64));
-            }
             points.push(FormationPoint { position: columns.position(row)?, colour: columns.colour(row)? });
             match columns.name.filter(|&name| !row.cell(name).is_empty()) {
                 Some(name) if !names.insert(Box::<[u8]>::from(row.cell(name))) => {

@@ -19,21 +19,31 @@ impl Zone {
     /// The rings in the site's frame at the site's height, each ending on its first point.
     /// Long sides get points in between, as they follow latitude and longitude rather than a straight line.
     pub fn rings_in_site(&self, site: &SiteFrame) -> Vec<Vec<DVec3>> {
-        const STEP_DEG: f64 = 0.004;
-        const MAX_STEPS: f64 = 64.0;
         let height_m = site.origin().height_m;
         let in_site = |point: DVec2| site.enu_from_geodetic(Geodetic { lat_deg: point.y, lon_deg: point.x, height_m });
         let ring_in_site = |ring: &Vec<DVec2>| {
-            let sides = ring.iter().zip(ring.iter().cycle().skip(1)).filter(|(from, to)| from != to);
-            let points = sides.flat_map(|(&from, &to)| {
-                let side = DVec2::new((to.x - from.x + 180.0).rem_euclid(360.0) - 180.0, to.y - from.y);
-                let steps = (side.length() / STEP_DEG).ceil().clamp(1.0, MAX_STEPS);
-                (0..steps as u32).map(move |step| from + side * (f64::from(step) / steps))
+            let points = sides(ring).flat_map(|(from, side, steps)| {
+                (0..steps).map(move |step| from + side * (f64::from(step) / f64::from(steps)))
             });
             points.chain(ring.first().copied()).map(in_site).collect()
         };
         self.rings.iter().map(ring_in_site).collect()
     }
+
+    /// About how many points [`Zone::rings_in_site`] gives.
+    pub(crate) fn outline_points(&self) -> usize {
+        self.rings.iter().flat_map(|ring| sides(ring)).map(|(.., steps)| steps as usize).sum()
+    }
+}
+
+/// Each side's start, the way to its end, and how many straight steps follow it closely enough.
+fn sides(ring: &[DVec2]) -> impl Iterator<Item = (DVec2, DVec2, u32)> {
+    const STEP_DEG: f64 = 0.004;
+    const MAX_STEPS: f64 = 64.0;
+    ring.iter().zip(ring.iter().cycle().skip(1)).filter(|(from, to)| from != to).map(|(&from, &to)| {
+        let side = DVec2::new((to.x - from.x + 180.0).rem_euclid(360.0) - 180.0, to.y - from.y);
+        (from, side, (side.length() / STEP_DEG).ceil().clamp(1.0, MAX_STEPS) as u32)
+    })
 }
 
 /// Unrolls a point at the site's height onto a map that keeps its distance and direction from the site, so that

@@ -22,6 +22,8 @@ pub use tags::{DEFAULT_HEIGHT_M, FLOOR_HEIGHT_M, MAX_HEIGHT_M};
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 /// The most corners and rings of all footprints together: about 250,000 buildings.
 pub const MAX_CORNERS: usize = 2_500_000;
+/// The most JSON values of the file, tags included.
+const MAX_VALUES: usize = 25_000_000;
 /// The most bytes that one building may take in the file: about 40,000 corners.
 pub const MAX_FEATURE_BYTES: usize = 1 << 20;
 
@@ -88,6 +90,8 @@ fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatErr
     // Each opens a bracket, so too many are refused before any is parsed.
     if memchr::memchr_iter(b'[', text.as_bytes()).count() > MAX_CORNERS {
         return Err(FormatError::too_large("corners and rings of buildings", MAX_CORNERS as u64));
+    } else if memchr::memchr_iter(b',', text.as_bytes()).count() > MAX_VALUES {
+        return Err(FormatError::too_large("JSON values", MAX_VALUES as u64));
     }
     let document: Document =
         serde_json::from_str(text).map_err(|e| FormatError::invalid(format_args!("not GeoJSON: {e}")))?;

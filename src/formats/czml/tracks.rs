@@ -33,9 +33,13 @@ pub(super) fn build(
     };
     let (positions, orientations) = (layers(|entity| &entity.position), layers(|entity| &entity.orientation));
     let builder = Builder { document: &document, positions, orientations, stage, spent: AtomicUsize::new(0) };
+    let blame = |index: usize, error: FormatError| error.at(format_args!("entity {:.60}", document.entities[index].id));
+    // References can multiply a small file, so it is counted before anything is built.
+    moving.iter().try_for_each(|&index| builder.count_samples(index).map_err(|error| blame(index, error)))?;
+    builder.spent.store(0, Relaxed);
     let track = |&index: &usize| {
         progress.advance(1)?;
-        builder.track(index).map_err(|error| error.at(format_args!("entity {:.60}", document.entities[index].id)))
+        builder.track(index).map_err(|error| blame(index, error))
     };
     moving.par_iter().map(track).collect()
 }
@@ -52,13 +56,30 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
+    /// The parts of the timeline in which an entity is available.
+    fn windows(&self, index: usize) -> Vec<Interval> {
+        let timeline = Interval { start_s: 0.0, end_s: self.stage.end_s };
+        let available = topmost(self.document.entities[index].availability.as_deref().unwrap_or(&[Interval::ALWAYS]));
+        available.iter().filter_map(|(interval, _)| interval.within(timeline)).collect()
+    }
+
+    /// Spends no more than [`Builder::track`] will.
+    fn count_samples(&self, index: usize) -> Result<(), FormatError> {
+        let mut count = |window: Interval, layer: &Change| {
+            let Source::Samples(samples) = &layer.source else { return Ok(()) };
+            let before = |edge_s| samples.partition_point(|sample| sample.time_s < edge_s);
+            self.spend(before(window.end_s).saturating_sub(before(window.start_s) + 1))
+        };
+        self.windows(index)
+            .into_iter()
+            .try_for_each(|window| self.resolve(&self.positions, index, window, 0, &mut count))
+    }
+
     fn track(&self, index: usize) -> Result<Track, FormatError> {
         let entity = &self.document.entities[index];
-        let timeline = Interval { start_s: 0.0, end_s: self.stage.end_s };
-        let available = topmost(entity.availability.as_deref().unwrap_or(&[Interval::ALWAYS]));
         let mut flight = Flight { path: Path::logged(), last: None, along_track: AlongTrack::new(self.stage.site) };
         let mut turns = Turns::default();
-        for window in available.iter().filter_map(|(interval, _)| interval.within(timeline)) {
+        for window in self.windows(index) {
             self.resolve(&self.positions, index, window, 0, &mut |window, layer| {
                 curve::for_each_piece(layer, window, |piece, points| {
                     flight.add(piece, points, self.stage);

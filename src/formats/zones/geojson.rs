@@ -2,7 +2,7 @@ use geo::{Destination, Geodesic, Point};
 use geojson::{GeoJson, Geometry, GeometryValue, JsonObject, JsonValue, Position};
 use glam::DVec2;
 
-use super::Found;
+use super::{Found, tidy_name};
 use crate::formats::FormatError;
 use crate::geodesy::Height;
 use crate::safety::Zone;
@@ -24,7 +24,7 @@ pub(super) fn read(text: &str, found: &mut Found) -> Result<(), FormatError> {
                 let name = member(&properties, &[key])?;
                 name.as_str().or(name[0]["text"].as_str())
             });
-            let zone = Zone { name: name.unwrap_or_default().trim().into(), ..Zone::default() };
+            let zone = Zone { name: tidy_name(name.unwrap_or_default()), ..Zone::default() };
             add_geometry(geometry, with_heights(zone, &properties, found)?, &properties, found)
         };
         feature

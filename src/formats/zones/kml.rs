@@ -1,7 +1,7 @@
 use glam::DVec2;
 use roxmltree::{Document, Node};
 
-use super::Found;
+use super::{Found, tidy_name};
 use crate::formats::FormatError;
 use crate::geodesy::Height;
 use crate::safety::Zone;
@@ -9,18 +9,23 @@ use crate::safety::Zone;
 pub(super) fn read(text: &str, found: &mut Found) -> Result<(), FormatError> {
     let document =
         Document::parse(text).map_err(|error| FormatError::invalid(format_args!("not valid KML: {error}")))?;
+    let (mut name, mut placemark) = (String::new(), 0..0);
     for node in document.descendants() {
+        if node.tag_name().name() == "Placemark" {
+            (name, placemark) = (tidy_name(&self::text(node, "name")), node.range());
+        }
+        let name = if placemark.contains(&node.range().start) { name.as_str() } else { "" };
         let is_boundary = || node.parent().is_some_and(|parent| parent.tag_name().name().ends_with("BoundaryIs"));
         let added = match node.tag_name().name() {
             "Polygon" => {
                 let boundaries = children(node, "outerBoundaryIs").take(1).chain(children(node, "innerBoundaryIs"));
                 let rings = boundaries.flat_map(|boundary| children(boundary, "LinearRing"));
-                zone(node, rings, found).and_then(|zone| found.add(zone))
+                zone(name, node, rings, found).and_then(|zone| found.add(zone))
             }
-            "LinearRing" if !is_boundary() => zone(node, [node], found).and_then(|zone| found.add(zone)),
-            "LineString" => zone(node, [node], found).and_then(|zone| found.add_line(zone)),
-            name => {
-                found.skipped += usize::from(name == "Point");
+            "LinearRing" if !is_boundary() => zone(name, node, [node], found).and_then(|zone| found.add(zone)),
+            "LineString" => zone(name, node, [node], found).and_then(|zone| found.add_line(zone)),
+            tag => {
+                found.skipped += usize::from(tag == "Point");
                 Ok(())
             }
         };
@@ -31,6 +36,7 @@ pub(super) fn read(text: &str, found: &mut Found) -> Result<(), FormatError> {
 
 /// A shape that is lifted off the ground is the top of its zone, as Google Earth draws it when it is extruded.
 fn zone<'a>(
+    name: &str,
     shape: Node,
     rings: impl IntoIterator<Item = Node<'a, 'a>>,
     found: &mut Found,
@@ -62,8 +68,7 @@ fn zone<'a>(
     if ceiling.is_some() && shape.has_tag_name("Polygon") {
         found.warn_once("a polygon's altitude is taken as the top of its zone");
     }
-    let placemark = shape.ancestors().find(|node| node.tag_name().name() == "Placemark");
-    Ok(Zone { name: placemark.map_or(String::new(), |placemark| text(placemark, "name")), rings, floor: None, ceiling })
+    Ok(Zone { name: name.into(), rings, floor: None, ceiling })
 }
 
 fn children<'a, 'x>(node: Node<'a, 'x>, name: &str) -> impl Iterator<Item = Node<'a, 'x>> {

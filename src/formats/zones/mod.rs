@@ -17,6 +17,10 @@ use crate::safety::Zone;
 pub const MAX_ZONE_FILE_BYTES: u64 = 32 << 20;
 /// The most corners of all zones in one file.
 pub const MAX_ZONE_POINTS: usize = 2_000_000;
+/// The most points of all outlines in one file, with those that long sides need between their corners.
+const MAX_OUTLINE_POINTS: usize = 10_000_000;
+/// Every part of a shape bears its name, so longer names are cut.
+const MAX_NAME_CHARS: usize = 200;
 
 /// Reads every polygon and circle of a GeoJSON, KML or KMZ file, with its heights where it has them.
 pub fn open_zones(path: &Path) -> Result<Loaded<Vec<Zone>>, FormatError> {
@@ -55,10 +59,15 @@ pub fn read_zones(entry: &Entry) -> Result<Loaded<Vec<Zone>>, FormatError> {
     read().map_err(|error| entry.blame(error))
 }
 
+fn tidy_name(name: &str) -> String {
+    name.trim().chars().take(MAX_NAME_CHARS).collect()
+}
+
 #[derive(Default)]
 struct Found {
     zones: Vec<Zone>,
     points: usize,
+    outline_points: usize,
     skipped: usize,
     warnings: Vec<String>,
 }
@@ -77,10 +86,13 @@ impl Found {
             let first = ring.first().copied();
             ring.pop_if(|last| Some(*last) == first);
         }
+        self.outline_points += zone.outline_points();
         let same_datum =
             zone.floor.zip(zone.ceiling).filter(|(a, b)| std::mem::discriminant(a) == std::mem::discriminant(b));
         if self.points > MAX_ZONE_POINTS {
             return Err(FormatError::too_large("corners", MAX_ZONE_POINTS as u64));
+        } else if self.outline_points > MAX_OUTLINE_POINTS {
+            return Err(FormatError::too_large("points along the sides", MAX_OUTLINE_POINTS as u64));
         } else if zone.rings.is_empty() || zone.rings.iter().any(|ring| ring.len() < 3) {
             return Err(FormatError::invalid("a polygon needs three corners or more"));
         } else if same_datum

@@ -48,3 +48,14 @@ fn broken_zones_are_refused() {
     assert_refused(geojson(r#""upper": 5, "lower": 9"#, "[11.5, 47]"), "not above");
     assert_refused(read(r#"{"type": "Point", "coordinates": [11, 47]}"#), "no polygon");
 }
+
+#[test]
+fn a_small_file_cannot_make_large_zones() {
+    let parts = |name: &str, part: &str, count| {
+        let parts = format!("<LinearRing><coordinates>{part}</coordinates></LinearRing>").repeat(count);
+        read(&format!("<kml><Placemark>{parts}<name>{name}</name></Placemark>{parts}</kml>"))
+    };
+    let zones = parts(&"n".repeat(10_000), "1,2 2,2 2,3", 2).unwrap();
+    assert_eq!((zones[1].name.len(), zones[2].name.as_str()), (200, "#3"));
+    assert_refused(parts("long sides", &"1,2 2,2 2,3 ".repeat(30_000), 1), "points along the sides");
+}
