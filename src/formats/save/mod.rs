@@ -19,6 +19,8 @@ use paths::Rows;
 /// At four rows a second, it may have ten times as many.
 pub const MAX_REFINED_CSV_ROWS: u64 = 60_000_000;
 
+/// One drone's table is whole in memory while it is written.
+const MAX_CSV_ROWS_PER_DRONE: u64 = 4_000_000;
 const CSV_STEPS_MS: [u64; 10] = [250, 200, 100, 50, 40, 20, 10, 5, 2, 1];
 /// With rounding, and what is missed between probes, this keeps a CSV within a centimetre.
 const MAX_CSV_ERROR_M: f64 = 0.009;
@@ -137,9 +139,12 @@ fn choose_rows(exact: &Show, progress: &Progress) -> Result<(Rows, f64, Report),
     let total = |rows: Rows| rows.count() * exact.tracks.len() as u64;
     if total(usual) > 10 * MAX_REFINED_CSV_ROWS {
         return Err(FormatError::too_large("rows of CSV", 10 * MAX_REFINED_CSV_ROWS));
+    } else if usual.count() > MAX_CSV_ROWS_PER_DRONE {
+        return Err(FormatError::too_large("rows of CSV for one drone", MAX_CSV_ROWS_PER_DRONE));
     }
+    let fits = |&rows: &Rows| total(rows) <= MAX_REFINED_CSV_ROWS && rows.count() <= MAX_CSV_ROWS_PER_DRONE;
     let mut ladder = vec![usual];
-    ladder.extend(denser.into_iter().filter(|&rows| total(rows) <= MAX_REFINED_CSV_ROWS));
+    ladder.extend(denser.into_iter().filter(fits));
 
     let (mut failed, mut exact_report) = (Vec::new(), None);
     for (rung, &rows) in ladder.iter().enumerate() {
