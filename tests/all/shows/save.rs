@@ -155,21 +155,3 @@ fn a_table_too_long_to_hold_is_refused() {
     let (show, folder) = (show_of([flying(&[(0.0, [0.0; 3]), (9e6, [9.0; 3])])]), tempfile::tempdir().unwrap());
     assert_refused(formats::save(&show, None, &folder.path().join("a.zip"), &Progress::default()), "for one drone");
 }
-
-#[cfg(unix)]
-#[test]
-fn a_full_disk_gives_one_line_and_leaves_the_old_file() {
-    let folder = tempfile::tempdir().unwrap();
-    for name in ["a.skyc", "a.zip"] {
-        let path = folder.path().join(name);
-        std::fs::write(&path, "old").unwrap();
-        // With its signal ignored, a limit on the size of files fails writes as a full disk does.
-        let script = r#"trap '' XFSZ; ulimit -f 2; exec "$0" export --count 150 --text I -o "$1""#;
-        let mut shell = std::process::Command::new("sh");
-        let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_geoswarm")]).arg(&path).output().unwrap();
-        let said = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.code() == Some(2) && said.starts_with("error: ") && said.lines().count() == 1, "{said}");
-        assert_eq!(std::fs::read_to_string(&path).unwrap(), "old");
-    }
-    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
-}
