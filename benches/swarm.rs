@@ -1,7 +1,5 @@
 //! The CPU's share of a frame: `cargo bench`. Set `RAYON_NUM_THREADS=1` for figures on one core.
 
-#![expect(missing_docs, reason = "criterion's macros make undocumented functions")]
-
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};

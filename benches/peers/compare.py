@@ -38,7 +38,8 @@ def built(folder: Path, name: str) -> Path:
 
 def peer_command(peer: str, bevy: Path | None) -> list[str]:
     if peer == "bevy":
-        return [str(bevy or built(HERE / "bevy", "bevy-peer")), "--mode", "tuned", "--frames", "30", "--warmup", "10"]
+        binary = bevy or built(HERE / "bevy", "bevy-peer")
+        return [str(binary.resolve()), "--mode", "tuned", "--frames", "30", "--warmup", "10"]
     if not (HERE / "web/node_modules").exists():
         subprocess.run(["npm", "install", "--no-package-lock"], cwd=HERE / "web", check=True, stdout=sys.stderr)
     return ["node", str(HERE / "web/run.mjs"), "--peer", peer, "--frames", "10", "--cpu-frames", "1"]
@@ -69,7 +70,7 @@ def main() -> None:
     args = parser.parse_args()
 
     model = ["--model", str(args.model.resolve())]
-    ours = [str(args.geoswarm or built(ROOT, "geoswarm")), "bench", "--json", *model]
+    ours = [str((args.geoswarm or built(ROOT, "geoswarm")).resolve()), "bench", "--json", *model]
     theirs = [*peer_command(args.peer, args.bevy), *model]
     check_pictures(ours, args.picture_counts)
 

@@ -69,12 +69,21 @@ impl Desk {
         let question = purpose.question();
         let suggestion = question.writes.first().map_or_else(PathBuf::new, |extension| {
             let named_after = self.scene.file().or(self.scene.document().files.first().map(PathBuf::as_path));
-            std::path::absolute(named_after.unwrap_or(Path::new("swarm")).with_extension(extension)).unwrap_or_default()
+            let path = named_after.unwrap_or(Path::new("swarm")).with_extension(extension);
+            let path = if self.is_playing(&path) { path.with_extension(format!("exported.{extension}")) } else { path };
+            std::path::absolute(path).unwrap_or_default()
         });
         self.files.asking = Some((purpose, Prompt::new(question, &suggestion)));
     }
 
+    /// Whether `path` is a show or log that is open. An export may lose some of it, and so must not replace it.
+    fn is_playing(&self, path: &Path) -> bool {
+        let mut files = self.scene.document().files.iter().filter_map(|file| file.canonicalize().ok());
+        path.canonicalize().is_ok_and(|path| files.any(|file| file == path))
+    }
+
     pub fn open(&mut self, paths: &[PathBuf]) {
+        self.messages.clear();
         self.view.rig.await_subject(View::Opening);
         self.scene.open(paths);
     }
@@ -120,6 +129,9 @@ impl Desk {
     }
 
     fn use_path(&mut self, context: &egui::Context, purpose: Purpose, path: PathBuf) {
+        if matches!(purpose, Purpose::Export(_)) && self.is_playing(&path) {
+            return self.messages.tell(Tone::Error, format!("{} is open: export under another name", path.display()));
+        }
         let Self { scene, messages, .. } = self;
         match purpose {
             Purpose::Open => self.open(&[path]),

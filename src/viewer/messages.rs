@@ -10,20 +10,29 @@ use crate::scene::Scene;
 
 const MOST_KEPT: usize = 100;
 const MOST_SHOWN: usize = 3;
-const NEWS_LASTS_S: f64 = 5.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Tone {
     Error,
     Warning,
-    /// Goes away by itself.
     News,
+}
+
+impl Tone {
+    /// How long a message stays once it shows. An error stays until it is dismissed or another file is opened.
+    fn lasts_s(self) -> Option<f64> {
+        match self {
+            Self::Error => None,
+            Self::Warning => Some(20.0),
+            Self::News => Some(5.0),
+        }
+    }
 }
 
 struct Message {
     text: String,
     tone: Tone,
-    shown_at_s: Option<f64>,
+    ends_at_s: Option<f64>,
 }
 
 #[derive(Default)]
@@ -34,7 +43,11 @@ impl Messages {
         let text = text.to_string();
         self.0.retain(|message| message.text != text);
         self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
-        self.0.push(Message { text, tone, shown_at_s: None });
+        self.0.push(Message { text, tone, ends_at_s: None });
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
     }
 
     /// The value, or else an error for the user.
@@ -51,13 +64,13 @@ impl Messages {
     /// Shows the newest messages, and under them whatever `more` adds.
     pub fn show(&mut self, context: &egui::Context, view: Rect, more: impl FnOnce(&mut Ui)) {
         let now_s = context.time();
-        self.0.retain(|message| message.shown_at_s.is_none_or(|shown_s| now_s < shown_s + NEWS_LASTS_S));
+        self.0.retain(|message| message.ends_at_s.is_none_or(|end_s| now_s < end_s));
         let area = Area::new(Id::unique("messages")).pivot(Align2::CENTER_BOTTOM).constrain(false);
         area.fixed_pos(view.center_bottom() - vec2(0.0, 34.0)).fade_in(false).show(context, |ui| {
             ui.set_width((view.width() - 150.0).clamp(200.0, 520.0));
             let hidden = self.0.len().saturating_sub(MOST_SHOWN);
             if hidden > 0 && ui.button(format!("Dismiss all {}", self.0.len())).clicked() {
-                return self.0.clear();
+                return self.clear();
             }
             let mut index = 0;
             self.0.retain_mut(|message| {
@@ -75,12 +88,11 @@ impl Message {
         let colour = match self.tone {
             Tone::Error => theme::BAD,
             Tone::Warning => theme::WARNING,
-            Tone::News => {
-                let left_s = *self.shown_at_s.get_or_insert(now_s) + NEWS_LASTS_S - now_s;
-                ui.request_repaint_after_secs(left_s as f32);
-                theme::GOOD
-            }
+            Tone::News => theme::GOOD,
         };
+        if let Some(lasts_s) = self.tone.lasts_s() {
+            ui.request_repaint_after_secs((*self.ends_at_s.get_or_insert(now_s + lasts_s) - now_s) as f32);
+        }
         let frame = theme::glass().inner_margin(vec2(10.0, 5.0)).stroke(Stroke::new(1.0, colour.gamma_multiply(0.6)));
         let line = |ui: &mut Ui| {
             let dismissed = widgets::icon_button(ui, Icon::Close, "Dismiss").clicked();

@@ -15,17 +15,24 @@ pub(super) struct Jump {
     pub drones: Vec<usize>,
 }
 
-/// `charted` is the kind that the chart shows.
-pub(super) fn show(ui: &mut Ui, report: &Report, time_s: f64, charted: &mut Kind) -> Option<Jump> {
+/// `charted` is the kind that the chart shows, and the list too if it has any.
+pub(super) fn show(ui: &mut Ui, report: &Report, skips_zones: bool, time_s: f64, charted: &mut Kind) -> Option<Jump> {
     let mut jump = None;
     ui.horizontal(|ui| {
-        let colour = if report.passed { theme::GOOD } else { theme::BAD };
-        ui.label(RichText::new(report.verdict()).font(bold(14.0)).color(colour));
+        let (verdict, colour) = match (report.passed, skips_zones) {
+            (true, false) => (report.verdict(), theme::GOOD),
+            (true, true) => ("Partly checked".into(), theme::WARNING),
+            (false, _) => (report.verdict(), theme::BAD),
+        };
+        ui.label(RichText::new(verdict).font(bold(14.0)).color(colour));
         widgets::on_the_right(ui, |ui| ui.add(egui::Label::new(RichText::new(report.scope()).weak()).truncate()));
     });
-    if !report.violations.is_empty() {
-        jump =
-            violations(ui, &report.violations).map(|chosen| Jump { time_s: chosen.t, drones: chosen.drones.clone() });
+    let broken = || report.violations.iter().map(|violation| violation.kind);
+    if let Some(kind) = broken().find(|kind| kind == charted).or(broken().next()) {
+        let listed: Vec<_> = report.violations.iter().filter(|violation| violation.kind == kind).collect();
+        let more = if listed.len() < report.violations.len() { " Click a red row below for the others." } else { "" };
+        widgets::note(ui, format!("{}, limit {} {}.{more}", kind.label(), listed[0].limit, kind.unit()));
+        jump = violations(ui, &listed).map(|chosen| Jump { time_s: chosen.t, drones: chosen.drones.clone() });
     }
     let series = report.series.iter().find(|series| series.kind == *charted).or(report.series.first());
     if let Some(series) = series {
@@ -50,15 +57,15 @@ pub(super) fn show(ui: &mut Ui, report: &Report, time_s: f64, charted: &mut Kind
     jump
 }
 
-fn violations<'a>(ui: &mut Ui, violations: &'a [Violation]) -> Option<&'a Violation> {
+fn violations<'a>(ui: &mut Ui, violations: &[&'a Violation]) -> Option<&'a Violation> {
     let mut clicked = None;
     let list = egui::ScrollArea::vertical().id_salt("violations").max_height(4.5 * ROW_HEIGHT);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         list.show_rows(ui, ROW_HEIGHT, violations.len(), |ui, rows| {
-            for violation in &violations[rows] {
+            for &violation in &violations[rows] {
                 let Violation { kind, value, names, t, .. } = violation;
-                let text = format!("{} {value:.2} {}: {}", kind.label(), kind.unit(), names.join(", "));
+                let text = format!("{value:.2} {} by {}", kind.unit(), names.join(", "));
                 let row = Button::new(text).right_text(RichText::new(clock(*t)).weak()).truncate().fill(theme::CARD);
                 if ui.add_sized([ui.available_width(), ROW_HEIGHT], row).on_hover_text(violation.to_string()).clicked()
                 {

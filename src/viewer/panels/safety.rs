@@ -31,15 +31,22 @@ impl SafetyPanel {
             desk.frame_drones(ids);
         }
         let (report, is_checking) = (desk.scene.report().cloned(), desk.scene.check_progress().is_some());
+        let content = desk.scene.content();
+        let (has_zones, skips_zones) = (content.has_zones(), content.has_zones() && !content.has_known_site());
+        // Above the result, whose height changes while the slider is dragged.
+        if has_zones {
+            ui.add_space(6.0);
+            desk.edit(ui, |ui, desk, document| super::site::bearing(ui, &desk.scene, &mut document.site));
+        }
         section(ui, if is_checking { "Check, under way" } else { "Check" });
-        if desk.scene.content().has_zones() && !desk.scene.content().has_known_site() {
+        if skips_zones {
             ui.colored_label(theme::WARNING, "The zones are not checked until you choose a place under Site.");
         }
         match (&report, desk.scene.check_progress()) {
             (Some(report), _) => {
                 let shown = ui.scope(|ui| {
                     ui.multiply_opacity(if is_checking { 0.6 } else { 1.0 });
-                    report::show(ui, report, desk.scene.clock.time_s(), &mut self.charted)
+                    report::show(ui, report, skips_zones, desk.scene.clock.time_s(), &mut self.charted)
                 });
                 shown.inner.into_iter().for_each(|jump| self.jump(ui, desk, jump));
             }
@@ -52,13 +59,10 @@ impl SafetyPanel {
                 "Add a step or open a show, and it is checked at once. Flights to text are verified as they are planned.",
             ),
         }
-        desk.edit(ui, |ui, desk, Document { fences, keep_out, limits, site, .. }| {
+        desk.edit(ui, |ui, desk, Document { fences, keep_out, limits, .. }| {
             section(ui, "Zones");
             zones(ui, desk, "Fences", fences, Purpose::Fence);
             zones(ui, desk, "Keep out", keep_out, Purpose::KeepOut);
-            if desk.scene.content().has_zones() {
-                super::site::bearing(ui, &desk.scene, site);
-            }
             ui.collapsing("Limits", |ui| overrides(ui, limits, report.map(|report| report.limits)));
         });
     }

@@ -32,6 +32,9 @@ fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
     let above_sea_m = origin.height_m - geoid_height_m(origin.lat_deg, origin.lon_deg);
     let heights = format!("{:.1} m above sea level, {:.1} m above the ellipsoid.", above_sea_m, origin.height_m);
     note(ui, if is_known { heights } else { format!("No site has been chosen. This one is {heights}") });
+    if !is_known && ui.add_sized([ui.available_width(), 24.0], Button::new("Use this place")).clicked() {
+        site.origin = Some(shown);
+    }
     let placing = &mut desk.view.is_placing_site;
     let label = if *placing { "Now click the ground…" } else { "Place by a click on the map" };
     *placing ^= ui.add_sized([ui.available_width(), 24.0], Button::new(label).selected(*placing)).clicked();

@@ -14,6 +14,8 @@ const ZOOM_PER_POINT: f64 = 0.004;
 const EYE_CLEARANCE_M: f64 = 0.3;
 /// From this far, zooming closes in on the ground under the pointer.
 const MAP_DISTANCE_M: f64 = 20_000.0;
+/// A pointer that strays less than this has not chosen a new place to zoom in on.
+const SAME_POINTER_PX: f64 = 30.0;
 
 struct Glide {
     from: Orbit,
@@ -31,11 +33,21 @@ pub(in crate::viewer) struct Rig {
     /// The subject's version and the picture's size for which the preset was last applied.
     framed: Option<(u64, UVec2)>,
     follows: Option<DroneId>,
+    /// The orbit and pointer with which zooming out began. Zooming in again retraces the way.
+    way_back: Option<(Orbit, DVec2)>,
 }
 
 impl Rig {
     pub fn new(site: SiteFrame) -> Self {
-        Self { orbit: None, site, glide: None, preset: Some(View::Opening), framed: None, follows: None }
+        Self {
+            orbit: None,
+            site,
+            glide: None,
+            preset: Some(View::Opening),
+            framed: None,
+            follows: None,
+            way_back: None,
+        }
     }
 
     pub fn orbit(&self) -> Option<Orbit> {
@@ -87,6 +99,7 @@ impl Rig {
     }
 
     fn glide_to(&mut self, to: Orbit) {
+        self.way_back = None;
         // Between places far apart there is nothing to see on the way.
         let is_near = |from: &Orbit| from.target.distance(to.target) < 50.0 * from.distance_m.max(to.distance_m);
         self.glide = self.orbit.filter(is_near).filter(|from| *from != to).map(|from| Glide { from, to, done: 0.0 });
@@ -105,7 +118,7 @@ impl Rig {
         let old_site = std::mem::replace(&mut self.site, *scene.swarm().site());
         if let Some(orbit) = self.orbit.as_mut().filter(|_| old_site != self.site) {
             orbit.target = self.site.enu_from_ecef(old_site.ecef_from_enu(orbit.target));
-            self.glide = None;
+            (self.glide, self.way_back) = (None, None);
         }
         if self.is_following() && self.follows != scene.picked() {
             match scene.picked() {
@@ -145,6 +158,7 @@ impl Rig {
         let (zoom, is_shifted, pixels_per_point) = input;
         let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into());
         if drag != DVec2::ZERO {
+            self.way_back = None;
             // Seen from space, dragging turns the globe.
             if response.dragged_by(PointerButton::Primary) != (is_shifted || orbit.distance_m > 50.0 * MAP_DISTANCE_M) {
                 orbit.turn(drag.x * DEGREES_PER_POINT, -drag.y * DEGREES_PER_POINT);
@@ -154,21 +168,36 @@ impl Rig {
             }
         }
         if let Some(pointer_px) = pointer_px.filter(|_| zoom != 1.0 && response.hovered()) {
-            let camera = orbit.camera(&self.site);
-            let ray = camera.ray_through(pointer_px, size_px);
-            let focus = match orbit.distance_m > MAP_DISTANCE_M {
-                true => ground_along(camera.eye, ray, stage).map(|place| self.site.enu_from_geodetic(place)),
-                false => Some(camera.eye + ray * orbit.distance_m / ray.dot(camera.forward())),
-            };
-            let before_m = orbit.distance_m;
-            orbit.zoom(zoom);
-            if let Some(focus) = focus.filter(|_| zoom < 1.0 && !self.is_following()) {
-                orbit.target = focus.lerp(orbit.target, orbit.distance_m / before_m);
-            }
+            orbit = self.zoomed(orbit, zoom, stage, pointer_px, size_px);
         }
         if self.orbit.replace(orbit) != Some(orbit) {
             (self.preset, self.glide) = (None, None);
         }
+    }
+
+    fn zoomed(&mut self, mut orbit: Orbit, zoom: f64, stage: &Stage, pointer_px: DVec2, size_px: UVec2) -> Orbit {
+        let (before_m, is_following) = (orbit.distance_m, self.is_following());
+        self.way_back.take_if(|(from, from_px)| {
+            is_following || before_m * zoom < from.distance_m || from_px.distance(pointer_px) > SAME_POINTER_PX
+        });
+        if zoom > 1.0 {
+            self.way_back.get_or_insert((orbit, pointer_px));
+        }
+        if let Some((mut from, _)) = self.way_back {
+            from.zoom(before_m * zoom / from.distance_m);
+            return from;
+        }
+        let camera = orbit.camera(&self.site);
+        let ray = camera.ray_through(pointer_px, size_px);
+        let focus = match before_m > MAP_DISTANCE_M {
+            true => ground_along(camera.eye, ray, stage).map(|place| self.site.enu_from_geodetic(place)),
+            false => Some(camera.eye + ray * before_m / ray.dot(camera.forward())),
+        };
+        orbit.zoom(zoom);
+        if let Some(focus) = focus.filter(|_| !is_following) {
+            orbit.target = focus.lerp(orbit.target, orbit.distance_m / before_m);
+        }
+        orbit
     }
 }
 

@@ -1,5 +1,6 @@
 //! The window's interface, driven by label with a real renderer behind it.
 
+mod camera;
 mod desktop;
 mod files;
 mod random;
