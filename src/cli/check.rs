@@ -50,5 +50,8 @@ pub(super) fn run(args: CheckArgs, matches: &ArgMatches) -> Result<ExitCode> {
         true => terminal::print_json(&report)?,
         false => terminal::print(|out| writeln!(out, "{}", report.to_string().trim_end()))?,
     }
+    for hint in report.violation_counts.keys().filter_map(|&kind| content.hint(kind)) {
+        terminal::say(format_args!("hint: {hint}"));
+    }
     Ok(if report.passed { ExitCode::SUCCESS } else { VIOLATION.into() })
 }

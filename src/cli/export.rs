@@ -13,7 +13,7 @@ use crate::scene::{Role, Stage, View};
 
 const EXAMPLES: &str = "\
 Examples:
-  geoswarm export --count 500 --text HELLO --image logo.svg --origin 47.2602,11.3440,581 -o show.skyc
+  geoswarm export --count 500 --image logo.svg --text-plane flat --origin 47.26,11.34 -o show.skyc
   geoswarm export show.skyc -o show.zip
   geoswarm export --count 500 --text HELLO --light night -o scene.toml";
 
@@ -29,9 +29,13 @@ pub(super) struct ExportArgs {
 
 pub(super) fn run(ExportArgs { output, scene: args }: ExportArgs, matches: &ArgMatches) -> Result<()> {
     let warnings = if Role::is_scene_file(&output) {
-        let mut document = args.document(matches)?;
+        let document = args.document(matches)?;
+        if args.scene_file(&document)?.is_none() {
+            args.protect_inputs(&document, &output)?;
+        }
         warn_of_unused(matches, &[group::DRAWING], "in a scene file");
         let stage = warned(with_progress(|progress| Stage::load(&document, progress))?);
+        let mut document = stage.content().document().clone();
         document.camera = args.look.orbit(&stage, View::Opening, DEFAULT_SIZE_PX)?.or(document.camera);
         document.write(&output)?
     } else {

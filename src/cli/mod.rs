@@ -26,7 +26,7 @@ Examples:
   geoswarm render --text HELLO -o hello.png       a picture, with no display
   geoswarm render show.skyc -o show.mp4           a video
   geoswarm check show.skyc --fence fence.kml      is it safe?
-  geoswarm export --count 500 --text 2027 --image logo.svg -o show.skyc
+  geoswarm export --count 500 --text 2027 --text HELLO -o show.skyc
   geoswarm --listen 14550                         watch MAVLink vehicles
 
 Exit status: 0 done, 1 `check` found a violation, 2 bad input or usage.";

@@ -34,7 +34,7 @@ pub(super) struct RenderArgs {
     /// Width and height in pixels [default: 1920x1080]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<UVec2>,
-    /// The picture's moment [default: when the last formation stands; the middle of a file]
+    /// The picture's moment [default: when the last formation stands; a file's middle cue]
     #[arg(long, value_name = "S", value_parser = values::seconds, allow_negative_numbers = true)]
     time: Option<f64>,
     /// Say which drone shows at this pixel, counted from the top left

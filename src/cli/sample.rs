@@ -25,7 +25,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct SampleArgs {
-    /// The moment [default: when the last formation stands; the middle of a file]
+    /// The moment [default: when the last formation stands; a file's middle cue]
     #[arg(long, value_name = "S", value_parser = values::seconds, allow_negative_numbers = true)]
     time: Option<f64>,
     /// Print JSON in place of CSV
@@ -54,8 +54,16 @@ pub(super) fn time_s(asked_s: Option<f64>, content: &Content) -> f64 {
     if let Some(end_s) = end_s.filter(|&end_s| asked_s.is_some_and(|asked_s| asked_s > end_s + 1e-3)) {
         warn(format_args!("--time is past the end, which is at {end_s:.1} s"));
     }
-    let last_cue = content.show().and_then(|show| show.cues.last()).filter(|_| !content.steps().is_empty());
-    asked_s.or(last_cue.map(|cue| cue.time_s)).unwrap_or(end_s.unwrap_or(0.0) / 2.0)
+    let middle_s = end_s.unwrap_or(0.0) / 2.0;
+    let mut cues_s = content.show().into_iter().flat_map(|show| &show.cues).map(|cue| cue.time_s);
+    let cue_s = match content.steps() {
+        // At a cue that marks the start or the end, the drones are on the ground.
+        [] => cues_s
+            .filter(|&time_s| time_s > 0.0 && Some(time_s) < end_s)
+            .min_by(|a, b| (a - middle_s).abs().total_cmp(&(b - middle_s).abs())),
+        _ => cues_s.next_back(),
+    };
+    asked_s.or(cue_s).unwrap_or(middle_s)
 }
 
 pub(super) fn run(args: SampleArgs, matches: &ArgMatches) -> Result<()> {

@@ -165,6 +165,12 @@ impl SceneArgs {
         Ok(document)
     }
 
+    /// The scene file that `document` belongs in, and what it holds. Another show beside it makes a new scene.
+    pub fn scene_file(&self, document: &Document) -> Result<Option<(PathBuf, Document)>> {
+        let Some(file) = self.files.iter().find(|file| Role::is_scene_file(file)) else { return Ok(None) };
+        Ok(Some((std::path::absolute(file)?, Document::read(file)?)).filter(|(_, saved)| saved.files == document.files))
+    }
+
     /// For the commands that draw nothing.
     pub fn content(&self, matches: &ArgMatches) -> Result<Content> {
         let document = self.document(matches)?;

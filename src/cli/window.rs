@@ -35,7 +35,7 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
     use super::scene_args::{group, warn_of_unused};
     use super::terminal::with_progress;
     use crate::live::LiveOptions;
-    use crate::scene::{Document, Role, Scene, View};
+    use crate::scene::{Scene, View};
     use crate::viewer::{self, ViewerOptions};
 
     let document = args.document(matches)?;
@@ -59,8 +59,8 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
     if let Some(orbit) = args.look.orbit(scene.stage(), View::Opening, super::render::DEFAULT_SIZE_PX)? {
         scene.amend(|document| document.camera = Some(orbit));
     }
-    if let Some(file) = args.files.iter().find(|file| Role::is_scene_file(file)) {
-        scene.set_file(std::path::absolute(file)?, Document::read(file)?);
+    if let Some((path, saved)) = args.scene_file(scene.document())? {
+        scene.set_file(path, saved);
     }
     let drawing = &args.drawing;
     Ok(viewer::run(scene, ViewerOptions { culling: drawing.cull, detail: drawing.lod, quality: drawing.quality })?)

@@ -7,11 +7,11 @@ use glam::DVec2;
 
 use super::site::above_sea_m;
 use super::worker::{Waker, Worker};
-use super::{Content, LimitOverrides, Scene, SceneError};
+use super::{Content, Document, LimitOverrides, Scene, SceneError};
 use crate::formats::buildings::Building;
 use crate::geodesy::Height;
 use crate::job::Progress;
-use crate::safety::{self, CheckError, Envelope, Options, Report, Surroundings, Zone};
+use crate::safety::{self, Envelope, Kind, Options, Report, Surroundings, Zone};
 use crate::show::{Show, StatedLimits};
 
 /// A finished check, with the slow parts that the next one may keep.
@@ -69,12 +69,11 @@ impl Scene {
             let (content, last) = (self.stage.content.clone(), last.clone());
             worker.start(move |progress| {
                 // Without a site the flights are still worth checking, but that is no check of the zones.
-                let unplaced = content.has_zones() && !content.has_known_site();
                 let mut checked = content.check_flights(show, last, progress)?;
-                if unplaced {
+                if let Some(lacking) = content.lacking_for_zones() {
                     let left_out = &mut Arc::make_mut(&mut checked.report).left_out;
                     left_out.retain(|note| !note.contains("keep-out"));
-                    left_out.insert(0, "The zones were not checked: place the site first.".into());
+                    left_out.insert(0, format!("The zones were not checked: set the {lacking} first."));
                     return Ok(checked);
                 }
                 content.check_surroundings(checked, progress)
@@ -84,14 +83,17 @@ impl Scene {
 }
 
 impl Content {
-    /// Checks the [show](Content::to_show) against its limits and surroundings. Zones need a known site.
+    /// Checks the [show](Content::to_show) against its limits and surroundings. Zones need a site and bearing.
     pub fn check(&self, progress: &Progress) -> Result<Report, SceneError> {
         self.check_show(self.to_show(progress)?, progress)
     }
 
     fn check_show(&self, show: Arc<Show>, progress: &Progress) -> Result<Report, SceneError> {
-        if self.has_zones() && !self.has_known_site() {
-            return Err(CheckError::NoSite.into());
+        if let Some(lacking) = self.lacking_for_zones() {
+            let options = if self.has_known_site() { "--bearing" } else { "--origin and --bearing" };
+            return Err(SceneError::Setting(format!(
+                "the show has no {lacking}, so it cannot be checked against zones; set one in the window, or with {options}"
+            )));
         }
         let flights = self.check_flights(show, None, progress)?;
         Ok(Arc::unwrap_or_clone(self.check_surroundings(flights, progress)?.report))
@@ -105,6 +107,22 @@ impl Content {
         let report = self.check_show(show.clone(), progress)?;
         let kinds = report.violations.chunk_by(|a, b| a.kind == b.kind);
         Ok(kinds.map(|kind| format!("the show fails this scene's check: {}", kind[0])).collect())
+    }
+
+    /// What must be set before the zones can be checked: "site" or "bearing". A guess could pass a show that fails.
+    pub fn lacking_for_zones(&self) -> Option<&'static str> {
+        let Document { files, site, .. } = &self.document;
+        let has_bearing = files.is_empty() || self.location().is_some() || site.bearing_deg.is_some();
+        let needs = [("site", self.has_known_site()), ("bearing", has_bearing)];
+        needs.into_iter().find(|(_, is_known)| self.has_zones() && !is_known).map(|(name, _)| name)
+    }
+
+    /// What would mend a violation of this kind, where that is in the user's hands.
+    pub fn hint(&self, kind: Kind) -> Option<&'static str> {
+        (kind == Kind::Altitude && self.document.files.is_empty()).then_some(
+            "to fly lower, give the tall step a smaller size (--shape-size) or lay it flat (--text-plane flat); \
+             if you may fly higher, raise the altitude limit (--max-altitude)",
+        )
     }
 
     fn has_surroundings(&self) -> bool {

@@ -82,7 +82,7 @@ impl Content {
 
     pub(super) fn load_after(
         earlier: Earlier,
-        document: Document,
+        mut document: Document,
         progress: &Progress,
     ) -> Result<Loaded<Self>, SceneError> {
         document.validate()?;
@@ -114,6 +114,10 @@ impl Content {
             }
         };
         let location = motion.show().and_then(|show| show.location);
+        document.settle_site(location.is_some());
+        if earlier.with_same_drones(&document).and_then(Self::replaced_location).is_none() {
+            warnings.extend(document.site.replaces(location));
+        }
         let frames = document.site.frames(location, terrain.as_ref(), &mut warnings)?;
         let value = Self { document, motion, flight_step: None, duration_s, notes, frames, terrain, buildings, zones };
         Ok(Loaded { value, warnings })
@@ -181,6 +185,10 @@ impl Content {
     /// The place that the file gives.
     pub fn location(&self) -> Option<Location> {
         self.show().and_then(|show| show.location)
+    }
+
+    pub(super) fn replaced_location(&self) -> Option<String> {
+        self.document.site.replaces(self.location())
     }
 
     /// Whether the positions were measured on Earth, so that site and bearing do not move them.

@@ -44,6 +44,10 @@ pub struct Document {
     /// Where on Earth it is.
     #[serde(skip_serializing_if = "is_default")]
     pub site: Site,
+    /// The site of the scene that `files` were [opened](Document::open) into, until they are loaded. It then fills
+    /// the gaps of `site` if they have no location of their own, and is dropped.
+    #[serde(skip)]
+    pub earlier_site: Option<Site>,
     /// The drones that cruise or fly the steps.
     #[serde(skip_serializing_if = "is_default", serialize_with = "without_defaults")]
     #[serde(deserialize_with = "checked_fleet")]
@@ -167,8 +171,18 @@ impl Document {
 
     /// Takes over the settings for which nothing has to be loaded.
     pub(super) fn take_instant_settings(&mut self, from: &Self) {
-        (self.light, self.trails_s, self.limits, self.camera) = (from.light, from.trails_s, from.limits, from.camera);
-        self.site.bearing_deg = from.site.bearing_deg;
+        (self.light, self.trails_s, self.limits) = (from.light, from.trails_s, from.limits);
+        // Those of a show that is being opened are not for the one before it.
+        if from.earlier_site.is_none() {
+            (self.camera, self.site.bearing_deg) = (from.camera, from.site.bearing_deg);
+        }
+    }
+
+    /// Ends the wait of [`Document::earlier_site`], now that the files are read.
+    pub(super) fn settle_site(&mut self, files_have_location: bool) {
+        if let Some(earlier) = self.earlier_site.take().filter(|_| !files_have_location) {
+            self.site = self.site.over(earlier);
+        }
     }
 
     /// Whether the two differ only in settings for which nothing has to be loaded.

@@ -41,6 +41,7 @@ impl Scene {
 
     /// Changes the document, as one step of undo. Light, bearing, trails and limits apply at once; for the rest,
     /// only what differs is loaded, in the background. An edit that changes nothing costs nothing.
+    /// One that closes the show or logs starts an unnamed document.
     pub fn edit(&mut self, change: impl FnOnce(&mut Document)) {
         if let Some(revision) = self.changed_by(change) {
             self.edit_to(revision);
@@ -93,8 +94,15 @@ impl Scene {
     fn changed_by(&mut self, change: impl FnOnce(&mut Document)) -> Option<Revision> {
         let mut revision = self.editor.history.wanted.clone();
         change(&mut revision.document);
-        (revision.document != *self.document() && self.or_tell(revision.document.validate()).is_some())
-            .then_some(revision)
+        if revision.document == *self.document() {
+            return None;
+        }
+        self.or_tell(revision.document.validate())?;
+        if revision.document.files.is_empty() && !self.document().files.is_empty() {
+            // Saving must not take the show out of its scene file.
+            revision.file = self.next_file(None, Document::default());
+        }
+        Some(revision)
     }
 
     /// Goes to a valid revision, as one step of undo.
@@ -137,6 +145,7 @@ impl Scene {
         let replaced = self.stage.accept(delivery);
         self.editor.loader.discard(replaced);
         self.editor.changed_files.clear();
+        self.editor.history.wanted.document.settle_site(self.stage.content.location().is_some());
         self.editor.history.note_loaded();
         self.apply_instant_settings();
         self.warn(warnings);
@@ -179,9 +188,14 @@ impl Scene {
 
     fn apply_instant_settings(&mut self) {
         let shown = |scene: &Self| (scene.content().placement(), scene.content().document.trails_s);
-        let (before, limits) = (shown(self), self.content().document.limits);
+        let checked = |scene: &Self| (scene.content().document.site, scene.content().document.limits);
+        let (before, checked_before, was_replaced) =
+            (shown(self), checked(self), self.content().replaced_location().is_some());
         self.stage.content.document.take_instant_settings(&self.editor.history.wanted.document);
-        if (before.0, limits) != (self.content().placement(), self.document().limits) {
+        if !was_replaced && self.content().document.files == self.document().files {
+            self.warn(self.content().replaced_location());
+        }
+        if checked(self) != checked_before {
             self.checker.check_again(false);
         }
         if shown(self) != before {

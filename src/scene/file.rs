@@ -45,6 +45,7 @@ impl Document {
             return Err(SceneError::in_file(path, "a scene file's name must end in .toml"));
         }
         let (mut document, folder) = (self.clone(), folder_of(path)?);
+        document.camera = self.camera.map(rounded);
         let secret = [&mut document.imagery, &mut document.terrain].map(|tiles| tiles.take_if(|t| t.would_leak_key()));
         document.move_paths(|named| relative_path(named, &folder))?;
         let text = toml::to_string(&document).map_err(|error| SceneError::in_file(path, error))?;
@@ -61,6 +62,18 @@ impl Document {
             *tiles = tiles.take().map(|tiles| tiles.with_path(&moved)).transpose()?;
         }
         Ok(())
+    }
+}
+
+/// To millimetres and hundredths of a degree.
+fn rounded(orbit: Orbit) -> Orbit {
+    // Adding 0 turns -0 into 0.
+    let round = |value: f64, parts: f64| (value * parts).round() / parts + 0.0;
+    Orbit {
+        target: orbit.target.map(|m| round(m, 1000.0)),
+        heading_deg: round(orbit.heading_deg % 360.0, 100.0),
+        pitch_deg: round(orbit.pitch_deg, 100.0),
+        distance_m: round(orbit.distance_m, 1000.0).max(0.001),
     }
 }
 
@@ -104,13 +117,17 @@ fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// The way from `folder` to `path`, with `/` on every system; `path` itself if it is on another drive.
+/// The way from `folder` to `path`, with `/` on every system; `path` itself if it is on another drive, or was
+/// given as an absolute path outside the folder's parent.
 fn relative_path(path: &Path, folder: &Path) -> PathBuf {
+    // A scene file's own relative paths have been joined to its folder, and keep their `..`.
+    let was_absolute = path.is_absolute() && !path.components().any(|part| part == Component::ParentDir);
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let real =
         path.parent().zip(path.file_name()).map_or_else(|| real_path(&path), |(up, name)| real_path(up).join(name));
     let shared = real.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
+    let near = folder.parent().filter(|parent| parent.parent().is_some()).unwrap_or(folder);
+    if shared == 0 || (was_absolute && !real.starts_with(near)) {
         return path;
     }
     let way = folder.components().skip(shared).map(|_| Component::ParentDir).chain(real.components().skip(shared));

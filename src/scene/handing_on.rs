@@ -7,6 +7,7 @@ use super::{Content, SceneError};
 use crate::formats;
 use crate::geodesy::{Geodetic, Height};
 use crate::job::Progress;
+use crate::safety::Kind;
 use crate::show::Location;
 
 impl Content {
@@ -26,7 +27,10 @@ impl Content {
             let location = Location { lat_deg, lon_deg, height, bearing_deg: placement.bearing_deg(), surveyed: false };
             Arc::make_mut(&mut show).location = Some(location);
         }
-        Ok([formats::save(&show, placement.as_ref(), path, progress)?.warnings, warnings].concat())
+        let mut warnings = [formats::save(&show, placement.as_ref(), path, progress)?.warnings, warnings].concat();
+        let is_too_high = warnings.iter().any(|warning| warning.contains(&format!(": {}: ", Kind::Altitude.label())));
+        warnings.extend(self.hint(Kind::Altitude).filter(|_| is_too_high).map(String::from));
+        Ok(warnings)
     }
 
     fn has_known_height(&self) -> bool {

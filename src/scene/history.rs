@@ -15,18 +15,33 @@ pub(super) struct Revision {
     pub file: Arc<SceneFile>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct SceneFile {
     /// `None` until the scene is saved.
     pub path: Option<PathBuf>,
     /// What the file holds, or else what the scene started as.
     pub saved: Document,
+    /// Tells apart the scenes that have no path.
+    pub number: u64,
+    /// Whether it took the place of unsaved work, which only undo still leads to.
+    pub hides_unsaved_work: bool,
+}
+
+impl SceneFile {
+    fn is_same_scene(&self, other: &Self) -> bool {
+        self.path == other.path && (self.path.is_some() || self.number == other.number)
+    }
 }
 
 impl Revision {
-    /// A document that has not been edited.
-    pub fn as_saved(path: Option<PathBuf>, document: Document) -> Self {
-        Self { file: Arc::new(SceneFile { path, saved: document.clone() }), document }
+    /// Whether a scene file or a storyboard differs from what is saved, in more than the camera.
+    pub fn is_edited(&self) -> bool {
+        let [wanted, saved] = [&self.document, &self.file.saved].map(|document| {
+            let mut document = Document { camera: None, ..document.clone() };
+            document.allow_network();
+            document
+        });
+        wanted != saved && (self.file.path.is_some() || !wanted.steps.is_empty())
     }
 }
 
@@ -41,7 +56,7 @@ pub(super) struct History {
 
 impl History {
     pub fn new(document: Document) -> Self {
-        let wanted = Revision::as_saved(None, document);
+        let wanted = Revision { file: Arc::new(SceneFile { saved: document.clone(), ..Default::default() }), document };
         Self { loaded: wanted.clone(), wanted, undo: VecDeque::new(), redo: Vec::new() }
     }
 
@@ -88,7 +103,7 @@ impl History {
     pub fn set_file(&mut self, file: Arc<SceneFile>) {
         let old = self.wanted.file.clone();
         let all = self.undo.iter_mut().chain(&mut self.redo).chain([&mut self.loaded, &mut self.wanted]);
-        for revision in all.filter(|revision| revision.file.path == old.path || revision.file.path == file.path) {
+        for revision in all.filter(|revision| revision.file.is_same_scene(&old) || revision.file.is_same_scene(&file)) {
             revision.file = file.clone();
         }
     }

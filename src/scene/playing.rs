@@ -150,9 +150,10 @@ impl Scene {
         self.stage.shot(camera, size_px)
     }
 
-    /// A copy of the stage with no drone highlighted, for a picture or video that is made on another thread.
+    /// A copy of the stage without highlight and zones, for a picture or video that is made on another thread.
     pub fn snapshot(&self) -> Stage {
         let mut stage = self.stage.clone();
+        stage.scenery.prisms.clear();
         stage.wait_for_tiles(&Progress::default());
         self.picked.map(|id| stage.swarm.set_highlight(id, false));
         stage

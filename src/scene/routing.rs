@@ -95,6 +95,7 @@ fn has_building_tags(path: &Path) -> bool {
 impl Document {
     /// Puts each file in its [`Role`]: a scene file replaces the document, shows and logs replace the drones, and
     /// a logo or points become the storyboard's last step. Nothing but a scene file is loaded yet.
+    /// A show or log also drops the steps and the camera, and stands at its own location if it has one.
     /// Returns a note for each file whose role was a guess.
     pub fn open(&mut self, paths: &[PathBuf]) -> Result<Vec<String>, SceneError> {
         let mut files =
@@ -129,7 +130,8 @@ impl Document {
             }
         }
         if !drones.is_empty() {
-            self.files = drones;
+            (self.files, self.steps, self.camera) = (drones, Vec::new(), None);
+            self.earlier_site = Some(std::mem::take(&mut self.site).over(self.earlier_site.unwrap_or_default()));
         }
         Ok(notes)
     }
@@ -145,6 +147,7 @@ impl Document {
 
     fn add_step(&mut self, shape: Shape) {
         self.files.clear();
+        self.settle_site(false);
         self.steps.push(Step::new(shape));
     }
 }

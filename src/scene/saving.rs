@@ -9,10 +9,22 @@ use super::{Document, Role, Scene, SceneError};
 use crate::camera::Orbit;
 
 impl Scene {
-    /// Opens dropped or chosen files, each in its [`Role`]. A scene file replaces the document, and can be undone.
+    /// Opens dropped or chosen files, each in its [`Role`]. A scene file replaces the document; a show or log
+    /// starts an unnamed one in the same surroundings. Both can be undone.
     pub fn open(&mut self, paths: &[PathBuf]) {
         let opened = self.try_to_open(paths);
         self.or_tell(opened);
+    }
+
+    /// Starts an unnamed document with the default settings, in a step that can be undone.
+    pub fn reset(&mut self) {
+        // A live fleet stays where it is on Earth.
+        let site = if self.live.is_some() { self.document().site } else { Default::default() };
+        let file = self.next_file(None, Document::default());
+        self.edit_to(Revision { document: Document { site, ..Document::default() }, file });
+        self.cruise();
+        self.editor.is_opening = true;
+        self.start_loading();
     }
 
     /// The scene file that the document came from or was saved to.
@@ -23,20 +35,26 @@ impl Scene {
     /// Says which scene file the document of [`Scene::load`] was read from, and what that file holds.
     pub fn set_file(&mut self, path: PathBuf, saved: Document) {
         self.editor.watcher.forget(&path);
-        self.editor.history.set_file(Arc::new(SceneFile { path: Some(path), saved }));
+        let number = self.editor.history.wanted.file.number;
+        self.editor.history.set_file(Arc::new(SceneFile {
+            path: Some(path),
+            saved,
+            number,
+            hides_unsaved_work: false,
+        }));
         self.watch_files();
     }
 
     /// Whether closing would lose work: a scene file or a storyboard has been edited. Trying another count or
-    /// light on a scene that has neither does not count, nor does moving the camera.
+    /// light on a scene that has neither does not count, nor does moving the camera. [Hidden](Scene::hides_unsaved_work)
+    /// work does.
     pub fn has_unsaved_changes(&self) -> bool {
-        let Revision { document, file } = &self.editor.history.wanted;
-        let [wanted, saved] = [document, &file.saved].map(|document| {
-            let mut document = Document { camera: None, ..document.clone() };
-            document.allow_network();
-            document
-        });
-        wanted != saved && (file.path.is_some() || !wanted.steps.is_empty())
+        self.editor.history.wanted.is_edited() || self.hides_unsaved_work()
+    }
+
+    /// Whether this document took the place of unsaved work, which saving would not write and undo leads back to.
+    pub fn hides_unsaved_work(&self) -> bool {
+        self.editor.history.wanted.file.hides_unsaved_work
     }
 
     /// Writes the document, with `camera` as the view that it opens with.
@@ -72,9 +90,12 @@ impl Scene {
             return Err(SceneError::Setting("a show cannot be opened while a live fleet is shown".into()));
         }
         let scene_file = paths.iter().find(|path| Role::is_scene_file(path));
-        if let Some(path) = scene_file {
-            // Files that were dropped with it are not in it.
-            revision.file = Arc::new(SceneFile { path: Some(absolute(path)?), saved: Document::read(path)? });
+        // Files that were dropped with it are not in it.
+        let saved = scene_file.map(|path| Document::read(path)).transpose()?;
+        if revision.document.files != saved.as_ref().unwrap_or(self.document()).files {
+            revision.file = self.next_file(None, Document::default());
+        } else if let Some((path, saved)) = scene_file.zip(saved) {
+            revision.file = self.next_file(Some(absolute(path)?), saved);
         }
         self.warn(notes);
         self.edit_to(revision);
@@ -85,8 +106,17 @@ impl Scene {
         Ok(())
     }
 
+    /// The file of a document that takes the place of the present one.
+    pub(super) fn next_file(&mut self, path: Option<PathBuf>, saved: Document) -> Arc<SceneFile> {
+        let is_revert = path.is_some() && path.as_deref() == self.file();
+        let leaves_edits = self.editor.history.wanted.is_edited() && !is_revert;
+        self.warn(leaves_edits.then(|| "the scene before this one has unsaved changes; undo goes back to it".into()));
+        let number = self.editor.history.wanted.file.number + 1;
+        Arc::new(SceneFile { path, saved, number, hides_unsaved_work: leaves_edits || self.hides_unsaved_work() })
+    }
+
     fn reread_scene_file(&mut self, path: PathBuf) {
-        if self.has_unsaved_changes() {
+        if self.editor.history.wanted.is_edited() {
             return self.warn([format!("{} changed on disk; your unsaved edits are kept", path.display())]);
         }
         let Some(mut document) = self.or_tell(Document::read(&path)) else { return };
@@ -97,6 +127,8 @@ impl Scene {
                 new.clone_from(old);
             }
         }
-        self.edit_to(Revision::as_saved(Some(path), document));
+        let file =
+            Arc::new(SceneFile { saved: document.clone(), ..SceneFile::clone(&self.editor.history.wanted.file) });
+        self.edit_to(Revision { document, file });
     }
 }

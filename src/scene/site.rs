@@ -56,6 +56,29 @@ impl Site {
         Self { origin, datum, ..self }
     }
 
+    /// This site, and for what it leaves open that of `base`.
+    pub(super) fn over(self, base: Self) -> Self {
+        let Self { origin, datum, .. } = if self.origin.is_some() { self } else { base };
+        Self { origin, datum, bearing_deg: self.bearing_deg.or(base.bearing_deg) }
+    }
+
+    /// A warning, if this site moves or turns a show away from its own location.
+    pub(super) fn replaces(self, own: Option<Location>) -> Option<String> {
+        let own @ Location { lat_deg, lon_deg, height, bearing_deg, .. } = own.filter(|own| !own.surveyed)?;
+        let is_moved = self.origin.is_some() && self != self.moved_to(own);
+        let is_turned = self.bearing_deg.is_some_and(|set_deg| (set_deg - bearing_deg) % 360.0 != 0.0);
+        let what = match (is_moved, is_turned) {
+            (true, true) => "site and bearing",
+            (true, false) => "site",
+            (false, true) => "bearing",
+            (false, false) => return None,
+        };
+        Some(format!(
+            "the file's own location ({lat_deg}, {lon_deg}, {height}, bearing {bearing_deg}°) is replaced by the \
+             {what} that you set"
+        ))
+    }
+
     pub(super) fn validate(&self) -> Result<(), SceneError> {
         if let Some(Coordinates { lat_deg, lon_deg, height_m }) = self.origin {
             Geodetic::new(lat_deg, lon_deg, height_m.unwrap_or(0.0))?;

@@ -17,11 +17,13 @@ pub(super) struct Steering {
     asked: Option<Step>,
     /// What the drones form, or are on their way to.
     target: Option<Step>,
+    /// The step that was added to the storyboard, until it is planned.
+    added: Option<usize>,
 }
 
 impl Steering {
     pub fn new(waker: &Waker) -> Self {
-        Self { shaper: Worker::new(waker), router: Worker::new(waker), asked: None, target: None }
+        Self { shaper: Worker::new(waker), router: Worker::new(waker), asked: None, target: None, added: None }
     }
 
     pub fn progress(&self) -> Option<&Progress> {
@@ -30,21 +32,33 @@ impl Steering {
 }
 
 impl Scene {
-    /// Sends the drones from where they are to text or a logo. This is not part of the document; a show or
-    /// storyboard makes way for it, in a step that can be undone.
+    /// Sends the drones from where they are to text or a logo. This is not part of the document; a show file
+    /// makes way for it. A storyboard gains it as its last step instead, and plays on from there. Both can be undone.
     pub fn fly_to(&mut self, step: Step) {
         let refusal =
             self.live.as_ref().map(|_| SceneError::Setting("a live fleet is only watched, never sent".into()));
-        if self.or_tell(refusal.map_or_else(|| Ok(step.validate()?), Err)).is_some() {
-            self.leave_show();
+        if self.or_tell(refusal.map_or_else(|| Ok(step.validate()?), Err)).is_none() {
+            return;
+        }
+        self.leave_show();
+        let index = self.document().steps.len();
+        if index == 0 {
             self.steering.asked = Some(step);
             self.start_shaping();
+        } else {
+            self.edit(|document| document.steps.push(step));
+            self.steering.added = Some(index);
+            self.warn([format!("added to the storyboard as step {}; undo takes it back", index + 1)]);
         }
     }
 
-    /// Sends the drones back to their cruise. A show or storyboard makes way, as for [`Scene::fly_to`].
+    /// Sends the drones back to their cruise. A show file makes way; a storyboard stays, with a message.
     pub fn cruise(&mut self) {
         self.leave_show();
+        if !self.document().steps.is_empty() {
+            return self
+                .warn(["the drones fly the storyboard; to cruise, remove its steps or choose File > New".into()]);
+        }
         self.steering.shaper.cancel();
         self.steering.asked = None;
         if self.steering.target.take().is_some() || self.flight().is_some_and(|flight| flight.is_still(f64::MAX)) {
@@ -74,6 +88,11 @@ impl Scene {
 
     /// A fleet of another size forms what the last one did. A show that has not made way forgets what was asked.
     pub(super) fn steer_after_load(&mut self, has_new_drones: bool) {
+        let added = self.steering.added.take().filter(|_| has_new_drones);
+        if let Some(time_s) = added.and_then(|index| self.departure_s(index)) {
+            self.clock.seek(time_s);
+            self.clock.set_playing(true);
+        }
         if has_new_drones || self.flight().is_none() {
             let step = self.steering.asked.take().or(self.steering.target.take());
             self.stop_steering();
@@ -113,7 +132,13 @@ impl Scene {
     }
 
     fn leave_show(&mut self) {
-        self.edit(|document| (document.files, document.steps) = (Vec::new(), Vec::new()));
+        self.edit(|document| document.files.clear());
+    }
+
+    /// When the drones leave the step before this one.
+    fn departure_s(&self, index: usize) -> Option<f64> {
+        let before = self.content().steps().get(..=index)?.iter().nth_back(1)?;
+        Some(self.content().show()?.cues.get(index - 1)?.time_s + before.hold_s)
     }
 
     fn start_shaping(&mut self) {

@@ -56,3 +56,47 @@ fn a_violation_gives_status_1_and_a_page() {
     assert!(std::fs::read_to_string(desk.path("report.html")).unwrap().contains("<svg"));
     assert!(desk.succeed("export --count 30 --text I --min-distance 6 -o a.skyc").stderr.contains("Separation"));
 }
+
+#[test]
+fn zones_are_checked_where_the_show_itself_stands() {
+    let desk = Desk::new();
+    let ring = "[[10.99, 46.99], [11.01, 46.99], [11.01, 47.01], [10.99, 47.01], [10.99, 46.99]]";
+    desk.write("fence.geojson", format!(r#"{{"type": "Polygon", "coordinates": [{ring}]}}"#));
+    desk.succeed("export --count 10 --text I --origin 47,11,600 --bearing 5 --fence fence.geojson -o a.toml");
+    for file in ["far.skyc", "far.zip"] {
+        desk.succeed(&format!("export --count 10 --text I --origin 47.02,11,500 --bearing 70 -o {file}"));
+    }
+    assert_eq!(desk.run("check a.toml far.skyc").status, Some(1));
+    assert!(desk.succeed("check a.toml far.skyc --origin 47,11").stderr.contains("own location (47.02, 11"));
+    desk.run("check far.zip --origin 47,11 --fence fence.geojson").assert_refused("--bearing");
+    desk.run("export a.toml far.zip -o a.toml").assert_refused("would replace an input");
+    desk.succeed("export a.toml far.zip -o b.toml");
+    desk.succeed("check b.toml");
+}
+
+#[test]
+fn a_storyboard_that_is_too_high_gets_a_hint() {
+    for command in ["check", "export -o a.skyc"] {
+        let ran = Desk::new().run(&format!("{command} --count 10 --text I --max-altitude 20"));
+        assert!(ran.stderr.contains("--shape-size"), "{ran:?}");
+    }
+}
+
+#[test]
+fn the_shows_of_the_help_break_no_limit() {
+    let desk = Desk::new();
+    desk.write("logo.svg", include_str!("../../../examples/logo.svg"));
+    for help in ["--help", "export --help"] {
+        let text = desk.succeed(help).stdout;
+        let example = text.lines().find(|line| line.starts_with("  geoswarm export --count")).unwrap();
+        assert_eq!(desk.succeed(example.trim_start_matches("  geoswarm ")).stderr, "");
+    }
+}
+
+#[test]
+fn the_usual_moment_of_a_show_file_is_its_middle_cue() {
+    let desk = Desk::new();
+    desk.succeed("export --count 20 --text I --text L --text T -o a.skyc");
+    let cue_s = &desk.json("info a.skyc")["cues"][1]["t"];
+    assert_eq!(desk.json("sample a.skyc"), desk.json(&format!("sample a.skyc --time {cue_s}")));
+}

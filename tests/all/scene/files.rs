@@ -167,3 +167,21 @@ fn the_examples_pass_their_check() {
         assert!(report.passed, "{name}: {report}");
     }
 }
+
+#[test]
+fn a_saved_camera_is_rounded_and_a_far_path_stays_absolute() {
+    let camera =
+        "[camera]\ntarget = [-0.000005, 0, 77.73298]\nheading_deg = 5\npitch_deg = 12.39824\ndistance_m = 336.59996";
+    let mut document = read(format!("version = 1\n{camera}")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    fs::create_dir_all(root.join("shows/2027")).unwrap();
+    document.fences = vec![root.join("shows/near.kml"), root.join("far.kml")];
+    document.write(&root.join("shows/2027/a.toml")).unwrap();
+    let text = fs::read_to_string(root.join("shows/2027/a.toml")).unwrap();
+    for part in
+        ["[0.0, 0.0, 77.733]", "= 12.4\n", "= 336.6\n", "\"../near.kml\"", root.join("far.kml").to_str().unwrap()]
+    {
+        assert!(text.contains(part), "{part}: {text}");
+    }
+}

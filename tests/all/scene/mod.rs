@@ -2,6 +2,7 @@
 
 mod editing;
 mod files;
+mod opening;
 mod playing;
 mod saving;
 mod views;

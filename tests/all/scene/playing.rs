@@ -39,12 +39,16 @@ fn text_is_previewed_in_seconds_and_then_needs_no_frames() {
 }
 
 #[test]
-fn text_takes_the_place_of_a_storyboard() {
+fn flying_and_cruising_never_cost_the_storyboard() {
     let mut scene = load(document(30, &["A"]));
     scene.fly_to(Step::text("I"));
     scene.finish_work();
-    scene.advance(60.0);
-    assert!(scene.content().show().is_none() && stands_as_text(&scene));
+    assert!(scene.take_messages()[0].text.contains("step 2") && scene.has_unsaved_changes());
+    let first_s = scene.content().show().unwrap().cues[0].time_s;
+    assert_eq!((scene.clock.time_s(), scene.clock.is_playing()), (first_s + 10.0, true));
+    scene.cruise();
+    assert!(scene.take_messages()[0].text.contains("File > New"));
+    assert_eq!(scene.document(), &document(30, &["A", "I"]));
     scene.undo();
     scene.finish_work();
     assert_eq!((scene.content().steps().len(), scene.target()), (1, None));
