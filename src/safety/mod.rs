@@ -34,7 +34,7 @@ mod zone;
 
 pub use clearance::{Clearance, Clearances, Envelope, GroundHeight, Surroundings};
 pub use limits::{Limit, LimitSource, Limits, Options};
-pub use report::{Closest, MAX_LISTED_VIOLATIONS, Peak, Report, Series};
+pub use report::{CheckedSite, Closest, MAX_LISTED_VIOLATIONS, Peak, Report, Series};
 pub use separation::MAX_CLOSE_PAIRS;
 pub use summary::Finding;
 pub use violation::{Kind, Violation};
@@ -52,7 +52,7 @@ pub enum CheckError {
     #[error("the limit on {0} is {1}; it must be a number, 0 or more")]
     Limit(&'static str, f64),
     /// Zones are on Earth, and the show is not.
-    #[error("the show has no site, so it cannot be checked against zones; give one with --origin and --bearing")]
+    #[error("the show has no site, so it cannot be checked against zones")]
     NoSite,
     /// The work was stopped.
     #[error(transparent)]

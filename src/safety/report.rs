@@ -42,6 +42,8 @@ pub struct Report {
     pub max_acceleration_z: Peak,
     /// The fastest turn; `None` if no drone has a yaw program.
     pub max_yaw_rate: Option<Peak>,
+    /// Where the show stood for its clearances; `None` if it was not checked against any surroundings.
+    pub site: Option<CheckedSite>,
     /// What [`Report::with_clearances`] added.
     pub clearances: Vec<Clearance>,
     /// By kind, and the worst of each kind first. A drone or pair stands once for each kind.
@@ -55,6 +57,19 @@ pub struct Report {
     /// Values over time, for charts.
     #[serde(skip)]
     pub series: Vec<Series>,
+}
+
+/// The place at which zones, terrain and buildings were checked. It displays as a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct CheckedSite {
+    /// The site's latitude in degrees.
+    pub lat: f64,
+    /// Its longitude in degrees.
+    pub lon: f64,
+    /// Its height above sea level.
+    pub above_sea_m: f64,
+    /// The compass bearing of the show's +X axis; `None` for positions that were measured on Earth.
+    pub bearing_deg: Option<f64>,
 }
 
 /// The closest approach.
@@ -139,6 +154,7 @@ impl Report {
             max_acceleration_xy: size(across),
             max_acceleration_z: size(vertical),
             max_yaw_rate,
+            site: None,
             clearances: Vec::new(),
             violations,
             violation_counts,

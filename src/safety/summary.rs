@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::violation::one_line;
-use super::{Kind, Limit, LimitSource, Peak, Report};
+use super::{CheckedSite, Kind, Limit, LimitSource, Peak, Report};
 
 /// How many violations of each kind the summary spells out.
 const SHOWN: usize = 5;
@@ -87,10 +87,23 @@ impl fmt::Display for Limit {
     }
 }
 
+impl fmt::Display for CheckedSite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { lat, lon, above_sea_m, bearing_deg } = self;
+        write!(f, "Surroundings were checked at {lat:.7}, {lon:.7}, {above_sea_m:.1} m above sea level, ")?;
+        match bearing_deg {
+            Some(bearing_deg) => write!(f, "with a bearing of {bearing_deg:.2}°."),
+            None => write!(f, "with the positions as measured."),
+        }
+    }
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let title = self.title.as_ref().map_or(String::new(), |title| format!("{}: ", one_line(title)));
-        writeln!(f, "{title}{}\n", self.scope())?;
+        writeln!(f, "{title}{}", self.scope())?;
+        self.site.iter().try_for_each(|site| writeln!(f, "{site}"))?;
+        writeln!(f)?;
         let findings = self.findings();
         let width = findings.iter().map(|finding| finding.label.chars().count()).max().unwrap_or(0).min(40);
         writeln!(f, "      {:width$} {:>9}       {:14} Where", "", "Worst", "Limit")?;

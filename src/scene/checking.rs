@@ -11,7 +11,7 @@ use super::{Content, Document, LimitOverrides, Scene, SceneError};
 use crate::formats::buildings::Building;
 use crate::geodesy::Height;
 use crate::job::Progress;
-use crate::safety::{self, Envelope, Kind, Options, Report, Surroundings, Zone};
+use crate::safety::{self, CheckedSite, Envelope, Kind, Options, Report, Surroundings, Zone};
 use crate::show::{Show, StatedLimits};
 
 /// A finished check, with the slow parts that the next one may keep.
@@ -174,8 +174,15 @@ impl Content {
         if let Some(error) = failure.into_inner() {
             return Err(error.into());
         }
-        let report = Arc::new(checked.flights.with_clearances(&clearances));
+        let site = Some(self.checked_site());
+        let report = Arc::new(Report { site, ..checked.flights.with_clearances(&clearances) });
         Ok(Checked { envelope: Some(envelope), report, ..checked })
+    }
+
+    fn checked_site(&self) -> CheckedSite {
+        let (origin, bearing_deg) = (self.placement().site().origin(), self.placement().bearing_deg());
+        let bearing_deg = (!self.is_surveyed()).then_some(bearing_deg);
+        CheckedSite { lat: origin.lat_deg, lon: origin.lon_deg, above_sea_m: above_sea_m(origin), bearing_deg }
     }
 
     /// A building as it is drawn: on the lowest ground under it, or level with the site.

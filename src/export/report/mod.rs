@@ -47,6 +47,7 @@ impl Display for Page<'_> {
             class = if report.passed { "ok" } else { "fail" },
             verdict = report.verdict(),
         )?;
+        report.site.iter().try_for_each(|site| writeln!(f, "<p class=\"quiet\">{site}</p>"))?;
         self.findings(f)?;
         writeln!(
             f,

@@ -66,7 +66,13 @@ fn zones_are_checked_where_the_show_itself_stands() {
     for file in ["far.skyc", "far.zip"] {
         desk.succeed(&format!("export --count 10 --text I --origin 47.02,11,500 --bearing 70 -o {file}"));
     }
-    assert_eq!(desk.run("check a.toml far.skyc").status, Some(1));
+    let ran = desk.run("check a.toml far.skyc --report far.html");
+    assert_eq!(ran.status, Some(1));
+    for text in [ran.stdout, std::fs::read_to_string(desk.path("far.html")).unwrap()] {
+        assert!(text.contains("47.0200000, 11.0000000, 500.0 m above sea level, with a bearing of 70.00°"), "{text}");
+    }
+    let site = desk.json("check a.toml far.zip")["site"].take();
+    assert_near(&json!([site["lat"], site["above_sea_m"], site["bearing_deg"]]), &json!([47, 600, 5]), 1e-6);
     assert!(desk.succeed("check a.toml far.skyc --origin 47,11").stderr.contains("own location (47.02, 11"));
     desk.run("check far.zip --origin 47,11 --fence fence.geojson").assert_refused("--bearing");
     desk.run("export a.toml far.zip -o a.toml").assert_refused("would replace an input");
