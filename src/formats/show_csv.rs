@@ -27,14 +27,17 @@ impl Columns {
 
     /// The columns of a header that names x, y and z.
     pub fn named(header: &[String]) -> Option<Self> {
-        let letters = |name: &String| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let header: Vec<_> = header.iter().map(letters).collect();
+        let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        // A row of units adds a second line to a name, which only the axes need.
+        let names: Vec<_> = header.iter().map(|name| letters(name.lines().next().unwrap_or_default())).collect();
+        let named = |wanted: &[&str]| names.iter().position(|name| wanted.contains(&name.as_str()));
+        let header: Vec<_> = header.iter().map(|name| letters(name)).collect();
         let find = |names: &[&str]| header.iter().position(|name| names.contains(&name.as_str()));
         // With only some of the channels, the others are reported as missing.
-        let colour = [["red", "r"], ["green", "g"], ["blue", "b"]].map(|names| find(&names).unwrap_or(usize::MAX));
+        let colour = [["red", "r"], ["green", "g"], ["blue", "b"]].map(|wanted| named(&wanted).unwrap_or(usize::MAX));
         Some(Self {
             time_ms: find(&["timemsec"]),
-            name: find(&["name", "id", "drone", "droneid", "vehicle", "vehicleid"]),
+            name: named(&["name", "id", "drone", "droneid", "vehicle", "vehicleid"]),
             position: [find(&["x", "xm"])?, find(&["y", "ym"])?, find(&["z", "zm"])?],
             colour,
         })

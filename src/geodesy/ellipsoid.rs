@@ -96,13 +96,6 @@ impl Geodetic {
     }
 }
 
-/// The ellipsoid's radii of curvature at a latitude: along the meridian, and across it.
-pub fn radii_of_curvature_m(lat_deg: f64) -> (f64, f64) {
-    let across = prime_vertical_radius_m(lat_deg.to_radians().sin());
-    let along = across.powi(3) * (1.0 - ECCENTRICITY_SQUARED) / EQUATORIAL_RADIUS_M.powi(2);
-    (along, across)
-}
-
 #[inline]
 fn prime_vertical_radius_m(sin_lat: f64) -> f64 {
     EQUATORIAL_RADIUS_M / (1.0 - ECCENTRICITY_SQUARED * sin_lat * sin_lat).sqrt()

@@ -18,7 +18,7 @@ mod site_frame;
 mod sun;
 
 pub use coordinates::{Coordinates, CoordinatesError};
-pub use ellipsoid::{EQUATORIAL_RADIUS_M, GeodesyError, Geodetic, POLAR_RADIUS_M, radii_of_curvature_m};
+pub use ellipsoid::{EQUATORIAL_RADIUS_M, GeodesyError, Geodetic, POLAR_RADIUS_M};
 pub(crate) use geoid::GeoidCell;
 pub use geoid::{Height, geoid_height_m};
 pub use ray::EcefRay;

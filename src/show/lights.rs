@@ -1,7 +1,10 @@
+use super::bookmark::Bookmark;
+
 /// A light's colour over time: straight fades between keys, in linear RGB. Without keys it is white.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lights {
     keys: Vec<(f32, [u8; 3])>,
+    bookmark: Bookmark,
     /// Loops are not written out as keys, so that a strobe takes no more memory than one flash.
     repeats: Vec<Repeat>,
 }
@@ -17,7 +20,7 @@ struct Repeat {
 impl Lights {
     /// One colour for ever.
     pub fn steady(colour: [u8; 3]) -> Self {
-        Self { keys: vec![(0.0, colour)], repeats: Vec::new() }
+        Self { keys: vec![(0.0, colour)], ..Self::default() }
     }
 
     /// Fades from the last key to `colour` at `time_s`. A time that is not later makes a jump.
@@ -93,7 +96,7 @@ impl Lights {
             earlier = before;
         }
         let time_s = time_s as f32;
-        let (past, coming) = self.keys.split_at(self.keys.partition_point(|key| key.0 <= time_s));
+        let (past, coming) = self.keys.split_at(self.bookmark.partition_point(&self.keys, |key| key.0 <= time_s));
         match (past.last(), coming.first()) {
             (Some(&(from_s, from)), Some(&(to_s, to))) => {
                 let share = (time_s - from_s) / (to_s - from_s);

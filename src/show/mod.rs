@@ -5,6 +5,7 @@
 
 mod attitude;
 pub(crate) mod bezier;
+mod bookmark;
 mod lights;
 mod path;
 mod piece;

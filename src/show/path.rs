@@ -1,5 +1,7 @@
 use glam::{DVec3, Vec3};
 
+use super::bookmark::Bookmark;
+
 use super::{Piece, Points, bezier};
 
 /// A drone's position over time: Bézier segments, each run through at an even pace of its parameter.
@@ -22,6 +24,7 @@ pub struct Path {
     keys: Vec<Key>,
     /// Keys are f32 offsets from these, which keeps them small and exact to 0.03 mm anywhere.
     anchors: Vec<DVec3>,
+    bookmark: Bookmark,
     /// The vehicle has no position before its first point.
     pub absent_before: bool,
     /// The vehicle has no position after its last point.
@@ -122,7 +125,7 @@ impl Path {
 
     /// The segment that is flown at `time_s`; a rest is a segment of one point and no length.
     pub fn segment_at(&self, time_s: f64) -> Option<Segment> {
-        let next = self.keys.partition_point(|key| key.time_s <= time_s);
+        let next = self.bookmark.partition_point(&self.keys, |key| key.time_s <= time_s);
         let Some(start) = next.checked_sub(1) else {
             return (!self.absent_before && !self.keys.is_empty()).then(|| self.rest_at(0));
         };

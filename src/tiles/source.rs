@@ -59,14 +59,6 @@ impl TileSource {
         &self.typed
     }
 
-    /// Takes a relative path as starting from `folder`.
-    pub fn relative_to(mut self, folder: &Path) -> Self {
-        if let Location::Path { path, .. } = &mut self.location {
-            *path = folder.join(&*path);
-        }
-        self
-    }
-
     /// Shows `credit` in place of what the source says of itself.
     pub fn with_credit(self, credit: &str) -> Self {
         Self { credit: Some(credit.to_owned()), ..self }

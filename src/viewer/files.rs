@@ -88,6 +88,13 @@ impl Desk {
         self.scene.open(paths);
     }
 
+    /// Starts again from the default scene, in a step that can be undone.
+    pub fn reset(&mut self) {
+        self.messages.clear();
+        self.view.rig.await_subject(View::Opening);
+        self.scene.reset();
+    }
+
     /// Saves to the scene's own file, or asks for one.
     pub fn save(&mut self) {
         match self.scene.file().map(Path::to_owned) {

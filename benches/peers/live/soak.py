@@ -17,8 +17,8 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
-from pymavlink.dialects.v20 import common  # type: ignore[import-untyped]
+import psutil
+from pymavlink.dialects.v20 import common
 
 PER_PORT = 250
 STEPS_IN_A_CIRCLE = 20

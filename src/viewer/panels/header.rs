@@ -50,6 +50,9 @@ fn menu(ui: &mut Ui, title: &str, items: impl FnOnce(&mut Ui)) {
 }
 
 fn file_menu(ui: &mut Ui, desk: &mut Desk) {
+    if ui.button("New").clicked() {
+        desk.reset();
+    }
     if ui.button("Open…").clicked() {
         desk.ask_for(Purpose::Open);
     }

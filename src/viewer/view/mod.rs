@@ -152,10 +152,12 @@ impl SceneView {
         self.rig.steer(&response, scene.stage(), pointer_px, size_px);
         let orbit = self.rig.update(scene, size_px, step_s(ui));
         let shot = scene.shot(orbit.camera(scene.swarm().site()), size_px);
+        // The panel comes before the view, so it learns a frame late that drawing has stopped.
+        let was_drawing = self.drawn_at.is_some();
         let has_changed = self.draw(scene, &shot);
         if self.rig.is_gliding() {
             ui.request_repaint();
-        } else if has_changed || self.pick.is_some() || self.renderer.is_busy() {
+        } else if has_changed || was_drawing || self.pick.is_some() || self.renderer.is_busy() {
             ui.request_repaint_after_secs(0.03);
         }
 
