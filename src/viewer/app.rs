@@ -124,6 +124,9 @@ impl Viewer {
     }
 
     fn would_lose(&self) -> Option<&'static str> {
+        if self.scene().hides_unsaved_work() {
+            return Some("The scene before this one has unsaved changes. Undo leads back to it.");
+        }
         let unsaved = self.scene().has_unsaved_changes().then_some("The scene has unsaved changes.");
         unsaved.or(self
             .desk
@@ -147,7 +150,8 @@ impl Viewer {
                     self.closing = Closing::Yes;
                 }
                 widgets::on_the_right(ui, |ui| {
-                    if self.scene().has_unsaved_changes() && ui.add(widgets::primary("Save")).clicked() {
+                    let can_save = self.scene().has_unsaved_changes() && !self.scene().hides_unsaved_work();
+                    if can_save && ui.add(widgets::primary("Save")).clicked() {
                         self.desk.save();
                     }
                     if ui.button("Cancel").clicked() {

@@ -53,6 +53,7 @@ pub(super) fn show(ui: &mut Ui, report: &Report, skips_zones: bool, time_s: f64,
             }
         }
     });
+    report.site.iter().for_each(|site| widgets::note(ui, site.to_string()));
     ui.collapsing("Left out of the check", |ui| report.left_out.iter().for_each(|line| widgets::note(ui, line)));
     jump
 }

@@ -32,21 +32,24 @@ impl SafetyPanel {
         }
         let (report, is_checking) = (desk.scene.report().cloned(), desk.scene.check_progress().is_some());
         let content = desk.scene.content();
-        let (has_zones, skips_zones) = (content.has_zones(), content.has_zones() && !content.has_known_site());
+        let (has_zones, lacking) = (content.has_zones(), content.lacking_for_zones());
         // Above the result, whose height changes while the slider is dragged.
         if has_zones {
             ui.add_space(6.0);
             desk.edit(ui, |ui, desk, document| super::site::bearing(ui, &desk.scene, &mut document.site));
         }
         section(ui, if is_checking { "Check, under way" } else { "Check" });
-        if skips_zones {
-            ui.colored_label(theme::WARNING, "The zones are not checked until you choose a place under Site.");
+        if let Some(lacking) = lacking {
+            ui.colored_label(
+                theme::WARNING,
+                format!("The zones are not checked until you set the {lacking} under Site."),
+            );
         }
         match (&report, desk.scene.check_progress()) {
             (Some(report), _) => {
                 let shown = ui.scope(|ui| {
                     ui.multiply_opacity(if is_checking { 0.6 } else { 1.0 });
-                    report::show(ui, report, skips_zones, desk.scene.clock.time_s(), &mut self.charted)
+                    report::show(ui, report, lacking.is_some(), desk.scene.clock.time_s(), &mut self.charted)
                 });
                 shown.inner.into_iter().for_each(|jump| self.jump(ui, desk, jump));
             }

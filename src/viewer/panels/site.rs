@@ -64,6 +64,10 @@ pub(super) fn bearing(ui: &mut Ui, scene: &Scene, site: &mut Site) {
     if bearing_deg != before_deg {
         site.bearing_deg = Some(bearing_deg);
     }
+    let is_guess = scene.content().lacking_for_zones() == Some("bearing");
+    if is_guess && ui.add_sized([ui.available_width(), 24.0], Button::new("Use this bearing")).clicked() {
+        site.bearing_deg = Some(bearing_deg);
+    }
 }
 
 fn map(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
