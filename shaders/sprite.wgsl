@@ -62,7 +62,8 @@ fn speck_vertex(@builtin(vertex_index) index: u32) -> Speck {
     let body = body_of(sprite);
     let light = light_of(sprite);
     let cover = min(light.a * PI / 3.0 * LEAST_LIGHT_PX * LEAST_LIGHT_PX, 0.8);
-    let colour = within_ceiling(light.rgb * cover / max(light.a, 1e-6) * 0.5);
+    // Limited before it is weighted, or specks on one pixel would add up past the ceiling and change hue.
+    let colour = within_ceiling(0.5 * light.rgb / max(light.a, 1e-6)) * cover;
     return Speck(clip_of_speck(sprite), vec4f(colour, cover) + vec4f(body.rgb, 1.0) * min(body.a, 1.0) * (1.0 - cover));
 }
 
