@@ -10,7 +10,7 @@ const RING_COLOUR = vec3f(1.0, 0.85, 0.25);
 
 // Whether this draw is of the dots, or of the lights of all nearer drones.
 override DRAWS_DOTS: bool;
-// Whether the model has a lamp of its own, which takes over from the glare once it can be made out.
+// Whether the model has a lamp of its own, which takes over from the glare once the drone is a large mesh.
 override HAS_LAMP: bool;
 
 struct Varying {
@@ -82,7 +82,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
     let dot_px = max(max(LEAST_DOT_PX, sphere_px), opaque_px);
     let coverage = select(0.0, opaque_px * opaque_px / (dot_px * dot_px), DRAWS_DOTS);
 
-    let light = light_of(sprite) * (1.0 - f32(HAS_LAMP) * smoothstep(20.0, 70.0, sphere_px / frame.pixel_scale));
+    let light = light_of(sprite) * (1.0 - f32(HAS_LAMP) * smoothstep(40.0, 100.0, sphere_px));
     let widest_px = sphere_px + MARGIN_PX * frame.pixel_scale;
     let light_px = clamp(glare_px(sprite), LEAST_LIGHT_PX, widest_px);
     // Where there is bloom, it gives small lights their halo at less cost.
