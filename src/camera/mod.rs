@@ -3,7 +3,7 @@
 mod bounds;
 mod orbit;
 
-use glam::{DMat3, DVec2, DVec3, UVec2};
+use glam::{DMat3, DVec2, DVec3, Mat3, UVec2};
 
 pub use bounds::Bounds;
 pub use orbit::Orbit;
@@ -46,6 +46,12 @@ impl Camera {
     /// The direction it looks in.
     pub fn forward(&self) -> DVec3 {
         -self.site_from_view.z_axis
+    }
+
+    /// Turns site directions into right, up and ahead, as culling and the shaders take them.
+    pub(crate) fn view_from_site(&self) -> Mat3 {
+        let axes = self.site_from_view.as_mat3();
+        Mat3::from_cols(axes.x_axis, axes.y_axis, -axes.z_axis).transpose()
     }
 
     /// How many pixels a metre covers one metre ahead.

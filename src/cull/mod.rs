@@ -29,10 +29,9 @@ impl Frustum {
         // Far from the site, the rounded eye and centres are each off by up to half a step.
         let radius_m = radius_m + 2.0 * f32::EPSILON * eye.length();
         let slope = (size_px.as_vec2() / 2.0 + margin_px) / camera.focal_length_px(size_px) as f32;
-        let axes = camera.site_from_view.as_mat3();
         Self {
             eye,
-            view_from_site: Mat3::from_cols(axes.x_axis, axes.y_axis, -axes.z_axis).transpose(),
+            view_from_site: camera.view_from_site(),
             slope,
             reach_m: (slope * slope + 1.0).map(f32::sqrt) * radius_m,
             least_ahead_m: camera.near_m as f32 - radius_m,

@@ -1,7 +1,7 @@
 //! The uniforms that every pass shares, in bind group 0.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{DVec3, Mat4, Vec2, Vec3, Vec4};
 
 use super::daylight::Daylight;
 use super::{Quality, Shot};
@@ -46,8 +46,7 @@ impl FrameUniform {
     pub fn new(shot: &Shot, quality: Quality) -> Self {
         let (camera, site) = (&shot.camera, shot.swarm.site());
         let (size_px, focal_px) = (shot.size_px.as_vec2(), camera.focal_length_px(shot.size_px) as f32);
-        let axes = camera.site_from_view.as_mat3();
-        let view_from_site = Mat3::from_cols(axes.x_axis, axes.y_axis, -axes.z_axis).transpose();
+        let view_from_site = camera.view_from_site();
         // Depth is the near plane's distance over the point's: reversed, and with no far plane.
         let scale = 2.0 * focal_px / size_px;
         let clip_from_view =
