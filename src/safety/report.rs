@@ -112,6 +112,12 @@ const NO_TERRAIN: &str = "Terrain was not checked.";
 const NO_BUILDINGS: &str = "Buildings were not checked.";
 
 impl Report {
+    /// Says first of all that there are zones, but that they wait for a site or a bearing.
+    pub(crate) fn note_unchecked_zones(&mut self, lacking: &str) {
+        self.left_out.retain(|note| note != NO_ZONES);
+        self.left_out.insert(0, format!("The zones were not checked: set the {lacking} first."));
+    }
+
     pub(super) fn new(subject: &Subject, motion: Motion, separation: Separation) -> Self {
         let Subject { show, limits, timeline, .. } = subject;
         let closest = separation.approaches.iter().flatten().min_by(|a, b| a.m.total_cmp(&b.m));

@@ -71,9 +71,7 @@ impl Scene {
                 // Without a site the flights are still worth checking, but that is no check of the zones.
                 let mut checked = content.check_flights(show, last, progress)?;
                 if let Some(lacking) = content.lacking_for_zones() {
-                    let left_out = &mut Arc::make_mut(&mut checked.report).left_out;
-                    left_out.retain(|note| !note.contains("keep-out"));
-                    left_out.insert(0, format!("The zones were not checked: set the {lacking} first."));
+                    Arc::make_mut(&mut checked.report).note_unchecked_zones(lacking);
                     return Ok(checked);
                 }
                 content.check_surroundings(checked, progress)
