@@ -1,8 +1,7 @@
 //! What long work shares with whoever waits for it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A result, with what the user should know about how it was read.
 #[derive(Clone, Debug)]
@@ -34,7 +33,7 @@ struct Shared {
 impl Progress {
     /// Starts a stage of `total` steps, named for the user, such as "Reading".
     pub fn begin(&self, stage: &'static str, total: u64) {
-        *self.0.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage;
+        *lock(&self.0.stage) = stage;
         self.0.done.store(0, Relaxed);
         self.0.total.store(total, Relaxed);
     }
@@ -52,11 +51,16 @@ impl Progress {
 
     /// The present stage's name, empty before the first.
     pub fn stage(&self) -> &'static str {
-        *self.0.stage.lock().unwrap_or_else(PoisonError::into_inner)
+        *lock(&self.0.stage)
     }
 
     /// How much of the present stage is done, from 0 to 1.
     pub fn fraction(&self) -> f32 {
         (self.0.done.load(Relaxed) as f32 / self.0.total.load(Relaxed).max(1) as f32).min(1.0)
     }
+}
+
+/// What our locks guard is valid between any two statements, so a panic elsewhere spoils nothing.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -10,8 +10,7 @@ use tempfile::TempDir;
 
 use super::picture::{ExportError, Frame, write_png};
 use super::video::Encoder;
-use crate::job::Progress;
-use crate::tiles::lock;
+use crate::job::{Progress, lock};
 
 const MAX_ENCODING_THREADS: usize = 8;
 

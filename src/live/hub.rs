@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use super::MAX_VEHICLES;
 use super::record::Rows;
 use super::vehicle::{Place, Update, Vehicle};
 use crate::geodesy::{Height, SiteFrame, geoid_height_m};
+use crate::job::lock;
 use crate::show::Location;
 
 /// What has been received since the fleet started.
@@ -84,7 +85,7 @@ impl Hub {
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Changes the state, and wakes the window if it has seen everything before.

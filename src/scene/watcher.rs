@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use super::worker::Waker;
-use crate::tiles::lock;
+use crate::job::lock;
 
 const LOOKS_EVERY: Duration = Duration::from_millis(300);
 

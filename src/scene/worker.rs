@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::SceneError;
-use crate::job::Progress;
-use crate::tiles::{Wake, lock};
+use crate::job::{Progress, lock};
+use crate::tiles::Wake;
 
 /// Tells the window that there is news. Clones share their callback, which may be set late.
 #[derive(Clone, Default)]

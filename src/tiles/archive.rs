@@ -8,9 +8,10 @@ use std::sync::Mutex;
 use pmtiles::{AsyncPmTilesReader, HashMapCache, MmapBackend, TileCoord, TileType};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
+use super::TileId;
 use super::id::{MAX_ZOOM, square_from_degrees};
 use super::raster::MAX_TILE_BYTES;
-use super::{TileId, lock};
+use crate::job::lock;
 
 type Failure = Box<dyn std::error::Error>;
 

@@ -26,8 +26,6 @@ mod terrain;
 mod water;
 mod workers;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use id::{MAX_ZOOM, TileId};
 pub use imagery::Imagery;
 pub use layer::TEXTURE_CACHE_BYTES;
@@ -71,9 +69,4 @@ pub enum TileError {
         /// What went wrong.
         cause: String,
     },
-}
-
-/// What these locks guard is valid between any two statements, so a panic elsewhere spoils nothing.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

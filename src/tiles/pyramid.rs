@@ -8,7 +8,8 @@ use super::disk_cache::DiskCache;
 use super::raster::{Pixel, Raster, decode};
 use super::server::Server;
 use super::source::Location;
-use super::{TileError, TileId, TileSource, lock};
+use super::{TileError, TileId, TileSource};
+use crate::job::lock;
 
 /// How many zoom levels above a source's own are made by shrinking its tiles.
 const MOSAIC_LEVELS: u8 = 4;

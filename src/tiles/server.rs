@@ -7,10 +7,11 @@ use image::RgbaImage;
 use jiff::{SignedDuration, Timestamp};
 use ureq::http::{HeaderMap, StatusCode};
 
+use super::TileId;
 use super::disk_cache::{DiskCache, Freshness};
 use super::raster::{MAX_TILE_BYTES, decode};
 use super::source::UrlTemplate;
-use super::{TileId, lock};
+use crate::job::lock;
 
 pub(super) const CONNECTIONS: usize = 2;
 const USER_AGENT: &str = concat!("geoswarm/", env!("CARGO_PKG_VERSION"), " (drone swarm viewer)");

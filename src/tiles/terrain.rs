@@ -7,7 +7,8 @@ use lru::LruCache;
 use super::heights::Heights;
 use super::id::square_from_degrees;
 use super::pyramid::Pyramid;
-use super::{TileError, TileId, TileSource, lock};
+use super::{TileError, TileId, TileSource};
+use crate::job::lock;
 
 /// Where the public Terrarium and Terrain-RGB sets end.
 const SERVER_MAX_ZOOM: u8 = 15;

@@ -2,7 +2,8 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{TileId, lock};
+use super::TileId;
+use crate::job::lock;
 
 /// Called from a background thread when there is something new to draw.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;

@@ -1,7 +1,7 @@
 //! Chooses fonts for text, and shapes it.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use fontique::{Blob, Collection, CollectionOptions, FamilyId, FontInfoOverride, GenericFamily, SourceCache};
 use glam::Vec2;
@@ -14,6 +14,7 @@ use super::glyphs::{self, GlyphRun, has_outline};
 use super::picture::Picture;
 use super::read_file;
 use crate::formation::FormationError;
+use crate::job::lock;
 
 /// The most characters that one formation may have.
 pub const MAX_TEXT_CHARS: usize = 1_000;
@@ -83,7 +84,7 @@ fn is_visible(character: char) -> bool {
 
 fn system() -> MutexGuard<'static, Collection> {
     static SYSTEM: LazyLock<Mutex<Collection>> = LazyLock::new(Mutex::default);
-    SYSTEM.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&SYSTEM)
 }
 
 /// An installed font with an outline for a character: the system's favourites first, then sans serifs.

@@ -4,8 +4,8 @@ use super::Prism;
 use crate::formats::buildings::BuildingMesh;
 use crate::geodesy::{EcefRay, Geodetic};
 use crate::gpu::Bound;
-use crate::job::Progress;
-use crate::tiles::{Ground, Imagery, Terrain, Wake, lock};
+use crate::job::{Progress, lock};
+use crate::tiles::{Ground, Imagery, Terrain, Wake};
 
 /// The ground and what stands on it. Any field may change between frames; the renderer notices.
 ///

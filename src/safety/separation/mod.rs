@@ -18,7 +18,7 @@ use super::limits::ON_LIMIT_M;
 use super::polynomial::Polynomial;
 use super::violation::{Breach, Culprits};
 use super::{Kind, Subject};
-use crate::job::{Cancelled, Progress};
+use crate::job::{Cancelled, Progress, lock};
 use crate::show::{Piece, Points, bezier};
 use neighbours::{Examiner, Neighbours};
 use window::Window;
@@ -108,7 +108,7 @@ fn sweep(
         approaches.push(pairs.bin_closest.take());
         progress.advance(1)?;
     }
-    let mut all = tally.breaches.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut all = lock(&tally.breaches);
     pairs.breaches.into_iter().for_each(|(culprits, breach)| all.entry(culprits).or_insert(breach).merge(breach));
     tally.is_crowded.fetch_or(all.len() > MAX_CLOSE_PAIRS, Relaxed);
     Ok(approaches)
