@@ -105,6 +105,7 @@ pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show
     let drones = try_map(&tables, |_, entry| read_drone(entry, progress))?;
 
     let (mut show, mut warnings, mut names) = (Show::default(), Vec::new(), HashSet::new());
+    show.basis = crate::show::Basis::Samples;
     if drones.iter().flatten().any(|(_, has_header)| !has_header) {
         warnings.push("without a header, the columns are taken as milliseconds, x, y, z, red, green, blue".into());
     }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3};
 
 use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, Height, SiteFrame};
@@ -13,6 +15,14 @@ pub struct Zone {
     pub floor: Option<Height>,
     /// Where it ends; `None` is without end.
     pub ceiling: Option<Height>,
+    /// Where the top is only that of a drawn shape: its lowest corner. A fence ends there, and a keep-out zone at
+    /// `ceiling`. Either counts as no top if it lies on the ground, as a traced outline does.
+    pub drawn_top: Option<Height>,
+    /// Why its heights are not certain, as a clause. `floor` and `ceiling` are then the widest that they may be,
+    /// and a check that depends on them cannot tell.
+    pub height_doubt: Option<String>,
+    /// The name of the file that it came from.
+    pub file: Arc<str>,
 }
 
 impl Zone {

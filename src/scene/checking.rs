@@ -195,6 +195,7 @@ impl Content {
             rings: [polygon.exterior()].into_iter().chain(polygon.interiors()).map(ring).collect(),
             floor: (building.min_height_m > 0.0).then_some(Height::AboveSeaLevel(ground_m + building.min_height_m)),
             ceiling: Some(Height::AboveSeaLevel(ground_m + building.height_m)),
+            ..Zone::default()
         });
         Ok(zones.collect())
     }
@@ -210,6 +211,7 @@ impl LimitOverrides {
             max_speed_down: self.max_speed_down,
             max_acceleration_xy: self.max_acceleration_xy,
             max_acceleration_z: self.max_acceleration_z,
+            max_acceleration_up: None,
             max_yaw_rate: self.max_yaw_rate,
             min_nav_altitude_m: self.min_nav_altitude_m,
         };

@@ -96,10 +96,33 @@ pub struct StatedLimits {
     pub max_acceleration_xy: Option<f64>,
     /// Greatest vertical acceleration, m/s².
     pub max_acceleration_z: Option<f64>,
+    /// Greatest upward acceleration, m/s², where it differs from the downward one.
+    pub max_acceleration_up: Option<f64>,
     /// Greatest yaw rate, degrees a second.
     pub max_yaw_rate: Option<f64>,
     /// The height above which a drone counts as airborne.
     pub min_nav_altitude_m: Option<f64>,
+}
+
+/// What a show's points are, which decides what may be concluded from them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Basis {
+    /// The very curves that are to be flown.
+    #[default]
+    Curves,
+    /// Samples of a planned flight, such as the rows of a CSV.
+    Samples,
+    /// Measurements of a flight.
+    Log,
+}
+
+/// Something that keeps a check from giving a verdict.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Doubt {
+    /// What is unknown, as a sentence.
+    pub cause: String,
+    /// What would settle it, as a sentence.
+    pub remedy: String,
 }
 
 /// The drones of a show or log, and what came with them.
@@ -123,6 +146,16 @@ pub struct Show {
     pub audio: Option<Audio>,
     /// The moment of show time 0, for a log that states it.
     pub start: Option<jiff::Timestamp>,
+    /// What its points are.
+    pub basis: Basis,
+    /// Whether the origin's level is only a log's lowest position, which may be in the air.
+    pub ground_is_unknown: bool,
+    /// The step to which coordinates have been cut, where that is known; else 0.
+    pub coordinate_step_m: f64,
+    /// Whether its file holds a geofence, which the check does not read.
+    pub has_own_fence: bool,
+    /// What its reader had to leave open. A show with doubts does not pass the check.
+    pub doubts: Vec<Doubt>,
 }
 
 impl Show {

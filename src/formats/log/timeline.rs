@@ -9,7 +9,7 @@ use crate::formats::FormatError;
 use crate::formats::source::Entry;
 use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, Height, SiteFrame, geoid_height_m};
 use crate::job::{Loaded, Progress};
-use crate::show::{Location, Show, Track};
+use crate::show::{Basis, Location, Show, Track};
 
 const MAX_WARNINGS: usize = 20;
 
@@ -124,6 +124,7 @@ pub(super) fn assemble(mut logs: Vec<(Entry, Log)>, progress: &Progress) -> Resu
     let mut show = Show {
         title: all().find_map(|log| log.title.clone()),
         start: dated_zero_s.and_then(|unix_s| jiff::Timestamp::from_microsecond((unix_s * 1e6).round() as i64).ok()),
+        basis: Basis::Log,
         ..Show::default()
     };
     let (mut site, mut ground_above_sea_m) = (None, 0.0);

@@ -187,6 +187,7 @@ fn read_limits(validation: &Fields, warnings: &mut Vec<String>) -> Result<Stated
         max_speed_down,
         max_acceleration_xy: limit("maxAccelerationXY", "max_acceleration_xy")?,
         max_acceleration_z: limit("maxAccelerationZ", "max_acceleration_z")?,
+        max_acceleration_up: limit("maxAccelerationZUp", "max_acceleration_z_up")?,
         max_yaw_rate: limit("maxYawRate", "max_yaw_rate")?,
         min_nav_altitude_m: limit("minNavAltitude", "min_nav_altitude")?,
     })

@@ -68,7 +68,7 @@ fn zone<'a>(
     if ceiling.is_some() && shape.has_tag_name("Polygon") {
         found.warn_once("a polygon's altitude is taken as the top of its zone");
     }
-    Ok(Zone { name: name.into(), rings, floor: None, ceiling })
+    Ok(Zone { name: name.into(), rings, ceiling, ..Zone::default() })
 }
 
 fn children<'a, 'x>(node: Node<'a, 'x>, name: &str) -> impl Iterator<Item = Node<'a, 'x>> {

@@ -25,7 +25,7 @@ fn geojson(properties: &str, corner: &str) -> Result<Vec<Zone>, FormatError> {
 #[test]
 fn kml_and_geojson_give_the_same_zone() {
     let rings = vec![[[11.0, 47.0], [11.5, 47.0], [11.0, 47.5]].map(DVec2::from).to_vec()];
-    let expected = [Zone { name: "A & B".into(), rings, floor: None, ceiling: Some(Height::AboveSeaLevel(900.0)) }];
+    let expected = [Zone { name: "A & B".into(), rings, ceiling: Some(Height::AboveSeaLevel(900.0)), ..Zone::default() }];
     assert_eq!(read(KML).unwrap(), expected);
     assert_eq!(geojson(r#""upper_limit": "900", "upperReference": "amsl""#, "[11.5, 47]").unwrap(), expected);
     let in_feet = geojson(r#""max_altitude": 1000, "uom": "ft""#, "[11.5, 47]").unwrap();
