@@ -7,7 +7,7 @@ use super::log::{self, LogOptions};
 use super::show_csv::{self, Columns};
 use super::source::{self, Entry};
 use super::table::Table;
-use super::{FormatError, skyc};
+use super::{FormatError, skyc, zones};
 use crate::job::{Loaded, Progress};
 use crate::show::Show;
 
@@ -18,7 +18,7 @@ pub enum FileKind {
     Show,
     /// A static formation CSV, for [`super::open_formation`].
     Formation,
-    /// GeoJSON or KML, for [`super::open_zones`].
+    /// GeoJSON, ED-269, KML or a QGroundControl plan, for [`super::open_zones`].
     Zones,
     /// None of these, or unreadable. [`open`] says why.
     Unknown,
@@ -82,7 +82,7 @@ fn content_of(entries: &[Entry], options: &LogOptions) -> Result<Content, Format
         return table_content(table, options);
     } else if named(&["tlog", "czml"]).is_some() {
         return Ok(Content::Log);
-    } else if named(&["geojson", "kml"]).is_some() {
+    } else if named(&["geojson", "kml", "plan"]).is_some() {
         return Ok(Content::Zones);
     }
     let entry = match entries {
@@ -92,14 +92,12 @@ fn content_of(entries: &[Entry], options: &LogOptions) -> Result<Content, Format
     };
     let mut start = Vec::new();
     entry.stream(|stream| Ok(source::decoded(stream).take(4096).read_to_end(&mut start)?))?;
-    let has = |text: &str| memchr::memmem::find(&start, text.as_bytes()).is_some();
     let why = match start.trim_ascii_start().first() {
         None => "the file is empty",
         _ if entry.has_extension("vviz") => "VVIZ files are not read; export the show as .skyc or zipped CSV",
         _ if entry.has_extension("skyc") || entry.has_extension("zip") => "not a zip archive, as its name says it is",
+        _ if zones::starts_as_zones(&start) => return Ok(Content::Zones),
         Some(b'[') if entry.has_extension("json") => return Ok(Content::Log),
-        Some(b'{') if has("\"Feature") || has("Polygon\"") => return Ok(Content::Zones),
-        Some(b'<') if has("<kml") => return Ok(Content::Zones),
         _ => match table_content(entry, options) {
             Ok(content) if entry.has_extension("txt") || has_header(entry) => return Ok(content),
             _ => "not a show or log; .skyc, Skybrush CSV, position CSV, .czml and .tlog can be opened",

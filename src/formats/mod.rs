@@ -26,6 +26,7 @@ pub mod source;
 pub mod table;
 pub(crate) mod tlog;
 mod values;
+mod words;
 mod zones;
 
 pub use error::{Cause, FormatError};

@@ -38,7 +38,7 @@ pub use report::{CheckedSite, Closest, MAX_LISTED_VIOLATIONS, Peak, Report, Seri
 pub use separation::MAX_CLOSE_PAIRS;
 pub use summary::Finding;
 pub use violation::{Kind, Violation};
-pub use zone::Zone;
+pub use zone::{Zone, ZoneRole};
 
 use crate::job::{Cancelled, Progress};
 use crate::show::Show;

@@ -23,6 +23,17 @@ pub struct Zone {
     pub height_doubt: Option<String>,
     /// The name of the file that it came from.
     pub file: Arc<str>,
+    /// What it is for, where its file says so.
+    pub stated_role: Option<ZoneRole>,
+}
+
+/// What a zone is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ZoneRole {
+    /// Drones stay inside it.
+    Fence,
+    /// Drones stay out of it.
+    KeepOut,
 }
 
 impl Zone {

@@ -5,13 +5,14 @@ mod tags;
 
 use std::path::Path;
 
-use geojson::{Feature, GeometryValue, PolygonType, feature::Id};
+use geojson::{Feature, GeometryValue, Position, feature::Id};
+use glam::DVec2;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::FormatError;
 use super::source::{self, Entry};
+use super::{FormatError, zones};
 use crate::geodesy::Geodetic;
 use crate::job::{Loaded, Progress};
 use crate::tiles::{Terrain, TileError};
@@ -36,8 +37,21 @@ pub struct Building {
     pub footprint: geo::MultiPolygon,
     /// From the ground to the roof.
     pub height_m: f64,
+    /// How far `height_m` can be trusted.
+    pub height_source: HeightSource,
     /// From the ground to the underside; more than 0 for a bridge or a canopy.
     pub min_height_m: f64,
+}
+
+/// Where a building's height comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeightSource {
+    /// The file states it.
+    Stated,
+    /// It is estimated from the count of floors, at [`FLOOR_HEIGHT_M`] each.
+    Floors,
+    /// The file gives neither, and [`DEFAULT_HEIGHT_M`] is only something to draw.
+    Unknown,
 }
 
 impl Building {
@@ -110,7 +124,7 @@ fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatErr
         for result in batch.par_iter().enumerate().map(read).collect::<Vec<_>>() {
             let Some((building, heights)) = result? else { continue };
 
-            unmeasured += usize::from(heights.is_guess);
+            unmeasured += usize::from(heights.source == HeightSource::Unknown);
             unreadable.extend(heights.unreadable.map(|tag| format!("{tag} of {:?}", building.name)));
             list.push(building);
         }
@@ -121,7 +135,7 @@ fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatErr
         return Err(FormatError::invalid("it holds no polygons, and a building needs a footprint"));
     }
     let warnings = [
-        (features.len() - list.len(), "features that are not footprints were left out".to_owned()),
+        (features.len() - list.len(), "points and open lines, which are not footprints, were left out".to_owned()),
         (unmeasured, format!("buildings with neither height nor floor count are taken as {DEFAULT_HEIGHT_M} m high")),
         (
             unreadable.len(),
@@ -147,40 +161,64 @@ fn feature(text: &str, number: usize) -> Result<Option<(Building, tags::Heights)
     // Through a value, whose errors have no line numbers: those would count from the feature's start.
     let feature: Feature = serde_json::from_value(serde_json::from_str(text)?)?;
     let mut polygons = Vec::new();
-    if let Some(geometry) = &feature.geometry {
-        collect_polygons(&geometry.value, &mut polygons)?;
-    }
     let tags = tags::Tags::of(feature.properties.unwrap_or_default());
+    let heights = tags.heights();
+    if let Some(geometry) = &feature.geometry {
+        collect_polygons(&geometry.value, heights.source != HeightSource::Unknown, &mut polygons)?;
+    }
     let id = feature.id.map(|id| match id {
         Id::String(text) => text,
         Id::Number(number) => number.to_string(),
     });
     let name = tags.text(&["name"]).or(id).or_else(|| tags.text(&["@id", "id", "osm_id"]));
     let name = name.unwrap_or_else(|| format!("building {number}"));
-    let heights = tags.heights();
-    let building =
-        Building { name, footprint: polygons.into(), height_m: heights.roof_m, min_height_m: heights.underside_m };
+    let building = Building {
+        name,
+        footprint: polygons.into(),
+        height_m: heights.roof_m,
+        height_source: heights.source,
+        min_height_m: heights.underside_m,
+    };
     Ok((!building.footprint.0.is_empty()).then_some((building, heights)))
 }
 
-fn collect_polygons(geometry: &GeometryValue, polygons: &mut Vec<geo::Polygon>) -> Result<(), FormatError> {
-    let mut add = |rings: &PolygonType| {
-        let ring = |ring: &Vec<geojson::Position>| ring.iter().map(|position| corner(position.as_slice())).collect();
+/// A line that closes is an outline. A polygon without area is kept as a thin footprint, and so is a point or an
+/// open line that `has_height`, such as a mast or a wall.
+fn collect_polygons(
+    geometry: &GeometryValue,
+    has_height: bool,
+    polygons: &mut Vec<geo::Polygon>,
+) -> Result<(), FormatError> {
+    let mut add = |rings: &[Vec<Position>], is_area: bool| {
+        let ring = |ring: &Vec<Position>| ring.iter().map(|position| corner(position.as_slice())).collect();
         let mut rings = rings.iter().map(ring).collect::<Result<Vec<geo::LineString>, _>>()?.into_iter();
-        let outline = rings.next().filter(|ring| ring.0.len() >= 3);
-        polygons.extend(
-            outline.map(|outline| geo::Polygon::new(outline, rings.filter(|ring| ring.0.len() >= 3).collect())),
-        );
+        let Some(outline) = rings.next() else { return Ok(()) };
+        if (is_area && outline.0.len() >= 3) || (outline.is_closed() && outline.0.len() > 3) {
+            polygons.push(geo::Polygon::new(outline, rings.filter(|ring| ring.0.len() >= 3).collect()));
+        } else if is_area || has_height {
+            polygons.extend(outline.0.windows(outline.0.len().clamp(1, 2)).map(thin));
+        }
         Ok(())
     };
     match geometry {
-        GeometryValue::Polygon { coordinates } => add(coordinates),
-        GeometryValue::MultiPolygon { coordinates } => coordinates.iter().try_for_each(add),
-        GeometryValue::GeometryCollection { geometries } => {
-            geometries.iter().try_for_each(|part| collect_polygons(&part.value, polygons))
+        GeometryValue::Polygon { coordinates } => add(coordinates, true),
+        GeometryValue::MultiPolygon { coordinates } => coordinates.iter().try_for_each(|rings| add(rings, true)),
+        GeometryValue::LineString { coordinates } => add(std::slice::from_ref(coordinates), false),
+        GeometryValue::MultiLineString { coordinates } => coordinates.chunks(1).try_for_each(|line| add(line, false)),
+        GeometryValue::Point { coordinates } => add(&[vec![coordinates.clone()]], false),
+        GeometryValue::MultiPoint { coordinates } => {
+            coordinates.iter().try_for_each(|point| add(&[vec![point.clone()]], false))
         }
-        _ => Ok(()),
+        GeometryValue::GeometryCollection { geometries } => {
+            geometries.iter().try_for_each(|part| collect_polygons(&part.value, has_height, polygons))
+        }
     }
+}
+
+/// A footprint that reaches about a metre around a point or a side.
+fn thin(points: &[geo::Coord]) -> geo::Polygon {
+    let points: Vec<_> = points.iter().map(|point| DVec2::new(point.x, point.y)).collect();
+    geo::Polygon::new(zones::cover(&points).iter().map(DVec2::to_array).collect(), Vec::new())
 }
 
 fn corner(position: &[f64]) -> Result<geo::Coord, FormatError> {

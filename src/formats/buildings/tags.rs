@@ -2,6 +2,9 @@
 
 use geojson::{JsonObject, JsonValue};
 
+use super::HeightSource;
+use crate::formats::words::{length, number};
+
 /// What a floor counts for where no height is given.
 pub const FLOOR_HEIGHT_M: f64 = 3.0;
 /// The height of a building with neither height nor floor count.
@@ -17,7 +20,7 @@ const MIN_FLOOR: &[&str] = &["building:min_level", "min_level", "min_floor"];
 pub(super) struct Heights {
     pub roof_m: f64,
     pub underside_m: f64,
-    pub is_guess: bool,
+    pub source: HeightSource,
     /// A value that was passed over, quoted.
     pub unreadable: Option<String>,
 }
@@ -56,36 +59,18 @@ impl Tags {
             metres.filter(|metres| *metres > 0.0)
         };
         let floors = |text: &str| Some(number(text)? * FLOOR_HEIGHT_M);
-        let roof_m = read(HEIGHT, length_m).or_else(|| read(FLOORS, floors));
+        let stated = read(HEIGHT, length_m).map(|roof_m| (roof_m, HeightSource::Stated));
+        let roof = stated.or_else(|| Some((read(FLOORS, floors)?, HeightSource::Floors)));
         let underside_m = read(MIN_HEIGHT, length_m).or_else(|| read(MIN_FLOOR, floors)).unwrap_or(0.0);
-        let is_guess = roof_m.is_none();
-        let roof_m = roof_m.unwrap_or(underside_m + DEFAULT_HEIGHT_M);
+        let (roof_m, source) = roof.unwrap_or((underside_m + DEFAULT_HEIGHT_M, HeightSource::Unknown));
         if underside_m >= roof_m {
             unreadable = Some(format!("min_height {underside_m} m, above the roof"));
         }
-        Heights { roof_m, underside_m: if underside_m < roof_m { underside_m } else { 0.0 }, is_guess, unreadable }
+        Heights { roof_m, underside_m: if underside_m < roof_m { underside_m } else { 0.0 }, source, unreadable }
     }
 }
 
-/// Metres unless a unit says otherwise: `12.13 m`, `12,5`, `40 ft`, `7'4"`.
+/// Metres unless a unit says otherwise.
 fn length_m(text: &str) -> Option<f64> {
-    const FOOT_M: f64 = 0.3048;
-    let text = text.to_lowercase().replace(['′', '’'], "'");
-    if let Some((feet, inches)) = text.split_once('\'') {
-        let inches = inches.trim_end_matches(['"', '″', '”', '\'']).trim();
-        return Some((number(feet)? + if inches.is_empty() { 0.0 } else { number(inches)? / 12.0 }) * FOOT_M);
-    }
-    let amount = text.trim_end_matches(|c: char| c.is_alphabetic() || c == '.');
-    match text[amount.len()..].trim_end_matches('.') {
-        "" | "m" | "metre" | "metres" | "meter" | "meters" => number(amount),
-        "ft" | "foot" | "feet" => Some(number(amount)? * FOOT_M),
-        _ => None,
-    }
-}
-
-/// With a decimal point or comma, but not `1,200`, which could be either.
-fn number(text: &str) -> Option<f64> {
-    let text = text.trim();
-    let ambiguous = text.split_once(',').is_some_and(|(whole, decimals)| whole.len() == 1 && decimals.len() == 3);
-    text.replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite() && !ambiguous)
+    length(text).map(|(amount, unit_m)| amount * unit_m.unwrap_or(1.0))
 }

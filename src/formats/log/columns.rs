@@ -8,6 +8,7 @@ use super::units::{
 };
 use super::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
 use crate::formats::FormatError;
+use crate::formats::words::words_of;
 
 /// What a column may be for.
 struct Role {
@@ -56,15 +57,6 @@ pub(super) struct Column {
     words: Vec<String>,
     /// What a row of units says of it.
     under: String,
-}
-
-fn words_of(text: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (before, letter) in std::iter::once(' ').chain(text.chars()).zip(text.chars()) {
-        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
-        spaced.extend(letter.to_lowercase().map(|letter| if letter.is_alphanumeric() { letter } else { ' ' }));
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
 }
 
 impl Column {

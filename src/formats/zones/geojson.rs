@@ -1,135 +1,136 @@
-use geo::{Destination, Geodesic, Point};
-use geojson::{GeoJson, Geometry, GeometryValue, JsonObject, JsonValue, Position};
-use glam::DVec2;
+//! GeoJSON, and the lists of zones that borrow its geometries: ED-269, ED-318 and OpenAIP.
 
-use super::{Found, tidy_name};
+use glam::DVec2;
+use serde_json::Value;
+
+use super::circle;
+use super::found::Found;
+use super::heights::Heights;
+use super::keys::{Member, members_of};
 use crate::formats::FormatError;
-use crate::geodesy::Height;
+use crate::formats::words::words_of;
 use crate::safety::Zone;
 
-/// GeoJSON has no field for heights. These are in use, written here in small letters without separators.
-const FLOORS: [&str; 6] = ["lower", "lowerlimit", "floor", "minaltitude", "minalt", "minheight"];
-const CEILINGS: [&str; 7] = ["upper", "upperlimit", "ceiling", "maxaltitude", "maxalt", "maxheight", "height"];
-
-pub(super) fn read(text: &str, found: &mut Found) -> Result<(), FormatError> {
-    let features = match serde_json::from_str(text)? {
-        GeoJson::FeatureCollection(collection) => collection.features,
-        GeoJson::Feature(feature) => vec![feature],
-        GeoJson::Geometry(geometry) => vec![geometry.into()],
-    };
-    for (index, feature) in features.into_iter().enumerate() {
-        let properties = feature.properties.unwrap_or_default();
-        let mut add = |geometry: &Geometry| {
-            let name = ["name", "title", "identifier"].iter().find_map(|key| {
-                let name = member(&properties, &[key])?;
-                name.as_str().or(name[0]["text"].as_str())
-            });
-            let zone = Zone { name: tidy_name(name.unwrap_or_default()), ..Zone::default() };
-            add_geometry(geometry, with_heights(zone, &properties, found)?, &properties, found)
-        };
-        feature
-            .geometry
-            .iter()
-            .try_for_each(&mut add)
-            .map_err(|error| error.at(format_args!("feature {}", index + 1)))?;
+pub(super) fn read(document: &Value, found: &mut Found) -> Result<(), FormatError> {
+    refuse_other_crs(document)?;
+    let is_cut = [document, &document["properties"]].iter().any(|part| part["exceededTransferLimit"] == true);
+    if is_cut || document["totalPages"].as_u64() > Some(1) {
+        return Err(FormatError::invalid("it says that it is only one page of a longer list; download a smaller area"));
+    }
+    let lists = [document, &document["features"], &document["UASZoneList"], &document["items"]];
+    let mut lists = lists.into_iter().filter_map(Value::as_array).peekable();
+    let alone = lists.peek().is_none().then_some(document);
+    for (index, feature) in lists.flatten().chain(alone).enumerate() {
+        add_feature(feature, found).map_err(|error| error.at(format_args!("feature {}", index + 1)))?;
     }
     Ok(())
 }
 
-fn add_geometry(
-    geometry: &Geometry,
-    zone: Zone,
-    properties: &JsonObject,
-    found: &mut Found,
-) -> Result<(), FormatError> {
-    let addition = |key| geometry.foreign_members.as_ref()?.get(key)?.as_object();
-    let zone = match addition("layer") {
-        Some(layer) => with_heights(zone, layer, found)?,
-        None => zone,
-    };
-    let shaped = |rings: &[Vec<Position>]| {
-        let rings = rings.iter().map(|ring| ring.iter().map(lon_lat).collect()).collect::<Result<_, _>>()?;
-        Ok::<_, FormatError>(Zone { rings, ..zone.clone() })
-    };
-    match &geometry.value {
-        GeometryValue::Polygon { coordinates } => found.add(shaped(coordinates)?),
-        GeometryValue::MultiPolygon { coordinates } => coordinates.iter().try_for_each(|part| found.add(shaped(part)?)),
-        GeometryValue::LineString { coordinates } => found.add_line(shaped(std::slice::from_ref(coordinates))?),
-        GeometryValue::MultiLineString { coordinates } => {
-            coordinates.chunks(1).try_for_each(|line| found.add_line(shaped(line)?))
+/// Degrees of another datum look like WGS84's, and may lie hundreds of metres from them.
+fn refuse_other_crs(document: &Value) -> Result<(), FormatError> {
+    // WGS84, and the national datums that are within a metre or two of it.
+    const NEAR_WGS84: [&str; 10] = ["crs84", "crs84h", "4326", "4979", "4258", "4269", "4283", "7844", "4167", "6668"];
+    let stated = &document["crs"]["properties"];
+    let name = stated["name"].as_str().map(str::to_owned).or(stated["code"].as_u64().map(|code| code.to_string()));
+    match name {
+        Some(name) if !words_of(&name).last().is_some_and(|code| NEAR_WGS84.contains(&code.as_str())) => {
+            Err(FormatError::invalid(format_args!(
+                "its coordinates are in {name:.60}; save it as longitude and latitude (WGS84, EPSG:4326)"
+            )))
         }
-        GeometryValue::GeometryCollection { geometries } => {
-            geometries.iter().try_for_each(|part| add_geometry(part, zone.clone(), properties, found))
-        }
-        GeometryValue::Point { coordinates }
-            if let Some(radius_m) = number(addition("extent").unwrap_or(properties), &["radius"])? =>
-        {
-            found.add(Zone { rings: vec![circle(lon_lat(coordinates)?, radius_m)?], ..zone })
-        }
-        GeometryValue::Point { .. } | GeometryValue::MultiPoint { .. } => {
-            found.skipped += 1;
-            Ok(())
-        }
+        _ => Ok(()),
     }
 }
 
-fn lon_lat(position: &Position) -> Result<DVec2, FormatError> {
-    match *position.as_slice() {
-        [lon, lat, ..] => Ok(DVec2::new(lon, lat)),
-        _ => Err(FormatError::invalid("a position needs a longitude and a latitude")),
+/// What a geometry takes over from its feature.
+struct Feature<'a> {
+    name: &'a str,
+    members: &'a [Member<'a>],
+}
+
+fn add_feature(feature: &Value, found: &mut Found) -> Result<(), FormatError> {
+    let is_geometry = feature["type"] != "Feature" && feature.get("geometry").is_none();
+    let geometry = if is_geometry { feature } else { &feature["geometry"] };
+    // ED-269 and OpenAIP's own lists have no "properties", and keep them beside the geometry.
+    let mut members = [members_of(&feature["properties"]), members_of(feature)].concat();
+    members
+        .retain(|(key, _)| !["properties", "geometry", "geometries", "coordinates", "layer", "extent"].contains(key));
+    let keys: Vec<_> = members.iter().map(|(key, _)| words_of(key).concat()).collect();
+    let name = ["name", "nametxt", "title", "facility", "apt1name", "identifier"].iter().find_map(|wanted| {
+        let name = members[keys.iter().position(|key| key == wanted)?].1;
+        name.as_str().or(name[0]["text"].as_str())
+    });
+    if geometry.is_null() && members_of(&feature["properties"]).is_empty() && name.is_none() {
+        return Ok(());
+    }
+    add_geometry(
+        geometry,
+        &Heights::of(&members),
+        &Feature { name: name.unwrap_or_default(), members: &members },
+        found,
+    )
+}
+
+fn add_geometry(geometry: &Value, outer: &Heights, feature: &Feature, found: &mut Found) -> Result<(), FormatError> {
+    if let Some(volumes) = geometry.as_array().filter(|volumes| !volumes.is_empty()) {
+        return volumes.iter().try_for_each(|volume| add_geometry(volume, outer, feature, found));
+    } else if let Some(projection) = geometry.get("horizontalProjection") {
+        let members = members_of(geometry);
+        let heights = Heights::of(&members).or(outer);
+        return add_geometry(projection, &heights, &Feature { members: &members, ..*feature }, found);
+    }
+    let mut heights = Heights::of(&members_of(&geometry["layer"])).or(outer);
+    let coordinates = &geometry["coordinates"];
+    if let Some(height_m) = third_number(coordinates) {
+        heights.remark.get_or_insert(format!("its corners have a height, such as {height_m}, that may be its top"));
+    }
+    let zone = found.zone(feature.name, &heights);
+    let polygon = |rings| Ok::<_, FormatError>(Zone { rings: list(rings, line)?, ..zone.clone() });
+    match geometry["type"].as_str().unwrap_or_default() {
+        "Polygon" => found.add(polygon(coordinates)?),
+        "MultiPolygon" => items(coordinates)?.iter().try_for_each(|rings| found.add(polygon(rings)?)),
+        "LineString" => found.add_line(line(coordinates)?, &zone),
+        "MultiLineString" => list(coordinates, line)?.into_iter().try_for_each(|line| found.add_line(line, &zone)),
+        "GeometryCollection" => {
+            items(&geometry["geometries"])?.iter().try_for_each(|part| add_geometry(part, &heights, feature, found))
+        }
+        kind @ ("Point" | "MultiPoint" | "Circle") => {
+            let centre = geometry.get("center").unwrap_or(coordinates);
+            let centres = if kind == "MultiPoint" { line(centre)? } else { vec![lon_lat(centre)?] };
+            let members = match geometry.get("extent") {
+                Some(extent) => members_of(extent),
+                None => [&members_of(geometry), feature.members].concat(),
+            };
+            let radius = circle::Radius::of(&members)?;
+            if radius.is_none() && (kind == "Circle" || geometry.get("extent").is_some()) {
+                return Err(FormatError::invalid("a circle needs a radius"));
+            }
+            centres.into_iter().try_for_each(|centre| circle::add(centre, radius, &zone, found))
+        }
+        "" => Err(FormatError::invalid("it has no GeoJSON geometry, so its place is not known")),
+        other => Err(FormatError::invalid(format_args!("a geometry of the type \"{other:.40}\" is not read"))),
     }
 }
 
-/// A polygon that strays no more than a few centimetres from the circle.
-fn circle(centre: DVec2, radius_m: f64) -> Result<Vec<DVec2>, FormatError> {
-    if !(radius_m > 0.0 && radius_m < 5e6) {
-        return Err(FormatError::invalid(format_args!("the radius {radius_m} m is not between 0 and 5,000 km")));
-    }
-    let corners = (radius_m.sqrt() * 12.0).clamp(64.0, 1024.0) as u32;
-    let corner =
-        |k| Geodesic.destination(Point::new(centre.x, centre.y), 360.0 * f64::from(k) / f64::from(corners), radius_m);
-    Ok((0..corners).map(corner).map(|corner| DVec2::new(corner.x(), corner.y())).collect())
+fn items(value: &Value) -> Result<&Vec<Value>, FormatError> {
+    value.as_array().ok_or_else(|| FormatError::invalid("its coordinates are not nested as its type needs"))
 }
 
-/// The zone with the heights that `members` state.
-fn with_heights(zone: Zone, members: &JsonObject, found: &mut Found) -> Result<Zone, FormatError> {
-    let word = |keys: &[&str]| member(members, keys).and_then(JsonValue::as_str).map(|word| word.trim().to_uppercase());
-    let mut height = |keys: &[&str], reference: [&str; 3]| {
-        let Some(value) = number(members, keys)? else { return Ok(None) };
-        let m = match word(&["uom", "uomdimensions", "unit", "units"]).as_deref() {
-            None | Some("M" | "METRES" | "METERS") => value,
-            Some("FT" | "FEET") => value * 0.3048,
-            Some(unit) => return Err(FormatError::invalid(format_args!("the unit {unit:?} is not m or ft"))),
-        };
-        let reference = word(&reference);
-        if reference.is_none() {
-            found.warn_once("heights without a reference (AGL, AMSL or WGS84) are taken as above the ground");
-        }
-        match reference.as_deref() {
-            None | Some("AGL" | "SFC" | "GND") => Ok(Some(Height::AboveGround(m))),
-            Some("AMSL" | "MSL") => Ok(Some(Height::AboveSeaLevel(m))),
-            Some("WGS84" | "W84") => Ok(Some(Height::AboveEllipsoid(m))),
-            Some(other) => Err(FormatError::invalid(format_args!("the reference {other:?} is not AGL, AMSL or WGS84"))),
-        }
-    };
-    let floor = height(&FLOORS, ["lowerreference", "lowerverticalreference", "reference"])?.or(zone.floor);
-    let ceiling = height(&CEILINGS, ["upperreference", "upperverticalreference", "reference"])?.or(zone.ceiling);
-    Ok(Zone { floor, ceiling, ..zone })
+fn list<T>(value: &Value, read: fn(&Value) -> Result<T, FormatError>) -> Result<Vec<T>, FormatError> {
+    items(value)?.iter().map(read).collect()
 }
 
-/// The first of `keys` that has a value, in any letter case and with any separators.
-fn member<'a>(members: &'a JsonObject, keys: &[&str]) -> Option<&'a JsonValue> {
-    let is_spelt = |name: &str, key: &str| {
-        name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).eq(key.chars())
-    };
-    let has_value = |value: &JsonValue| !value.is_null() && value != "";
-    keys.iter().find_map(|key| Some(members.iter().find(|(name, value)| is_spelt(name, key) && has_value(value))?.1))
+fn line(positions: &Value) -> Result<Vec<DVec2>, FormatError> {
+    list(positions, lon_lat)
 }
 
-fn number(members: &JsonObject, keys: &[&str]) -> Result<Option<f64>, FormatError> {
-    let read = |value: &JsonValue| {
-        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.abs() < 1e8);
-        number.ok_or_else(|| FormatError::invalid(format_args!("{} is {value}, not a plain number of metres", keys[0])))
-    };
-    member(members, keys).map(read).transpose()
+fn lon_lat(position: &Value) -> Result<DVec2, FormatError> {
+    let pair = position[0].as_f64().zip(position[1].as_f64());
+    pair.map(DVec2::from).ok_or_else(|| FormatError::invalid("a position needs a longitude and a latitude"))
+}
+
+/// The first height among nested positions that is not 0.
+fn third_number(coordinates: &Value) -> Option<f64> {
+    let own = coordinates[2].as_f64().filter(|height_m| *height_m != 0.0);
+    own.or_else(|| coordinates.as_array()?.iter().find_map(third_number))
 }

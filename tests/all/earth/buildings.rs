@@ -42,6 +42,29 @@ fn heights_are_read_as_mappers_write_them() {
 }
 
 #[test]
+fn a_building_says_where_its_height_comes_from() {
+    use buildings::HeightSource::*;
+    let source = |properties| parse(&block(properties)).unwrap().value.list[0].height_source;
+    let cases = [r#""height": 12, "levels": 2"#, r#""height": "tall", "levels": 2"#, r#""min_height": 4"#];
+    assert_eq!(cases.map(source), [Stated, Floors, Unknown]);
+}
+
+#[test]
+fn outlines_masts_and_walls_are_footprints_too() {
+    let holds = |properties: &str, kind: &str, coordinates: &str, [x, y]: [f64; 2]| {
+        let geometry = format!(r#"{{"type": "{kind}", "coordinates": {coordinates}}}"#);
+        let text = format!(r#"{{"type": "Feature", "properties": {{{properties}}}, "geometry": {geometry}}}"#);
+        parse(&text).is_ok_and(|town| geo::Contains::contains(&town.value.list[0].footprint, &geo::Point::new(x, y)))
+    };
+    assert!(holds("", "LineString", "[[0,0], [0,1], [1,1], [0,0]]", [0.2, 0.8]));
+    assert!(holds("", "Polygon", "[[[0,0], [0,1]]]", [0.0, 0.5]));
+    assert!(holds(r#""height": 80"#, "Point", "[3, 4]", [3.0, 4.0]));
+    assert!(holds(r#""height": 8"#, "LineString", "[[0,0], [0,1], [1,1]]", [0.5, 1.0]));
+    assert!(!holds(r#""height": 8"#, "LineString", "[[0,0], [0,1], [1,1]]", [0.2, 0.8]));
+    assert!(!holds(r#""entrance": "main""#, "Point", "[3, 4]", [3.0, 4.0]));
+}
+
+#[test]
 fn broken_files_name_the_place_and_the_cause() {
     let collection = |second: &str| format!(r#"{{"features": [{}, {second}]}}"#, block(""));
     for (text, cause) in [

@@ -120,7 +120,8 @@ fn saved_shows_still_match() {
 fn zones_have_their_corners_and_heights() {
     for name in ["fence-simple.geojson", "fence-ed318.geojson", "zones-zurich.kml"] {
         assert_eq!(formats::kind_of(&path(name)), FileKind::Zones);
-        let (zones, expected) = (formats::open_zones(&path(name)).unwrap().value, expected(name));
+        let (mut zones, expected) = (formats::open_zones(&path(name)).unwrap().value, expected(name));
+        zones.retain(|zone| zone.height_doubt.as_ref().is_none_or(|doubt| !doubt.contains("open line")));
         assert_eq!(zones.len(), expected["zone_count"], "{name}");
         for (zone, expected) in zones.iter().zip(expected["zones"].as_array().unwrap()) {
             let area_m2 = match expected["radius_m"].as_f64() {
