@@ -32,19 +32,19 @@ struct View {
     finish: vec4f,
 }
 
-// Mirrors `Impostors` in src/model.
-const VIEW_GRID = vec2u(32u, 20u);
+// Mirrors `Impostors` in src/model. In floats: naga fails on a converted constant's `.x` in a stage with an override.
+const VIEW_GRID = vec2f(32.0, 20.0);
 const CELL_PX = 64.0;
 
 // Where a direction lies in the grid of views: a column, and a row with its fraction.
 fn view_place(to_eye: vec3f) -> vec2f {
-    let grid = vec2f(VIEW_GRID);
+    let grid = VIEW_GRID;
     let column = round(atan2(to_eye.y, to_eye.x + 1e-12) / (2.0 * PI) * grid.x);
     return vec2f(select(column, column + grid.x, column < 0.0), clamp((to_eye.z + 1.0) / 2.0 * grid.y - 0.5, 0.0, grid.y - 1.0));
 }
 
 fn view_index(cell: vec2f) -> u32 {
-    return u32(cell.y) * VIEW_GRID.x + u32(cell.x);
+    return u32(cell.y) * u32(VIEW_GRID.x) + u32(cell.x);
 }
 
 fn directions_in_drone(instance: Instance) -> Directions {

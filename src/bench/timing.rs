@@ -71,15 +71,14 @@ pub fn time_frames(
         runs_ms.push(ms_since(start) / f64::from(frames));
     }
     let (last, update_ms) = (renderer.finish()?, quantile(&update_ms, 0.5));
-    let gpu_ms: Option<Vec<_>> =
-        finished.iter().skip_while(|stats| stats.draw_calls == 0).map(|stats| stats.gpu_ms).collect();
+    let gpu_ms: Vec<_> = finished.iter().filter_map(|stats| stats.gpu_ms).collect();
     Ok(Timing {
         frame_ms: quantile(&runs_ms, 0.5),
         runs_ms,
         frames,
         cpu_ms: update_ms + quantile(&finished.iter().map(|stats| stats.cpu_ms).collect::<Vec<_>>(), 0.5),
         update_ms,
-        gpu_ms: gpu_ms.map(|samples| quantile(&samples, 0.5)),
+        gpu_ms: (!gpu_ms.is_empty()).then(|| quantile(&gpu_ms, 0.5)),
         upload_bytes: last.upload.bytes,
         upload_calls: last.upload.calls,
         total: last.total,

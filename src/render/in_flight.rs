@@ -22,7 +22,7 @@ pub struct FrameStats {
     pub upload: Upload,
     /// Time in [`super::Renderer::render`], less any wait for earlier frames.
     pub cpu_ms: f64,
-    /// From the first pass to the last, where the adapter has timestamps. It may be of a frame or two before.
+    /// From the first pass to the last, where the adapter gives timestamps. It may be of a frame or two before.
     pub gpu_ms: Option<f64>,
 }
 
@@ -110,10 +110,10 @@ impl InFlight {
         {
             let ([start, end, visible], buffer) =
                 figures.read(|bytes| bytemuck::pod_read_unaligned::<[u64; 3]>(&bytes[..24]))?;
-            let gpu_ms = end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6;
+            let measured_ms = elapsed_ms(start, end, gpu.queue.get_timestamp_period());
             self.latest = FrameStats {
                 visible: visible as usize,
-                gpu_ms: is_timed.then_some(gpu_ms).or(self.latest.gpu_ms),
+                gpu_ms: if is_timed { measured_ms } else { self.latest.gpu_ms },
                 ..stats
             };
             self.free_buffers.push(buffer);
@@ -123,5 +123,21 @@ impl InFlight {
 
     pub fn is_empty(&self) -> bool {
         self.frames.is_empty()
+    }
+}
+
+/// A timestamp that was not taken resolves to 0, as on some versions of Metal, and a counter may be reset between two.
+fn elapsed_ms(start: u64, end: u64, period_ns: f32) -> Option<f64> {
+    (start > 0 && end > start).then(|| (end - start) as f64 * f64::from(period_ns) / 1e6)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::elapsed_ms;
+
+    #[test]
+    fn a_missing_timestamp_gives_no_time() {
+        assert_eq!(elapsed_ms(1_000, 501_000, 4.0), Some(2.0));
+        assert_eq!([(0, 0), (0, 9_000), (9_000, 0), (9_000, 8_000)].map(|(a, b)| elapsed_ms(a, b, 1.0)), [None; 4]);
     }
 }

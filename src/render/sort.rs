@@ -214,3 +214,18 @@ fn thresholds_m(shot: &Shot, detail: Detail) -> [f32; 12] {
             .map_or(meshes_within_m, |level| (level.error_m * focal_px / MESH_ERROR_PX).min(meshes_within_m)),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    /// wgpu evaluates a stage's constants again when it has an override.
+    #[test]
+    fn the_shared_functions_compile_in_a_stage_with_an_override() {
+        let common = crate::gpu::wgsl!("common/frame", "common/lighting", "common/instance", "common/detail");
+        let stage = "override UP = 1.0;
+            @vertex fn main() -> @builtin(position) vec4f { return vec4f(f32(view_index(view_place(vec3f(UP))))); }";
+        let module = naga::front::wgsl::parse_str(&[common, stage].concat()).unwrap();
+        let info = naga::valid::Validator::new(Default::default(), Default::default()).validate(&module).unwrap();
+        let entry = Some((naga::ShaderStage::Vertex, "main"));
+        naga::back::pipeline_constants::process_overrides(&module, &info, entry, &Default::default()).unwrap();
+    }
+}

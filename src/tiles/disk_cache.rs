@@ -12,9 +12,12 @@ use serde::{Deserialize, Serialize};
 const EXTENSION: &str = "tile";
 
 /// What a server said about how long a tile may be kept, and how to ask whether it changed.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Freshness {
     pub expires: Timestamp,
+    /// The headers that `expires` was worked out from.
+    pub cache_control: Option<String>,
+    pub expires_header: Option<String>,
     pub etag: Option<String>,
     pub last_modified: Option<String>,
 }

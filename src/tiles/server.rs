@@ -84,14 +84,7 @@ impl Server {
             _ => return Err(format!("the server answered {status}")),
         };
         let image = decode(&body)?;
-        if let (Some(cache), Some(expires)) = (&self.cache, expiry(&headers)) {
-            let (etag, last_modified) = old.map_or((None, None), |old| (old.etag, old.last_modified));
-            let newest = |name, old| header(&headers, name).map(str::to_owned).or(old);
-            let freshness = Freshness {
-                expires,
-                etag: newest("etag", etag),
-                last_modified: newest("last-modified", last_modified),
-            };
+        if let (Some(cache), Some(freshness)) = (&self.cache, freshness(&headers, old.unwrap_or_default())) {
             cache.put(url, &freshness, &body);
         }
         Ok(Some(image))
@@ -117,27 +110,26 @@ impl Server {
         let mut gate = lock(&self.gate);
         gate.open_connections -= 1;
         self.gate_changed.notify_all();
-        let (cause, asked_pause, weight) = match answer {
-            Ok(Answer {
-                status: status @ (StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE),
-                headers,
-                ..
-            }) => (format!("the server answered {status}"), retry_after(&headers), 1),
-            Ok(answer) => {
+        let (cause, asked_pause, weight) = match &answer {
+            Ok(Answer { status, headers, .. }) if is_refusal(*status) => {
+                (format!("the server answered {status}"), retry_after(*status, headers), 1)
+            }
+            Ok(_) => {
                 gate.failures_in_a_row = 0;
-                return Ok(answer);
+                return answer.map_err(|error| without_url(&error));
             }
             Err(ureq::Error::BodyExceedsLimit(_)) => {
                 return Err(format!("it is larger than {} MB", MAX_TILE_BYTES >> 20));
             }
             Err(ureq::Error::Timeout(_)) => (format!("no answer in {} s", TIMEOUT.as_secs()), Duration::ZERO, 3),
-            Err(error) => (without_url(&error), Duration::ZERO, 1),
+            Err(error) => (without_url(error), Duration::ZERO, 1),
         };
         gate.failures_in_a_row = (gate.failures_in_a_row + weight).min(BACK_OFF_MS.len());
         let pause = Duration::from_millis(BACK_OFF_MS[gate.failures_in_a_row - 1]).max(asked_pause);
         gate.paused_until = gate.paused_until.max(Instant::now() + pause);
         gate.pause_cause.clone_from(&cause);
-        Err(cause)
+        // A forbidden request is not repeated (RFC 9110, section 15.5.4).
+        answer.ok().filter(|answer| answer.status == StatusCode::FORBIDDEN).ok_or(cause)
     }
 
     fn request(&self, url: &str, stale: Option<&Freshness>) -> Result<Answer, ureq::Error> {
@@ -171,15 +163,38 @@ fn seconds_until(date: &str) -> Option<i64> {
     Some(date.as_second() - Timestamp::now().as_second())
 }
 
-fn retry_after(headers: &HeaderMap) -> Duration {
-    let seconds = header(headers, "retry-after").and_then(|value| value.parse().ok().or_else(|| seconds_until(value)));
-    Duration::from_secs(seconds.unwrap_or(1).clamp(0, 86_400) as u64)
+/// Whether an answer is about the server or about us, and so would be the same for other tiles.
+fn is_refusal(status: StatusCode) -> bool {
+    status.is_server_error() || [StatusCode::FORBIDDEN, StatusCode::TOO_MANY_REQUESTS].contains(&status)
 }
 
-/// When a response goes stale (RFC 9111); `None` if it must not be stored.
-fn expiry(headers: &HeaderMap) -> Option<Timestamp> {
-    let control: Vec<_> = headers.get_all("cache-control").iter().filter_map(|line| line.to_str().ok()).collect();
-    let control = control.join(",").to_ascii_lowercase();
+fn retry_after(status: StatusCode, headers: &HeaderMap) -> Duration {
+    let seconds = header(headers, "retry-after").and_then(|value| value.parse().ok().or_else(|| seconds_until(value)));
+    let is_busy = [StatusCode::TOO_MANY_REQUESTS, StatusCode::SERVICE_UNAVAILABLE].contains(&status);
+    Duration::from_secs(seconds.unwrap_or(is_busy.into()).clamp(0, 86_400) as u64)
+}
+
+/// What to store with a response; `None` if it must not be stored. Each header that a 304 leaves out stays as it is in
+/// `stored` (RFC 9111, section 3.2).
+fn freshness(headers: &HeaderMap, stored: Freshness) -> Option<Freshness> {
+    let newest = |name, stored| {
+        let lines: Vec<_> = headers.get_all(name).iter().filter_map(|line| line.to_str().ok()).collect();
+        if lines.is_empty() { stored } else { Some(lines.join(",")) }
+    };
+    let cache_control = newest("cache-control", stored.cache_control);
+    let expires_header = newest("expires", stored.expires_header);
+    Some(Freshness {
+        expires: expiry(cache_control.as_deref(), expires_header.as_deref(), header(headers, "age"))?,
+        cache_control,
+        expires_header,
+        etag: newest("etag", stored.etag),
+        last_modified: newest("last-modified", stored.last_modified),
+    })
+}
+
+/// When a response with these headers goes stale; `None` if it must not be stored.
+fn expiry(cache_control: Option<&str>, expires: Option<&str>, age: Option<&str>) -> Option<Timestamp> {
+    let control = cache_control.unwrap_or_default().to_ascii_lowercase();
     let directive = |name| control.split(',').find_map(|directive| directive.trim().strip_prefix(name));
     let seconds = |text: Option<&str>| text?.parse::<u32>().ok().map(i64::from);
     let lifetime_s = if directive("no-store").is_some() {
@@ -187,9 +202,9 @@ fn expiry(headers: &HeaderMap) -> Option<Timestamp> {
     } else if directive("no-cache").is_some() {
         0
     } else if let Some(max_age) = seconds(directive("max-age=")) {
-        max_age - seconds(header(headers, "age")).unwrap_or(0)
+        max_age - seconds(age).unwrap_or(0)
     } else {
-        header(headers, "expires").map_or(DEFAULT_LIFETIME_S, |date| seconds_until(date).unwrap_or(0))
+        expires.map_or(DEFAULT_LIFETIME_S, |date| seconds_until(date).unwrap_or(0))
     };
     Timestamp::now().checked_add(SignedDuration::from_secs(lifetime_s)).ok()
 }

@@ -91,8 +91,10 @@ impl Document {
             asset: Option<Asset>,
         }
         #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
         struct Asset {
             version: serde_json::Value,
+            min_version: Option<serde_json::Value>,
         }
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         // Some exporters pad a GLB's JSON with zeros instead of spaces.
@@ -104,7 +106,13 @@ impl Document {
             .check(memchr::memchr3_iter(b',', b'[', b'{', text).take(limits::JSON_VALUES.0 + 1).count())?;
         let invalid = |error| broken(error).within("invalid glTF");
         let head: Head = serde_json::from_slice(text).map_err(invalid)?;
-        let version = head.asset.ok_or(ModelFault::NotGltf)?.version.to_string().replace('"', "");
+        let Asset { version, min_version } = head.asset.ok_or(ModelFault::NotGltf)?;
+        let written = |version: serde_json::Value| version.to_string().replace('"', "");
+        // A later minor version can be read as 2.0, unless the file says that it cannot.
+        if let Some(least) = min_version.map(written).filter(|least| least.parse() != Ok(2.0)) {
+            return Err(ModelFault::Version(least));
+        }
+        let version = written(version);
         if version.split('.').next() != Some("2") {
             return Err(ModelFault::Version(version));
         }

@@ -112,3 +112,35 @@ fn a_stale_tile_serves_when_the_server_has_died() {
     }
     assert!(server.requests().len() > 1);
 }
+
+#[test]
+fn a_304_leaves_the_stored_lifetime_in_force() {
+    let server = TileServer::start(|request| match request.id.x {
+        _ if request.head.contains("if-none-match") => reply("304 Not Modified", b""),
+        0 => reply("200 OK\r\nCache-Control: max-age=0\r\nETag: \"v1\"", &red()),
+        1 => reply("200 OK\r\nCache-Control: no-cache\r\nETag: \"v1\"", &red()),
+        2 => reply("200 OK\r\nExpires: Thu, 01 Jan 2015 00:00:00 GMT\r\nETag: \"v1\"", &red()),
+        _ => reply("200 OK\r\nCache-Control: max-age=99\r\nAge: 99\r\nETag: \"v1\"", &red()),
+    });
+    for _run in 0..4 {
+        let imagery = Imagery::open(&server.source()).unwrap();
+        assert!((0..4).all(|x| imagery.tile(tile(x)).unwrap().is_some()));
+    }
+    let asked = [0, 1, 2, 3].map(|x| server.requests().iter().filter(|request| request.id.x == x).count());
+    assert_eq!(asked, [4, 4, 4, 2]);
+}
+
+#[test]
+fn a_server_that_forbids_or_fails_is_soon_left_alone() {
+    std::thread::scope(|scope| {
+        for status in ["403 Forbidden", "500 Internal Server Error", "502 Bad Gateway"] {
+            scope.spawn(move || {
+                let server = TileServer::start(move |_| reply(status, b""));
+                let imagery = Imagery::open(&server.source()).unwrap();
+                assert!((0..40).all(|x| imagery.tile(tile(x)).unwrap_err().to_string().contains(status)));
+                let asked: Vec<_> = server.requests().iter().map(|request| request.id.x).collect();
+                assert_eq!(asked, if status.starts_with('4') { [0, 1, 2, 3, 4, 5] } else { [0, 0, 0, 1, 1, 1] });
+            });
+        }
+    });
+}

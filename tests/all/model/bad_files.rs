@@ -21,6 +21,7 @@ fn each_fault_is_named() {
     let indices = json!({"bufferView": 1, "componentType": 5125, "count": 3, "type": "SCALAR"});
     let cases = [
         (square().with("asset/version", json!("1.0")).with("nodes", json!({})), "version 1.0"),
+        (square().with("asset", json!({"version": "2.1", "minVersion": "2.1"})), "version 2.1"),
         (square().with("extensionsRequired", json!(["EXT_new\nline"])), "EXT_new"),
         (square().with("scenes/0", json!({})), "nothing to draw"),
         (square().with("scene", json!(3)), "scene 3 does not exist"),
@@ -48,6 +49,13 @@ fn each_fault_is_named() {
     for (draft, cause) in cases {
         let message = draft.load().expect_err(cause).to_string();
         assert!(message.contains(cause) && !message.contains('\n'), "{message:?} should say {cause:?}");
+    }
+}
+
+#[test]
+fn a_later_minor_version_that_needs_no_more_than_2_0_is_read() {
+    for asset in [json!({"version": "2.1"}), json!({"version": "2.1", "minVersion": "2.0"})] {
+        Draft::square().with("asset", asset).load().unwrap();
     }
 }
 

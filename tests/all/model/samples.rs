@@ -88,6 +88,7 @@ fn samples_move_as_expected() {
 fn refusals_name_the_file_and_the_cause() {
     for (name, cause) in [
         ("ask21-gltf1/ask21.glb", "version 1"),
+        ("../more/models/Compatibility_04/Compatibility_04.gltf", "version 2.1"),
         ("Compatibility_05/Compatibility_05.gltf", "FAKE_materials_quantumRendering"),
         ("Mesh_PrimitiveMode_00/Mesh_PrimitiveMode_00.gltf", "nothing to draw"),
         ("reference", "not a regular file"),
