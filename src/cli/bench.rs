@@ -1,18 +1,18 @@
 //! `geoswarm bench`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use super::terminal::{self, warned, with_progress};
 use super::values;
 use crate::bench::{self, Comparison, Contest, Cruise, Grid, GridScene, Timing, Workload};
-use crate::files::write_whole;
+use crate::files::{Inputs, OutputKind, write_whole};
 use crate::gpu::Gpu;
 use crate::job::Progress;
 use crate::model::{Airframe, Fit, Model, Size};
@@ -132,8 +132,13 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
     let count = if scene == SceneName::Empty { 0 } else { args.count.unwrap_or(usual_count) };
     ensure!(args.compare.is_none() || scene != SceneName::Default, "--compare needs overview, inside, sparse or cloud");
 
+    let unwritable = |path: &Path, error: &dyn std::error::Error| anyhow!("{}: {error}", path.display());
+    if let Some(path) = &args.png {
+        OutputKind::Png.check_name(path).map_err(|error| unwritable(path, &error))?;
+    }
+
     let (subject, gpu) = rayon::join(|| args.subject(scene, count), Gpu::headless);
-    let (mut subject, gpu) = (subject?, gpu?);
+    let ((mut subject, inputs), gpu) = (subject?, gpu?);
     let mut renderer = Renderer::new(&gpu);
     let settings = &mut renderer.settings;
     settings.culling = args.cull.unwrap_or(settings.culling);
@@ -146,9 +151,11 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
     let count = renderer.finish()?.total;
     let first_frame_ms = start.elapsed().as_secs_f64() * 1e3;
     if let Some(path) = &args.png {
+        inputs.check_output(path).map_err(|error| unwritable(path, &error))?;
+        terminal::cancel_on_interrupt();
         let picture = renderer.read_picture()?.wait()?;
         let written = write_whole(path, |file| picture.write_to(file, image::ImageFormat::Png));
-        written.map_err(|error| anyhow::anyhow!("{}: {error}", path.display()))?;
+        written.map_err(|error| unwritable(path, &error))?;
     }
 
     let (workload, warmup, frames) = (subject.workload(), args.warmup, args.frames);
@@ -179,7 +186,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
 }
 
 impl BenchArgs {
-    fn subject(&self, scene: SceneName, count: usize) -> Result<Subject> {
+    fn subject(&self, scene: SceneName, count: usize) -> Result<(Subject, Inputs)> {
         let grid = match scene {
             SceneName::Overview | SceneName::Empty => GridScene::Overview,
             SceneName::Inside => GridScene::Inside,
@@ -196,15 +203,18 @@ impl BenchArgs {
                     Some(file) => document.open(std::slice::from_ref(file))?.iter().for_each(terminal::warn),
                     None => document.fleet.count = count,
                 }
-                return Ok(Subject::Cruise(Box::new(Cruise::new(Scene::load(document, &Progress::default())?))));
+                let scene = Scene::load(document, &Progress::default())?;
+                let inputs = scene.stage().inputs();
+                return Ok((Subject::Cruise(Box::new(Cruise::new(scene))), inputs));
             }
         };
         let (model, size) = match &self.model {
             Some(path) => (warned(Model::load(path)?), self.model_size.unwrap_or(Size::Scale(0.2))),
             None => (Model::builtin(), Size::Auto),
         };
+        let inputs = self.model.iter().chain(model.side_files()).collect();
         let airframe = Airframe::new(Arc::new(model), Fit { size, ..Fit::default() });
-        Ok(Subject::Grid(Box::new(Grid::new(grid, count, Arc::new(airframe))?)))
+        Ok((Subject::Grid(Box::new(Grid::new(grid, count, Arc::new(airframe))?)), inputs))
     }
 }
 

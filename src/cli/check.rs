@@ -10,6 +10,7 @@ use clap::{ArgMatches, Args};
 use super::scene_args::SceneArgs;
 use super::terminal::{self, warn, with_progress};
 use crate::export::save_report;
+use crate::files::OutputKind;
 
 const VIOLATION: u8 = 1;
 
@@ -34,8 +35,12 @@ pub(super) struct CheckArgs {
 }
 
 pub(super) fn run(args: CheckArgs, matches: &ArgMatches) -> Result<ExitCode> {
-    let content = args.scene.content(matches)?;
-    args.report.iter().try_for_each(|page| args.scene.protect_inputs(content.document(), page))?;
+    let document = args.scene.document(matches)?;
+    if let Some(page) = &args.report {
+        OutputKind::Report.check_name(page).map_err(|error| anyhow!("{}: {error}", page.display()))?;
+        args.scene.protect_inputs(&document, page)?;
+    }
+    let content = args.scene.load(document, matches)?;
     if content.show().is_none() {
         warn("there is no show or formation, so only a take-off and landing are checked");
     }

@@ -9,6 +9,7 @@ mod look_args;
 mod render;
 mod sample;
 mod scene_args;
+mod signals;
 mod terminal;
 mod values;
 mod window;
@@ -32,8 +33,6 @@ Examples:
 Exit status: 0 done, 1 `check` found a violation, 2 bad input or usage.";
 
 const BAD_INPUT: u8 = 2;
-/// What shells report for a program that Ctrl-C has ended.
-const INTERRUPTED: u8 = 130;
 
 /// Draws a drone swarm at its true place on Earth. Without a command, it opens the window.
 #[derive(Parser)]
@@ -90,7 +89,7 @@ pub fn main() -> ExitCode {
         }
     };
     terminal::say(format_args!("error: {error}"));
-    ExitCode::from(if terminal::was_interrupted() { INTERRUPTED } else { BAD_INPUT })
+    ExitCode::from(signals::status().unwrap_or(BAD_INPUT))
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {

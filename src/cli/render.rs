@@ -11,6 +11,7 @@ use super::scene_args::{SceneArgs, group, warn_of_unused};
 use super::terminal::{self, warn, warned, with_progress};
 use super::values;
 use crate::export::{Span, VIDEO_EXTENSIONS, is_numbered, save_picture, save_video};
+use crate::files::OutputKind;
 use crate::gpu::Gpu;
 use crate::render::{FrameStats, Quality, Renderer};
 use crate::scene::{Stage, View};
@@ -73,7 +74,10 @@ pub(super) fn run(args: RenderArgs, matches: &ArgMatches) -> Result<()> {
     let is_video = args.is_video()?;
     ensure!(args.pick.is_none_or(|pixel| pixel.cmplt(size_px).all()), "--pick is outside the picture");
     let document = args.scene.document(matches)?;
-    args.scene.protect_inputs(&document, output)?;
+    // The names of numbered pictures are known, and checked, once the show's length is.
+    if !is_video || OutputKind::named(output) != Some(OutputKind::Png) {
+        args.scene.protect_inputs(&document, output)?;
+    }
     warn_of_unused(matches, &[group::LIMITS], "on a picture");
 
     let (stage, renderer) = std::thread::scope(|scope| {

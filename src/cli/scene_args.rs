@@ -10,6 +10,7 @@ use super::log_args::LogArgs;
 use super::look_args::{DrawingArgs, LookArgs};
 use super::terminal::{warn, warned, with_progress};
 use super::values;
+use crate::files::Inputs;
 use crate::formation::{Colour, Layout, Plane, Shape, Step};
 use crate::geodesy::Coordinates;
 use crate::scene::{Content, Datum, Document, LimitOverrides, Role};
@@ -173,7 +174,11 @@ impl SceneArgs {
 
     /// For the commands that draw nothing.
     pub fn content(&self, matches: &ArgMatches) -> Result<Content> {
-        let document = self.document(matches)?;
+        self.load(self.document(matches)?, matches)
+    }
+
+    /// As [`SceneArgs::content`], for a command that looks at its document before the long work starts.
+    pub fn load(&self, document: Document, matches: &ArgMatches) -> Result<Content> {
         warn_of_unused(matches, &[group::LOOK, group::DRAWING], "where nothing is drawn");
         let content = warned(with_progress(|progress| Content::load(document, progress))?);
         self.review(&content);
@@ -190,17 +195,10 @@ impl SceneArgs {
         }
     }
 
-    /// Refuses an output that would replace a file that the scene is made of.
+    /// Refuses an output that would replace a file that [must stay](Inputs::check_output).
     pub fn protect_inputs(&self, document: &Document, output: &Path) -> Result<()> {
-        let Ok(real) = output.canonicalize() else { return Ok(()) };
-        let is_input = self
-            .files
-            .iter()
-            .cloned()
-            .chain(document.paths())
-            .any(|input| input.canonicalize().is_ok_and(|i| i == real));
-        ensure!(!is_input, "{}: the output would replace an input; choose another name", output.display());
-        Ok(())
+        let inputs: Inputs = self.files.iter().cloned().chain(document.inputs()).collect();
+        inputs.check_output(output).map_err(|error| anyhow!("{}: {error}", output.display()))
     }
 }
 

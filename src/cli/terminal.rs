@@ -76,17 +76,7 @@ pub(super) fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
     })
 }
 
-/// From now on Ctrl-C cancels the work, which then removes its unfinished files. A second one ends the program.
+/// From now on Ctrl-C, SIGTERM and SIGHUP cancel the work, which then removes its unfinished files.
 pub(super) fn cancel_on_interrupt() {
-    // Without the handler Ctrl-C still works, and leaves at worst a hidden draft.
-    _ = ctrlc::set_handler(|| {
-        if was_interrupted() {
-            std::process::exit(super::INTERRUPTED.into());
-        }
-        PROGRESS.cancel();
-    });
-}
-
-pub(super) fn was_interrupted() -> bool {
-    PROGRESS.advance(0).is_err()
+    super::signals::on_signal(|| PROGRESS.cancel());
 }

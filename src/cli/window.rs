@@ -33,6 +33,7 @@ pub(super) fn run(_: WindowArgs, _: &ArgMatches) -> Result<()> {
 #[cfg(feature = "viewer")]
 pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs, matches: &ArgMatches) -> Result<()> {
     use super::scene_args::{group, warn_of_unused};
+    use super::signals;
     use super::terminal::with_progress;
     use crate::live::LiveOptions;
     use crate::scene::{Scene, View};
@@ -63,7 +64,9 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
         scene.set_file(path, saved);
     }
     let drawing = &args.drawing;
-    Ok(viewer::run(scene, ViewerOptions { culling: drawing.cull, detail: drawing.lod, quality: drawing.quality })?)
+    let options = ViewerOptions { culling: drawing.cull, detail: drawing.lod, quality: drawing.quality };
+    viewer::run_stoppable(scene, options, signals::on_signal)?;
+    signals::status().map_or(Ok(()), |_| Err(crate::job::Cancelled.into()))
 }
 
 /// A recording that this run has made. One that stays empty is removed, as it would only block the next run.

@@ -1,13 +1,13 @@
 //! Video through a pipe to `ffmpeg`.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::Receiver;
 
 use glam::UVec2;
-use tempfile::NamedTempFile;
 
 use super::picture::{ExportError, Frame};
 use super::video::{Encoder, Span};
@@ -17,23 +17,32 @@ use crate::show::Audio;
 
 /// The extensions of the videos that can be written.
 pub const VIDEO_EXTENSIONS: [&str; 4] = ["mp4", "mov", "mkv", "webm"];
-/// How ffmpeg writes each of them.
-const CONTAINERS: [&str; 4] = [
-    "-f mp4 -crf 17 -preset fast -movflags +faststart",
-    "-f mov -crf 17 -preset fast -movflags +faststart",
-    "-f matroska -crf 17 -preset fast",
-    "-f webm -crf 24 -b:v 0 -cpu-used 4 -row-mt 1",
+/// The encoder and the container of each. Left to choose, an ffmpeg without x264 writes MPEG-4 Part 2, which browsers
+/// do not play.
+const FORMATS: [(Codec, &str); 4] = [
+    (H264, "-f mp4 -movflags +faststart"),
+    (H264, "-f mov -movflags +faststart"),
+    (H264, "-f matroska"),
+    (VP9, "-f webm"),
 ];
-/// Players take untagged video for one colour space or another, by its size.
-const COLOUR: &str =
-    "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1";
+const H264: Codec = Codec { encoder: "libx264", options: "-crf 17 -preset fast" };
+const VP9: Codec = Codec { encoder: "libvpx-vp9", options: "-crf 24 -b:v 0 -cpu-used 4 -row-mt 1" };
+/// Players take untagged video for one colour space or another, by its size. The tags are set on the frames,
+/// because newer versions let those override the encoder's options.
+const COLOUR: &str = "scale=out_color_matrix=bt709:out_range=tv,\
+                      setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+
+#[derive(Clone, Copy)]
+struct Codec {
+    encoder: &'static str,
+    options: &'static str,
+}
 
 pub(super) struct Ffmpeg {
     // The process ends before its files are removed.
     process: Process,
     draft: Draft,
-    log: NamedTempFile,
-    _audio: Option<NamedTempFile>,
+    log: PathBuf,
     path: PathBuf,
     warnings: Vec<String>,
 }
@@ -57,34 +66,37 @@ impl Ffmpeg {
             )));
         };
         let unwritable = |error| ExportError::Write(path.into(), error);
-        let (draft, log) = (Draft::beside(path).map_err(unwritable)?, NamedTempFile::new().map_err(unwritable)?);
+        let (Codec { encoder, options }, container) = FORMATS[kind];
+        ensure_encoder(encoder)?;
+        let draft = Draft::beside(path).map_err(unwritable)?;
+        let [log, mp3] = ["log", "audio"].map(|name| draft.folder().join(name));
         let mut command = Command::new("ffmpeg");
         let input = format!("-f rawvideo -pix_fmt rgba -s {}x{} -r {} -i pipe:0", size_px.x, size_px.y, span.fps);
         command.args(["-v", "error", "-y"]).args(input.split(' '));
 
-        let audio = audio.filter(|audio| audio.start_s < span.to_s);
-        let mut mp3 = audio.map(|audio| spool(&audio.mp3)).transpose().map_err(unwritable)?;
-        let has_bad_audio = mp3.take_if(|mp3| !is_playable(mp3.path())).is_some();
-        if let Some((audio, mp3)) = audio.zip(mp3.as_ref()) {
+        let mut audio = audio.filter(|audio| audio.start_s < span.to_s);
+        audio.map_or(Ok(()), |audio| fs::write(&mp3, &audio.mp3)).map_err(unwritable)?;
+        let has_bad_audio = audio.take_if(|_| !is_playable(&mp3)).is_some();
+        if let Some(audio) = audio {
             let (late_s, length_s) = (audio.start_s - span.from_s, span.frames()? as f64 / span.fps);
             let (silence_ms, skip_s) = (late_s.max(0.0) * 1000.0, (-late_s).max(0.0));
             let filter =
                 format!("adelay={silence_ms:.0}:all=1,apad,atrim={skip_s}:{},asetpts=N/SR/TB", skip_s + length_s);
-            command.args(["-f", "mp3", "-i"]).arg(file_url(mp3.path()));
+            command.args(["-f", "mp3", "-i"]).arg(file_url(&mp3));
             command.args(["-map", "0:v", "-map", "1:a", "-af", &filter]);
         }
         // The usual format stores colour for squares of four pixels.
         let has_odd_size = size_px % 2 != UVec2::ZERO;
-        command.args(COLOUR.split(' ')).args(["-pix_fmt", if has_odd_size { "yuv444p" } else { "yuv420p" }]);
-        command.args(CONTAINERS[kind].split(' ')).arg(file_url(draft.path()));
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.reopen().map_err(unwritable)?);
+        command.args(["-vf", COLOUR, "-pix_fmt", if has_odd_size { "yuv444p" } else { "yuv420p" }]);
+        command.args(["-c:v", encoder]).args(options.split(' ')).args(container.split(' ')).arg(file_url(draft.path()));
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(&log).map_err(unwritable)?);
         let process = Process(command.spawn().map_err(ExportError::NoFfmpeg)?);
         let warnings = [
             has_odd_size.then_some("not every player takes a video whose width or height is odd"),
             has_bad_audio.then_some("the show's audio is not a playable MP3, so the video is silent"),
         ];
         let warnings = warnings.into_iter().flatten().map(String::from).collect();
-        Ok(Self { process, draft, log, _audio: mp3, path: path.into(), warnings })
+        Ok(Self { process, draft, log, path: path.into(), warnings })
     }
 }
 
@@ -103,7 +115,7 @@ impl Encoder for Ffmpeg {
         drop(pipe);
         let status = self.process.0.wait().map_err(ExportError::NoFfmpeg)?;
         // Some versions report a full disk, and yet end with status 0.
-        let log = String::from_utf8_lossy(&std::fs::read(self.log.path()).unwrap_or_default()).into_owned();
+        let log = String::from_utf8_lossy(&fs::read(&self.log).unwrap_or_default()).into_owned();
         let write_failure = log.lines().find(|line| line.contains("Error writing") || line.contains("Error closing"));
         if took_all && status.success() && write_failure.is_none() {
             return Ok(());
@@ -123,9 +135,17 @@ fn is_playable(mp3: &Path) -> bool {
     trial.output().is_ok_and(|ran| ran.status.success())
 }
 
-fn spool(bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::new()?;
-    file.write_all(bytes).map(|()| file)
+/// A list that cannot be had is left to the real run to explain.
+fn ensure_encoder(encoder: &str) -> Result<(), ExportError> {
+    let listed = Command::new("ffmpeg").args(["-v", "error", "-encoders"]).output().map_err(ExportError::NoFfmpeg)?;
+    let list = String::from_utf8_lossy(&listed.stdout);
+    if list.is_empty() || list.split_whitespace().any(|word| word == encoder) {
+        return Ok(());
+    }
+    let other = if encoder == H264.encoder { "webm" } else { "mp4" };
+    Err(ExportError::Ffmpeg(format!(
+        "it was built without the encoder {encoder}; install a full build, or write a .{other} or numbered PNGs"
+    )))
 }
 
 /// So that no name is taken for an option or a protocol.

@@ -1,26 +1,26 @@
 //! A video as numbered PNGs.
 
-use std::fs::File;
+use std::fs::{DirEntry, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
-use tempfile::TempDir;
-
 use super::picture::{ExportError, Frame, write_png};
 use super::video::Encoder;
+use crate::files::{DraftFolder, Inputs};
 use crate::job::{Progress, lock};
 
 const MAX_ENCODING_THREADS: usize = 8;
 
 pub(super) struct NumberedPngs {
     /// Frames gather here, so that an interrupted run does not leave half of an older one replaced.
-    drafts: TempDir,
+    drafts: DraftFolder,
     folder: PathBuf,
     /// What goes before the number, its digits, and what goes after.
     pattern: (String, usize, String),
     count: u64,
+    inputs: Inputs,
 }
 
 /// Whether a file's name has a place for a frame's number, such as `%04d`.
@@ -36,12 +36,27 @@ fn split_at_number(name: &str) -> Option<(String, usize, String)> {
 }
 
 impl NumberedPngs {
-    pub fn start(path: &Path, count: u64) -> Result<Self, ExportError> {
+    pub fn start(path: &Path, count: u64, inputs: Inputs) -> Result<Self, ExportError> {
         let [name, stem] = [path.file_name(), path.file_stem()].map(|part| part.unwrap_or_default().to_string_lossy());
         let pattern = split_at_number(&name).unwrap_or_else(|| (format!("{stem}-"), 6, ".png".into()));
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        let drafts = std::fs::create_dir_all(&folder).and_then(|()| TempDir::with_prefix_in(".geoswarm-", &folder));
-        Ok(Self { drafts: drafts.map_err(|error| ExportError::Write(path.into(), error))?, folder, pattern, count })
+        let drafts = std::fs::create_dir_all(&folder).and_then(|()| DraftFolder::within(&folder));
+        let drafts = drafts.map_err(|error| ExportError::Write(path.into(), error))?;
+        let frames = Self { drafts, folder, pattern, count, inputs };
+        frames.check_outputs().map(|()| frames)
+    }
+
+    /// Of the frames that exist already, which are found faster from the folder's list than name by name.
+    fn check_outputs(&self) -> Result<(), ExportError> {
+        // Some file systems ignore case.
+        let [before, after] = [&self.pattern.0, &self.pattern.2].map(|part| part.to_lowercase());
+        let index_of = |entry: DirEntry| -> Option<u64> {
+            entry.file_name().to_string_lossy().to_lowercase().strip_prefix(&before)?.strip_suffix(&after)?.parse().ok()
+        };
+        let entries = self.folder.read_dir().map_err(|error| ExportError::Write(self.folder.clone(), error))?;
+        entries.flatten().filter_map(index_of).filter(|&index| index < self.count).try_for_each(|index| {
+            self.inputs.check_output(&self.folder.join(self.name(index))).map_err(|error| self.unwritable(index, error))
+        })
     }
 
     fn name(&self, index: u64) -> String {
@@ -81,6 +96,8 @@ impl Encoder for NumberedPngs {
     }
 
     fn finish(self: Box<Self>) -> Result<Vec<String>, ExportError> {
+        // Other files may have come while these were drawn.
+        self.check_outputs()?;
         for (index, name) in (0..self.count).map(|index| (index, self.name(index))) {
             let moved = std::fs::rename(self.drafts.path().join(&name), self.folder.join(&name));
             moved.map_err(|error| self.unwritable(index, error))?;

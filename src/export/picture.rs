@@ -10,7 +10,7 @@ use image::{ImageError, RgbImage, RgbaImage};
 
 use super::credit;
 use crate::camera::Camera;
-use crate::files::write_whole;
+use crate::files::{OutputKind, write_whole};
 use crate::job::{Cancelled, Progress};
 use crate::render::{PendingPicture, RenderError, Renderer};
 use crate::scene::{SceneError, Stage};
@@ -50,11 +50,13 @@ pub fn save_picture(
     path: &Path,
     progress: &Progress,
 ) -> Result<Vec<String>, ExportError> {
+    let unwritable = |error| ExportError::Write(path.into(), error);
+    OutputKind::Png.check_name(path).and_then(|()| stage.inputs().check_output(path)).map_err(unwritable)?;
     progress.begin("Drawing", 1);
     stage.wait_for_tiles(progress);
     let picture = Frame::draw(renderer, stage, (camera, size_px))?.finish()?;
     progress.advance(1)?;
-    write_whole(path, |file| write_png(&picture, file)).map_err(|error| ExportError::Write(path.into(), error))?;
+    write_whole(path, |file| write_png(&picture, file)).map_err(unwritable)?;
     Ok(stage.scenery().drawn.problems())
 }
 

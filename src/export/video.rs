@@ -9,6 +9,7 @@ use super::ffmpeg::Ffmpeg;
 use super::numbered::NumberedPngs;
 use super::picture::{ExportError, Frame};
 use crate::camera::Camera;
+use crate::files::OutputKind;
 use crate::job::Progress;
 use crate::render::Renderer;
 use crate::scene::Stage;
@@ -79,9 +80,11 @@ pub fn save_video(
     progress: &Progress,
 ) -> Result<Vec<String>, ExportError> {
     let count = span.frames()?;
-    let mut encoder: Box<dyn Encoder> = match path.extension().is_some_and(|found| found.eq_ignore_ascii_case("png")) {
-        true => Box::new(NumberedPngs::start(path, count)?),
-        false => Box::new(Ffmpeg::start(path, size_px, span, stage.content().show().and_then(|s| s.audio.as_ref()))?),
+    let mut encoder: Box<dyn Encoder> = if OutputKind::named(path) == Some(OutputKind::Png) {
+        Box::new(NumberedPngs::start(path, count, stage.inputs())?)
+    } else {
+        stage.inputs().check_output(path).map_err(|error| ExportError::Write(path.into(), error))?;
+        Box::new(Ffmpeg::start(path, size_px, span, stage.content().show().and_then(|show| show.audio.as_ref()))?)
     };
     progress.begin("Drawing frames", count);
     stage.wait_for_tiles(progress);

@@ -22,7 +22,7 @@ mod piece;
 mod read;
 mod rig;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3};
@@ -92,6 +92,7 @@ pub struct Model {
     materials: Vec<Material>,
     images: Vec<Mipmaps>,
     bounds: Bounds,
+    side_files: Vec<PathBuf>,
 }
 
 impl Model {
@@ -121,7 +122,13 @@ impl Model {
         if (max - min).max_element() < 1e-12 {
             return Err(ModelFault::Broken("all its vertices lie at one point".into()));
         }
-        Ok(Self { pieces, rig, materials, images, bounds: Bounds { min: min + rough, max: max + rough } })
+        let bounds = Bounds { min: min + rough, max: max + rough };
+        Ok(Self { pieces, rig, materials, images, bounds, side_files: Vec::new() })
+    }
+
+    /// The buffers and pictures that the file names beside itself, whether or not they are drawn.
+    pub fn side_files(&self) -> &[PathBuf] {
+        &self.side_files
     }
 
     /// How many triangles are drawn: every use of a mesh counts.

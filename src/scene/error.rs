@@ -20,6 +20,9 @@ pub enum SceneError {
     /// A file cannot be read or written.
     #[error(transparent)]
     File(#[from] FormatError),
+    /// Saving would lose what a scene file holds; [`Scene::save_over`](super::Scene::save_over) does so.
+    #[error("{0}: {1}")]
+    Conflict(PathBuf, super::Conflict),
     /// A formation cannot be made or flown.
     #[error(transparent)]
     Formation(#[from] FormationError),

@@ -1,7 +1,7 @@
 //! Scene files: a [`Document`] as TOML.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Component, Path, PathBuf, Prefix};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
@@ -11,8 +11,7 @@ use super::document::{validate_camera, validate_trails};
 use super::error::absolute;
 use super::{Document, SceneError};
 use crate::camera::Orbit;
-use crate::files::write_whole;
-use crate::formation::{Fleet, Step};
+use crate::formation::Fleet;
 use crate::formats::FormatError;
 
 /// The version of the scene files that are written, and the newest that is read.
@@ -30,33 +29,16 @@ impl Document {
                 format!("{} is on the network; name it by a drive letter or a relative path", share.display());
             return Err(SceneError::in_file(path, problem));
         }
-        let folder = folder_of(path)?;
-        document.move_paths(|named| folder.join(named.to_string_lossy().replace('\\', "/")))?;
+        document.anchor_paths(&folder_of(path)?)?;
         Ok(document)
     }
 
-    /// Writes a scene file, whole or not at all, with paths that count from its folder. Returns warnings: a tile
-    /// URL that was typed with a key in it is left out, since scene files get passed on.
-    pub fn write(&self, path: &Path) -> Result<Vec<String>, SceneError> {
-        self.validate()?;
-        // A file with such a step could not be opened again.
-        self.steps.iter().try_for_each(Step::validate)?;
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            return Err(SceneError::in_file(path, "a scene file's name must end in .toml"));
-        }
-        let (mut document, folder) = (self.clone(), folder_of(path)?);
-        document.camera = self.camera.map(rounded);
-        let secret = [&mut document.imagery, &mut document.terrain].map(|tiles| tiles.take_if(|t| t.would_leak_key()));
-        document.move_paths(|named| relative_path(named, &folder))?;
-        let text = toml::to_string(&document).map_err(|error| SceneError::in_file(path, error))?;
-        write_whole(path, |file| write!(file, "version = {FORMAT_VERSION}\n\n{text}"))
-            .map_err(|error| SceneError::in_file(path, error))?;
-        let warning =
-            |tiles| format!("the URL of {tiles} was not saved, as it may hold a key; add it yourself to share it");
-        Ok(secret.into_iter().flatten().map(warning).collect())
+    /// Makes the paths of a scene file in `folder` absolute.
+    pub(super) fn anchor_paths(&mut self, folder: &Path) -> Result<(), SceneError> {
+        self.move_paths(|named| folder.join(named.to_string_lossy().replace('\\', "/")))
     }
 
-    fn move_paths(&mut self, moved: impl Fn(&Path) -> PathBuf) -> Result<(), SceneError> {
+    pub(super) fn move_paths(&mut self, moved: impl Fn(&Path) -> PathBuf) -> Result<(), SceneError> {
         self.paths_mut().for_each(|path| *path = moved(path));
         for tiles in [&mut self.imagery, &mut self.terrain] {
             *tiles = tiles.take().map(|tiles| tiles.with_path(&moved)).transpose()?;
@@ -65,19 +47,7 @@ impl Document {
     }
 }
 
-/// To millimetres and hundredths of a degree.
-fn rounded(orbit: Orbit) -> Orbit {
-    // Adding 0 turns -0 into 0.
-    let round = |value: f64, parts: f64| (value * parts).round() / parts + 0.0;
-    Orbit {
-        target: orbit.target.map(|m| round(m, 1000.0)),
-        heading_deg: round(orbit.heading_deg % 360.0, 100.0),
-        pitch_deg: round(orbit.pitch_deg, 100.0),
-        distance_m: round(orbit.distance_m, 1000.0).max(0.001),
-    }
-}
-
-fn read_text(path: &Path) -> Result<String, FormatError> {
+pub(super) fn read_text(path: &Path) -> Result<String, FormatError> {
     let mut text = String::new();
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     decoder.strip_bom(true).build(File::open(path)?).take(MAX_SCENE_BYTES + 1).read_to_string(&mut text)?;
@@ -87,7 +57,7 @@ fn read_text(path: &Path) -> Result<String, FormatError> {
     Ok(text)
 }
 
-fn parse(text: &str) -> Result<Document, FormatError> {
+pub(super) fn parse(text: &str) -> Result<Document, FormatError> {
     let line_of = |byte: usize| text.bytes().take(byte).filter(|&byte| byte == b'\n').count() as u64 + 1;
     // The error's own display would quote the line, and a key with it.
     let located = |error: toml::de::Error| {
@@ -109,30 +79,12 @@ fn parse(text: &str) -> Result<Document, FormatError> {
 }
 
 /// The real folder, so that `..` in a path leads where it seems to.
-fn folder_of(file: &Path) -> Result<PathBuf, SceneError> {
+pub(super) fn folder_of(file: &Path) -> Result<PathBuf, SceneError> {
     Ok(real_path(&absolute(file)?).parent().map(real_path).unwrap_or_default())
 }
 
-fn real_path(path: &Path) -> PathBuf {
+pub(super) fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// The way from `folder` to `path`, with `/` on every system; `path` itself if it is on another drive, or was
-/// given as an absolute path outside the folder's parent.
-fn relative_path(path: &Path, folder: &Path) -> PathBuf {
-    // A scene file's own relative paths have been joined to its folder, and keep their `..`.
-    let was_absolute = path.is_absolute() && !path.components().any(|part| part == Component::ParentDir);
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real =
-        path.parent().zip(path.file_name()).map_or_else(|| real_path(&path), |(up, name)| real_path(up).join(name));
-    let shared = real.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    let near = folder.parent().filter(|parent| parent.parent().is_some()).unwrap_or(folder);
-    if shared == 0 || (was_absolute && !real.starts_with(near)) {
-        return path;
-    }
-    let way = folder.components().skip(shared).map(|_| Component::ParentDir).chain(real.components().skip(shared));
-    let way: Vec<_> = way.map(Component::as_os_str).collect();
-    if way.is_empty() { ".".into() } else { way.join("/".as_ref()).into() }
 }
 
 /// Windows signs in to the server of a share as soon as a path on it is touched.

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Content, SceneError};
+use crate::files::Inputs;
 use crate::formats;
 use crate::geodesy::{Geodetic, Height};
 use crate::job::Progress;
@@ -14,6 +15,9 @@ impl Content {
     /// Writes the [show](Content::to_show) as `.skyc` or zipped CSV, whole or not at all, with as much of its site as
     /// is known. Returns warnings: what the file has lost, and which limits and zones the show breaks.
     pub fn export(&self, path: &Path, progress: &Progress) -> Result<Vec<String>, SceneError> {
+        Inputs::from_iter(self.document.inputs())
+            .check_output(path)
+            .map_err(|error| SceneError::in_file(path, error))?;
         let (mut show, site) = (self.to_show(progress)?, self.document.site);
         let mut warnings = self.own_violations(&show, progress)?;
         if site.bearing_deg.is_some() && !self.has_known_site() {

@@ -60,6 +60,18 @@ impl History {
         Self { loaded: wanted.clone(), wanted, undo: VecDeque::new(), redo: Vec::new() }
     }
 
+    /// The last revision of each scene that has unsaved changes, the wanted one last.
+    pub fn unsaved(&self) -> Vec<&Revision> {
+        let hidden = self.undo.iter().rev().filter(|_| self.wanted.file.hides_unsaved_work);
+        let mut latest: Vec<&Revision> = Vec::new();
+        for revision in [&self.wanted].into_iter().chain(hidden) {
+            if !latest.iter().any(|later| later.file.is_same_scene(&revision.file)) {
+                latest.push(revision);
+            }
+        }
+        latest.into_iter().rev().filter(|revision| revision.is_edited()).collect()
+    }
+
     /// Makes the wanted revision the one that undo goes back to.
     pub fn begin_step(&mut self) {
         self.redo.clear();

@@ -5,8 +5,21 @@ use std::sync::Arc;
 
 use super::error::absolute;
 use super::history::{Revision, SceneFile};
+use super::writing::is_vacant;
 use super::{Document, Role, Scene, SceneError};
 use crate::camera::Orbit;
+use crate::files::is_same_file;
+
+/// What saving would lose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Conflict {
+    /// The scene's own file has changed since it was read or written.
+    #[error("it was changed by another program")]
+    OutsideEdit,
+    /// The file holds a scene that this one did not come from.
+    #[error("it holds another scene")]
+    OtherScene,
+}
 
 impl Scene {
     /// Opens dropped or chosen files, each in its [`Role`]. A scene file replaces the document; a show or log
@@ -57,10 +70,32 @@ impl Scene {
         self.editor.history.wanted.file.hides_unsaved_work
     }
 
-    /// Writes the document, with `camera` as the view that it opens with.
+    /// Writes the document, with `camera` as the view that it opens with, and with the comments and order of its
+    /// [file](Scene::file). It fails with a [`Conflict`] where that would lose what `path` holds.
     pub fn save(&mut self, path: &Path, camera: Option<Orbit>) -> Result<(), SceneError> {
+        match self.conflict(path)? {
+            Some(conflict) => Err(SceneError::Conflict(path.into(), conflict)),
+            None => self.save_over(path, camera),
+        }
+    }
+
+    /// What saving to `path` would lose. It fails if the scene cannot be saved there at all.
+    pub fn conflict(&self, path: &Path) -> Result<Option<Conflict>, SceneError> {
+        if !self.file().is_some_and(|own| is_same_file(own, path)) {
+            return Ok(self.document().would_replace_another(path)?.then_some(Conflict::OtherScene));
+        }
+        self.document().check_output(path)?;
+        // Comments that were added outside are kept, and so are no conflict.
+        let on_disk = Document::read(path).and_then(|document| document.plain_text(path)).ok();
+        let is_as_known = on_disk == Some(self.editor.history.wanted.file.saved.plain_text(path)?);
+        Ok((!is_as_known && !is_vacant(path)).then_some(Conflict::OutsideEdit))
+    }
+
+    /// As [`Scene::save`], for when the user has agreed to a [`Conflict`].
+    pub fn save_over(&mut self, path: &Path, camera: Option<Orbit>) -> Result<(), SceneError> {
+        let holds_another = self.conflict(path)? == Some(Conflict::OtherScene);
         let document = Document { camera, ..self.document().clone() };
-        let warnings = document.write(path)?;
+        let warnings = document.write_like(path, self.file().or((!holds_another).then_some(path)))?;
         self.warn(warnings);
         self.amend(|wanted| wanted.camera = camera);
         self.set_file(absolute(path)?, document);

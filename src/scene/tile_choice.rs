@@ -35,9 +35,13 @@ impl TileChoice {
 
     /// Whether saving it would write a key that no scene file held before.
     pub(super) fn would_leak_key(&self) -> bool {
+        !self.is_from_file && self.may_hold_key()
+    }
+
+    pub(super) fn may_hold_key(&self) -> bool {
         let url = self.source.unredacted();
         let has_long_word = url.split(['/', '.', '{', '}', '_']).any(|word| word.len() >= KEY_LENGTH);
-        !self.is_from_file && self.source.path().is_none() && (url.contains(['?', '@']) || has_long_word)
+        self.source.path().is_none() && (url.contains(['?', '@']) || has_long_word)
     }
 
     /// The same choice with its file or folder at `moved(path)`. A folder's template of `{z}` and so on is kept.

@@ -1,11 +1,14 @@
 //! The whole user interface, apart from any window.
 
+use std::path::PathBuf;
+
 use egui::{Align2, CentralPanel, Frame, Id, Modal, Rect, Ui};
 use glam::UVec2;
 
 use super::desk::Desk;
 use super::fonts::{Fonts, bold};
 use super::panels::{self, Panels};
+use super::recovering::Recovering;
 use super::shortcuts::Shortcuts;
 use super::view::SceneView;
 use super::{ViewerError, ViewerOptions, theme, widgets};
@@ -22,6 +25,7 @@ pub struct Viewer {
     shortcuts: Shortcuts,
     fonts: Fonts,
     closing: Closing,
+    recovering: Option<Recovering>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +47,14 @@ impl Viewer {
             shortcuts: Shortcuts::default(),
             fonts: Fonts::install(context),
             closing: Closing::No,
+            recovering: None,
         }
+    }
+
+    /// Keeps copies of unsaved work in `folder` from now on, and offers those that earlier windows have left there.
+    pub fn recover_in(&mut self, context: &egui::Context, folder: PathBuf) {
+        // A live fleet has no use for a storyboard.
+        self.recovering = Some(Recovering::new(context, folder, self.scene().live_fleet().is_none()));
     }
 
     /// One frame. It asks the context for another only while something moves or is awaited.
@@ -71,6 +82,9 @@ impl Viewer {
         desk.handle_files(context);
         self.shortcuts.handle(context, desk);
         self.ask_before_closing(context);
+        if let Some(recovering) = &mut self.recovering {
+            recovering.update(context, &mut self.desk);
+        }
         self.fonts.update(context);
     }
 
@@ -117,8 +131,12 @@ impl Viewer {
         self.closing == Closing::Yes
     }
 
-    /// Stops what runs in the background, and finishes a live fleet's recording.
+    /// Stops what runs in the background, and finishes a live fleet's recording. Recovery copies stay unless the
+    /// user has closed the window.
     pub fn finish(mut self) -> Result<(), ViewerError> {
+        if let Some(recovering) = self.recovering.take() {
+            recovering.finish(self.is_closed());
+        }
         self.desk.exports.stop();
         Ok(self.desk.scene.stop_live()?)
     }

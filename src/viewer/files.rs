@@ -5,9 +5,14 @@ use std::path::{Path, PathBuf};
 use super::desk::Desk;
 use super::exports::{self, Export};
 use super::messages::Tone;
-use super::prompt::{Answer, Prompt, Question};
+use super::prompt::{Answer, Doubt, Prompt, Question};
+use crate::files::OutputKind;
 use crate::formation::{Shape, Step};
-use crate::scene::{ModelChoice, View};
+use crate::scene::{Conflict, ModelChoice, Scene, View};
+
+const OUTSIDE_EDIT: Doubt = Doubt::Replaces(
+    "Another program has changed this file since it was opened. Replace those changes, or save under another name.",
+);
 
 /// What a path is wanted for.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +51,33 @@ impl Purpose {
         };
         Question { title, hint, writes }
     }
+
+    /// What speaks against writing to `path`.
+    fn doubt(self, scene: &Scene, path: &Path) -> Option<Doubt> {
+        let checked = match self {
+            Self::Save => scene.conflict(path).map_err(|error| error.to_string()),
+            _ => self.check_export(scene, path).map(|()| None).map_err(|error| format!("{}: {error}", path.display())),
+        };
+        match checked {
+            Err(why) => Some(Doubt::Refused(why)),
+            Ok(Some(Conflict::OutsideEdit)) => Some(OUTSIDE_EDIT),
+            Ok(Some(Conflict::OtherScene)) => {
+                Some(Doubt::Replaces("This file holds another scene, which would be lost."))
+            }
+            Ok(None) => path.exists().then_some(Doubt::EXISTS),
+        }
+    }
+
+    fn check_export(self, scene: &Scene, path: &Path) -> std::io::Result<()> {
+        match self {
+            Self::Export(Export::Report) => OutputKind::Report.check_name(path)?,
+            Self::Export(Export::Screenshot) => OutputKind::Png.check_name(path)?,
+            // Numbered pictures have other names, which the export looks at before it starts.
+            Self::Export(Export::Video) if OutputKind::named(path) == Some(OutputKind::Png) => return Ok(()),
+            _ => {}
+        }
+        scene.stage().inputs().check_output(path)
+    }
 }
 
 #[derive(Default)]
@@ -70,16 +102,11 @@ impl Desk {
         let suggestion = question.writes.first().map_or_else(PathBuf::new, |extension| {
             let named_after = self.scene.file().or(self.scene.document().files.first().map(PathBuf::as_path));
             let path = named_after.unwrap_or(Path::new("swarm")).with_extension(extension);
-            let path = if self.is_playing(&path) { path.with_extension(format!("exported.{extension}")) } else { path };
+            let is_refused = path.exists() && matches!(purpose.doubt(&self.scene, &path), Some(Doubt::Refused(_)));
+            let path = if is_refused { path.with_extension(format!("exported.{extension}")) } else { path };
             std::path::absolute(path).unwrap_or_default()
         });
         self.files.asking = Some((purpose, Prompt::new(question, &suggestion)));
-    }
-
-    /// Whether `path` is a show or log that is open. An export may lose some of it, and so must not replace it.
-    fn is_playing(&self, path: &Path) -> bool {
-        let mut files = self.scene.document().files.iter().filter_map(|file| file.canonicalize().ok());
-        path.canonicalize().is_ok_and(|path| files.any(|file| file == path))
     }
 
     pub fn open(&mut self, paths: &[PathBuf]) {
@@ -95,16 +122,21 @@ impl Desk {
         self.scene.reset();
     }
 
-    /// Saves to the scene's own file, or asks for one.
+    /// Saves to the scene's own file. It asks for one if there is none, or if saving there would lose something.
     pub fn save(&mut self) {
         match self.scene.file().map(Path::to_owned) {
-            Some(path) => self.save_to(&path),
+            Some(path) => match Purpose::Save.doubt(&self.scene, &path).filter(|doubt| *doubt != Doubt::EXISTS) {
+                Some(doubt) => {
+                    self.files.asking = Some((Purpose::Save, Prompt::doubting(Purpose::Save.question(), &path, doubt)));
+                }
+                None => self.save_to(&path),
+            },
             None => self.ask_for(Purpose::Save),
         }
     }
 
     fn save_to(&mut self, path: &Path) {
-        if self.messages.or_tell(self.scene.save(path, self.view.rig.orbit())).is_some() {
+        if self.messages.or_tell(self.scene.save_over(path, self.view.rig.orbit())).is_some() {
             self.messages.tell(Tone::News, exports::saved(path));
         }
     }
@@ -126,7 +158,8 @@ impl Desk {
                 self.exports.options(ui, export);
             }
         };
-        let Some(answer) = prompt.show(context, options).or(dropped.map(Answer::Paths)) else { return };
+        let vet = |path: &Path| purpose.doubt(&self.scene, path);
+        let Some(answer) = prompt.show(context, options, vet).or(dropped.map(Answer::Paths)) else { return };
         self.files.asking = None;
         match answer {
             Answer::Paths(paths) if purpose == Purpose::Open => self.open(&paths),
@@ -136,9 +169,6 @@ impl Desk {
     }
 
     fn use_path(&mut self, context: &egui::Context, purpose: Purpose, path: PathBuf) {
-        if matches!(purpose, Purpose::Export(_)) && self.is_playing(&path) {
-            return self.messages.tell(Tone::Error, format!("{} is open: export under another name", path.display()));
-        }
         let Self { scene, messages, .. } = self;
         match purpose {
             Purpose::Open => self.open(&[path]),

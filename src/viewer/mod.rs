@@ -8,6 +8,7 @@ mod fonts;
 mod messages;
 mod panels;
 mod prompt;
+mod recovering;
 mod screen;
 mod shortcuts;
 mod task;
@@ -17,6 +18,7 @@ mod widgets;
 mod window;
 
 pub use app::Viewer;
+pub(crate) use window::run_stoppable;
 
 use crate::gpu::GpuError;
 use crate::render::{Culling, Detail, Quality};
@@ -51,6 +53,7 @@ pub enum ViewerError {
 }
 
 /// Shows `scene` until the user closes the window. Call it once, from the main thread.
+/// Unsaved work is kept in the [usual recovery folder](crate::scene::Recovery::usual_folder).
 pub fn run(scene: Scene, options: ViewerOptions) -> Result<(), ViewerError> {
-    window::run(scene, options)
+    run_stoppable(scene, options, drop)
 }

@@ -22,29 +22,52 @@ pub(super) enum Answer {
     Cancelled,
 }
 
+/// Why a path to write to is not simply taken.
+#[derive(PartialEq)]
+pub(super) enum Doubt {
+    /// The user may agree to lose this.
+    Replaces(&'static str),
+    Refused(String),
+}
+
+impl Doubt {
+    pub const EXISTS: Self = Self::Replaces("A file of this name exists.");
+}
+
 pub(super) struct Prompt {
     question: Question,
     typed: String,
-    /// The file that the user has been told would be replaced.
-    replaces: Option<PathBuf>,
+    /// The last path that could not simply be taken, and what the user is told of it.
+    doubt: Option<(PathBuf, Doubt)>,
     dialog: Option<Task<Option<Vec<PathBuf>>>>,
     is_new: bool,
 }
 
 impl Prompt {
     pub fn new(question: Question, suggestion: &Path) -> Self {
-        Self { question, typed: suggestion.display().to_string(), replaces: None, dialog: None, is_new: true }
+        Self { question, typed: suggestion.display().to_string(), doubt: None, dialog: None, is_new: true }
     }
 
-    /// `options` adds controls of the caller's own.
-    pub fn show(&mut self, context: &egui::Context, options: impl FnOnce(&mut Ui)) -> Option<Answer> {
+    /// One that opens with a doubt about its suggestion.
+    pub fn doubting(question: Question, suggestion: &Path, doubt: Doubt) -> Self {
+        Self { doubt: Some((suggestion.into(), doubt)), ..Self::new(question, suggestion) }
+    }
+
+    /// `options` adds controls of the caller's own, and `vet` looks at a path that is to be written.
+    pub fn show(
+        &mut self,
+        context: &egui::Context,
+        options: impl FnOnce(&mut Ui),
+        vet: impl Fn(&Path) -> Option<Doubt>,
+    ) -> Option<Answer> {
         match Task::take(&mut self.dialog).flatten() {
             Some(paths) if self.question.writes.is_empty() => return Some(Answer::Paths(paths)),
             Some(mut paths) => {
-                // The dialog has asked about replacing this one.
-                self.replaces = paths.pop();
-                self.typed = self.replaces.as_deref()?.display().to_string();
-                return self.confirm();
+                let path = paths.pop()?;
+                self.typed = path.display().to_string();
+                // The dialog has asked that much.
+                self.doubt = Some((path, Doubt::EXISTS));
+                return self.confirm(vet);
             }
             None => {}
         }
@@ -54,10 +77,13 @@ impl Prompt {
             widgets::note(ui, self.question.hint);
             let entered = ui.horizontal(|ui| widgets::on_the_right(ui, |ui| self.path_box(ui))).inner;
             options(ui);
-            let replaces = self.replaces == Some(self.path());
-            if replaces {
-                ui.colored_label(theme::WARNING, "A file of this name exists.");
+            let doubt = self.doubt.as_ref().filter(|(path, _)| *path == self.path()).map(|(_, doubt)| doubt);
+            match doubt {
+                Some(Doubt::Replaces(loss)) => _ = ui.colored_label(theme::WARNING, *loss),
+                Some(Doubt::Refused(why)) => _ = ui.colored_label(theme::BAD, why),
+                None => {}
             }
+            let replaces = matches!(doubt, Some(Doubt::Replaces(_)));
             ui.add_space(8.0);
             let buttons = ui.horizontal(|ui| {
                 widgets::on_the_right(ui, |ui| {
@@ -68,7 +94,7 @@ impl Prompt {
             buttons.inner
         });
         match modal.inner {
-            (true, _) => self.confirm(),
+            (true, _) => self.confirm(vet),
             (_, cancelled) => (cancelled || modal.should_close()).then_some(Answer::Cancelled),
         }
     }
@@ -86,13 +112,12 @@ impl Prompt {
         widgets::entered(&response)
     }
 
-    fn confirm(&mut self) -> Option<Answer> {
+    fn confirm(&mut self, vet: impl Fn(&Path) -> Option<Doubt>) -> Option<Answer> {
         let path = Some(self.path()).filter(|path| !path.as_os_str().is_empty())?;
-        if !self.question.writes.is_empty() && self.replaces.as_ref() != Some(&path) && path.exists() {
-            self.replaces = Some(path);
-            return None;
-        }
-        Some(Answer::Paths(vec![path]))
+        let doubt = if self.question.writes.is_empty() { None } else { vet(&path).map(|doubt| (path.clone(), doubt)) };
+        let is_agreed = matches!(doubt, Some((_, Doubt::Replaces(_)))) && doubt == self.doubt;
+        self.doubt = doubt;
+        (self.doubt.is_none() || is_agreed).then(|| Answer::Paths(vec![path]))
     }
 
     /// The path as a shell would take it, with the usual extension if one to write has none.

@@ -12,20 +12,34 @@ use winit::window::{Theme, Window, WindowId};
 
 use super::screen::{Painted, Screen};
 use super::{Viewer, ViewerError, ViewerOptions};
-use crate::scene::Scene;
+use crate::scene::{Recovery, Scene};
 
 /// After sleep, a driver may need a while before it gives a device again.
 const REOPEN_EVERY: Duration = Duration::from_secs(1);
 
-pub(super) fn run(scene: Scene, options: ViewerOptions) -> Result<(), ViewerError> {
+/// What other threads ask of the window.
+enum Request {
+    FrameAt(Instant),
+    Stop,
+}
+
+/// `connect` is given a way to end the window from any thread. Nobody is asked then, and unsaved work is left for
+/// recovery.
+pub(crate) fn run_stoppable(
+    scene: Scene,
+    options: ViewerOptions,
+    connect: impl FnOnce(Box<dyn Fn() + Send + Sync>),
+) -> Result<(), ViewerError> {
     let event_loop = EventLoop::with_user_event().build().map_err(|error| match error {
         winit::error::EventLoopError::Os(_) => ViewerError::NoDisplay,
         other => refused(other),
     })?;
     let (context, proxy) = (egui::Context::default(), event_loop.create_proxy());
+    let stopper = proxy.clone();
+    connect(Box::new(move || _ = stopper.send_event(Request::Stop)));
     context.set_request_repaint_callback(move |request| {
         if let Some(due) = Instant::now().checked_add(request.delay) {
-            _ = proxy.send_event(due);
+            _ = proxy.send_event(Request::FrameAt(due));
         }
     });
     let mut app = App { context, waiting: Some((scene, options)), shell: None, next_frame: None, result: Ok(()) };
@@ -46,8 +60,7 @@ struct App {
     result: Result<(), ViewerError>,
 }
 
-/// The user event is the moment at which a frame is wanted.
-impl ApplicationHandler<Instant> for App {
+impl ApplicationHandler<Request> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some((scene, options)) = self.waiting.take() else { return };
         match Shell::open(event_loop, &self.context, scene, options) {
@@ -59,8 +72,11 @@ impl ApplicationHandler<Instant> for App {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, due: Instant) {
-        self.next_frame = Some(self.next_frame.map_or(due, |next| next.min(due)));
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, request: Request) {
+        match request {
+            Request::FrameAt(due) => self.next_frame = Some(self.next_frame.map_or(due, |next| next.min(due))),
+            Request::Stop => event_loop.exit(),
+        }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -124,7 +140,10 @@ impl Shell {
         let (scale, max_side_px) = (window.scale_factor() as f32, screen.max_side_px() as usize);
         let input =
             egui_winit::State::new(context.clone(), ViewportId::ROOT, &window, Some(scale), None, Some(max_side_px));
-        let viewer = Viewer::new(context, &screen.gpu, scene, options);
+        let mut viewer = Viewer::new(context, &screen.gpu, scene, options);
+        if let Some(folder) = Recovery::usual_folder() {
+            viewer.recover_in(context, folder);
+        }
         window.request_redraw();
         Ok(Self { viewer, screen: Some(screen), input, window, title: String::new() })
     }

@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write as _};
 use std::path::Path;
 
-use crate::files::write_whole;
+use crate::files::{OutputKind, write_whole};
 use crate::safety::{Finding, Report, Violation};
 use chart::Chart;
 
@@ -18,8 +18,9 @@ pub fn report_html(report: &Report, subject: &str) -> String {
     Page { report, subject }.to_string()
 }
 
-/// Writes [`report_html`] to `path`, whole or not at all.
+/// Writes [`report_html`] to an `.html` or `.htm` file, whole or not at all.
 pub fn save_report(report: &Report, subject: &str, path: &Path) -> io::Result<()> {
+    OutputKind::Report.check_name(path)?;
     write_whole(path, |file| file.write_all(report_html(report, subject).as_bytes()))
 }
 

@@ -1,7 +1,7 @@
 //! Where a model's bytes come from.
 
 use std::borrow::Cow;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -26,16 +26,26 @@ impl Files<'_> {
             self.budget.spend(text.len() / 4 * 3)?;
             return STANDARD_PAD_INDIFFERENT.decode(text).map_err(|error| broken(error).within("embedded data"));
         }
-        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        let read = || {
-            let rooted = matches!(Path::new(&name).components().next(), Some(Component::RootDir));
-            let has_scheme = name.split('/').next().is_some_and(|first| first.contains(':'));
-            ensure(!rooted && !has_scheme, "only local files, named relative to the model, are read")?;
-            let folder = self.folder.ok_or_else(|| broken("a model in memory cannot name other files"))?;
-            read_file(&folder.join(&name), self.budget)
-        };
-        read().map_err(|fault| fault.within(format_args!("{name:?}")))
+        let name = decoded(uri);
+        let read = self.locate(&name).and_then(|path| read_file(&path, self.budget));
+        read.map_err(|fault| fault.within(format_args!("{name:?}")))
     }
+
+    /// The file that [`Files::read`] would open.
+    pub fn side_file(&self, uri: &str) -> Option<PathBuf> {
+        if uri.starts_with("data:") { None } else { self.locate(&decoded(uri)).ok() }
+    }
+
+    fn locate(&self, name: &str) -> Result<PathBuf> {
+        let rooted = matches!(Path::new(name).components().next(), Some(Component::RootDir));
+        let has_scheme = name.split('/').next().is_some_and(|first| first.contains(':'));
+        ensure(!rooted && !has_scheme, "only local files, named relative to the model, are read")?;
+        Ok(self.folder.ok_or_else(|| broken("a model in memory cannot name other files"))?.join(name))
+    }
+}
+
+fn decoded(uri: &str) -> String {
+    percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")
 }
 
 pub fn read_file(path: &Path, budget: &Budget) -> Result<Vec<u8>> {

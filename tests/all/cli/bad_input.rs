@@ -116,12 +116,13 @@ fn a_full_disk_is_reported() {
 #[cfg(unix)]
 fn a_show_that_does_not_fit_on_the_disk_gets_one_line() {
     let desk = Desk::new();
-    desk.write("a.skyc", "old");
+    desk.succeed("export --count 2 -o a.skyc");
+    let old = std::fs::read(desk.path("a.skyc")).unwrap();
     let script = "trap '' XFSZ; ulimit -f 2; exec \"$0\" export --count 100 --text I -o a.skyc";
     let mut shell = std::process::Command::new("sh");
     shell.args(["-c", script, env!("CARGO_BIN_EXE_geoswarm")]).current_dir(desk.path(""));
-    Ran::from(shell.output().unwrap()).assert_refused("a.skyc");
-    assert_eq!((desk.names(), std::fs::read(desk.path("a.skyc")).unwrap()), (vec!["a.skyc".into()], b"old".into()));
+    Ran::from(shell.output().unwrap()).assert_refused("a.skyc: File too large");
+    assert_eq!((desk.names(), std::fs::read(desk.path("a.skyc")).unwrap()), (vec!["a.skyc".into()], old));
 }
 
 #[test]

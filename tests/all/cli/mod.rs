@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod data;
+mod outputs;
 mod rendering;
 mod shows;
 

@@ -70,23 +70,25 @@ fn the_audio_keeps_its_place_in_the_show() {
 }
 
 #[test]
-#[cfg(unix)]
-fn an_interrupted_video_leaves_the_old_file_and_no_other() {
-    use std::process::Stdio;
-
-    for name in ["a.mp4", "a0%d.png"] {
-        let desk = Desk::new();
-        let old = name.replace("%d", "0");
-        desk.write(&old, "old");
-        let mut child =
-            desk.command(&format!("render {SMALL} --to 9999 -o {name}")).stderr(Stdio::null()).spawn().unwrap();
-        while desk.names().len() == 1 && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(std::time::Duration::from_millis(20));
-        }
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(130));
-        assert_eq!((std::fs::read(desk.path(&old)).unwrap(), desk.names()), (b"old".to_vec(), vec![old]));
+fn a_video_has_its_codec_and_colour_tags() {
+    let desk = Desk::new();
+    for (name, codec) in [("a.mp4", "h264"), ("a.mkv", "h264"), ("a.webm", "vp9")] {
+        desk.succeed(&format!("render --size 64x48 --quality fast --to 0.1 -o {name}"));
+        let video = &probe(&desk.path(name))[0];
+        let found = ["codec_name", "color_space", "color_primaries", "color_transfer", "color_range"];
+        assert_eq!(found.map(|field| video[field].clone()), [codec, "bt709", "bt709", "iec61966-2-1", "tv"]);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn an_ffmpeg_without_the_encoder_is_named() {
+    let desk = Desk::new();
+    desk.write("ffmpeg", "#!/bin/sh\necho ' V.S... mpeg4 MPEG-4 part 2'");
+    std::fs::set_permissions(desk.path("ffmpeg"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let ran = desk.command(&format!("render {SMALL} -o a.mp4")).env("PATH", desk.path("")).output().unwrap();
+    Ran::from(ran).assert_refused("without the encoder libx264");
+    assert_eq!(desk.names(), ["ffmpeg"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 mod airframe;
 mod bad_files;
-mod draft;
+pub mod draft;
 mod impostors;
 mod loading;
 mod mipmaps;

@@ -1,9 +1,11 @@
 //! Scene files, editing, playing and views.
 
+mod comments;
 mod editing;
 mod files;
 mod opening;
 mod playing;
+mod recovery;
 mod saving;
 mod views;
 

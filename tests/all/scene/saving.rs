@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use geoswarm::scene::{Document, Light, Scene};
+use geoswarm::scene::{Conflict, Document, Light, Scene, SceneError};
 use tempfile::TempDir;
 
 use super::{document, errors, load, wait_until};
@@ -91,4 +91,28 @@ fn a_scene_that_could_not_be_read_back_is_not_written() {
     let (_, [a, _], _folder) = two_files();
     assert!(document(5, &[" "]).write(&a).is_err());
     assert_eq!(Document::read(&a).unwrap(), document(10, &[]));
+}
+
+#[test]
+fn an_outside_edit_or_another_scene_is_replaced_only_when_agreed() {
+    let (mut scene, [a, b], _folder) = two_files();
+    let conflict = |scene: &mut Scene, path| match scene.save(path, None) {
+        Err(SceneError::Conflict(_, conflict)) => Some(conflict),
+        saved => saved.map(|()| None).unwrap(),
+    };
+    scene.edit(|document| document.fleet.count = 11);
+    fs::write(&a, format!("# Mine\n{}", fs::read_to_string(&a).unwrap())).unwrap();
+    assert_eq!([(); 2].map(|()| conflict(&mut scene, &a)), [None; 2]);
+    assert!(fs::read_to_string(&a).unwrap().starts_with("# Mine\n"));
+
+    for outside in ["version = 1\n[fleet]\ncount = 12", "version = 1\n[fleet"] {
+        fs::write(&a, outside).unwrap();
+        assert_eq!(conflict(&mut scene, &a), Some(Conflict::OutsideEdit));
+        assert_eq!(fs::read_to_string(&a).unwrap(), outside);
+    }
+    assert_eq!(conflict(&mut scene, &b), Some(Conflict::OtherScene));
+    for path in [a, b] {
+        scene.save_over(&path, None).unwrap();
+        assert_eq!(Document::read(&path).unwrap().fleet.count, 11);
+    }
 }

@@ -101,7 +101,8 @@ fn absent_vehicles_are_filled_in_with_a_warning() {
 fn a_failed_save_leaves_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.skyc");
-    std::fs::write(&path, "old").unwrap();
+    formats::save(&show_of([skyc::lit_by(&[]).unwrap()]), None, &path, &Progress::default()).unwrap();
+    let old = std::fs::read(&path).unwrap();
     // Written out over this many days, the loop is past the limit; that is found in mid-write.
     let mut endless = skyc::lit_by(&skyc::NESTED).unwrap();
     endless.path.line_to(9e6, DVec3::ZERO);
@@ -111,7 +112,7 @@ fn a_failed_save_leaves_the_old_file() {
         formats::save(&show, None, &path.with_extension("csv"), &Progress::default()),
         ".zip for zipped CSV",
     );
-    assert_eq!(std::fs::read(&path).unwrap(), b"old");
+    assert_eq!(std::fs::read(&path).unwrap(), old);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 

@@ -59,12 +59,12 @@ fn closing_asks_only_when_work_would_be_lost() {
 fn exports_open_again_and_replace_nothing_unasked() {
     let folder = tempfile::tempdir().unwrap();
     let [picture, show, report] = ["view.png", "show.skyc", "report.html"].map(|name| folder.path().join(name));
-    std::fs::write(&picture, "precious").unwrap();
+    image::RgbImage::new(1, 1).save(&picture).unwrap();
     let mut window = Window::open(storyboard(&["A"]));
     window.pause();
     window.export("Screenshot…", &picture);
     window.settle();
-    assert_eq!(std::fs::read(&picture).unwrap(), b"precious");
+    assert_eq!(image::image_dimensions(&picture).unwrap(), (1, 1));
     window.click("Replace");
     window.until(|window| window.shows(&format!("Saved {}", picture.display())));
     assert_eq!(image::image_dimensions(&picture).unwrap(), window.picture_place().1.into());
@@ -75,6 +75,65 @@ fn exports_open_again_and_replace_nothing_unasked() {
     window.drop_file(&show);
     window.until(|window| window.scene().content().document().files == [show.clone()]);
     assert_eq!(window.scene().swarm().len(), 50);
+
+    for (item, cause) in [("Show file…", "would replace an input"), ("Safety report…", "must end in .html")] {
+        window.export(item, &show);
+        assert!(window.shows(cause) && !window.shows("Replace"));
+        window.click("Cancel");
+    }
+}
+
+#[test]
+fn saving_asks_before_it_replaces_an_outside_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.toml");
+    storyboard(&["A"]).write(&path).unwrap();
+    let mut window = Window::open(Document::default());
+    window.drop_file(&path);
+    window.until(|window| window.scene().swarm().len() == 50);
+    window.click("Show");
+    window.enter("New step", "B");
+    storyboard(&["X", "Y", "Z"]).write(&path).unwrap();
+    window.press(Modifiers::COMMAND, Key::S);
+    window.until(|window| window.shows("Another program has changed"));
+    assert_eq!(Document::read(&path).unwrap().steps.len(), 3);
+    window.click("Replace");
+    assert_eq!(Document::read(&path).unwrap().steps.len(), 2);
+}
+
+#[test]
+fn unsaved_work_is_offered_until_a_window_is_closed_on_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = |texts| {
+        let mut window = Window::open(storyboard(texts));
+        let context = window.0.ctx.clone();
+        window.viewer_mut().recover_in(&context, folder.path().into());
+        window
+    };
+    let end = |mut window: Window| window.0.state_mut().take().unwrap().finish().unwrap();
+    let mut window = open(&["A"]);
+    window.enter("New step", "B");
+    end(window);
+    for (answer, steps) in [("Not now", &["C"][..]), ("Recover", &["A", "B"]), ("Recover", &["A", "B"])] {
+        let mut window = open(&["C"]);
+        window.until(|window| window.shows("Recover unsaved work?"));
+        window.0.run_steps(3);
+        window.click(answer);
+        window.until(|window| window.scene().progress().is_none());
+        assert_eq!(window.step_names(), steps);
+        end(window);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+    let mut window = open(&["C"]);
+    window.until(|window| window.shows("Recover unsaved work?"));
+    window.0.run_steps(3);
+    window.click("Discard");
+    window.enter("New step", "D");
+    window.viewer_mut().request_close();
+    window.0.run_steps(3);
+    window.click("Discard and close");
+    end(window);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
 
 #[test]
