@@ -8,7 +8,7 @@ use super::pace::Piece;
 use super::transition::{Line, route};
 use super::{Fleet, Formation, FormationError, ReadPoints, Step};
 use crate::job::{Cancelled, Progress};
-use crate::show::{Cue, Show, Track};
+use crate::show::{Cue, Phases, Show, Track};
 
 /// The most steps that a storyboard may have.
 pub const MAX_STEPS: usize = 1_000;
@@ -64,11 +64,14 @@ impl Storyboard {
             cues.push(Cue { name: step.name(), time_s: timeline.now_s });
             timeline.now_s += (step.hold_s * 1000.0).round() / 1000.0;
         }
+        let (formed_s, over_s) = (cues.first().map_or(timeline.now_s, |cue| cue.time_s), timeline.now_s);
         timeline.fly(route(timeline.here.clone(), &waiting, limits, progress)?, few_keys);
         let landed = Arc::new(timeline.here.moved(|above| above.with_z(0.0)));
         timeline.fly([Line::new(timeline.here.clone(), landed, limits)], true);
 
-        Ok(Show { tracks: timeline.tracks(progress)?, cues, limits: limits.stated(), ..Show::default() })
+        let [takeoff, show, landing] = [[0.0, formed_s], [formed_s, over_s], [over_s, timeline.now_s]].map(Some);
+        let phases = Phases { takeoff, show, landing };
+        Ok(Show { tracks: timeline.tracks(progress)?, cues, phases, limits: limits.stated(), ..Show::default() })
     }
 }
 

@@ -3,6 +3,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::job::Cancelled;
+use crate::safety::Report;
 
 /// Why a file could not be read or written, and where. It displays as one line:
 /// `show.zip: Drone 7.csv: line 12: y is "abc", not a number`.
@@ -34,6 +35,9 @@ pub enum Cause {
         /// The most that is accepted.
         limit: u64,
     },
+    /// The show does not pass the check as it would be flown, so no flight file was written.
+    #[error("not written, as the show does not pass the check{}", .0.violations.first().map(|worst| format!(": {worst}")).unwrap_or_default())]
+    NotPassed(Box<Report>),
     /// The work was stopped.
     #[error("cancelled")]
     Cancelled,

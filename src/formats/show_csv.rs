@@ -71,29 +71,46 @@ impl Columns {
     }
 }
 
-/// Builds a path from samples, keeping only the two ends of each standstill.
+/// Builds a path from samples. Of each standstill it keeps the first two and the last two, which show how far
+/// apart the samples are beside it.
 #[derive(Default)]
 pub(super) struct Samples {
     path: Path,
-    last: Option<(f64, DVec3)>,
+    /// The latest sample, and how many in a row have had its point.
+    last: Option<(f64, DVec3, usize)>,
+    /// The time of the sample before it.
+    before_s: f64,
 }
 
 impl Samples {
     /// Returns false, and adds nothing, unless the time is after the last.
     pub fn push(&mut self, time_s: f64, point: DVec3) -> bool {
-        match self.last {
-            Some((last_s, _)) if time_s <= last_s => return false,
-            Some((_, last)) if last == point => {}
-            last => last.into_iter().chain([(time_s, point)]).for_each(|(s, point)| _ = self.path.line_to(s, point)),
+        let (before_s, count) = match self.last {
+            Some((last_s, ..)) if time_s <= last_s => return false,
+            Some((last_s, last, count)) if last == point => (last_s, count + 1),
+            _ => {
+                self.end_standstill();
+                (time_s, 1)
+            }
+        };
+        if count <= 2 {
+            self.path.line_to(time_s, point);
         }
-        self.last = Some((time_s, point));
+        (self.before_s, self.last) = (before_s, Some((time_s, point, count)));
         true
     }
 
     pub fn finish(mut self) -> Path {
-        self.last.into_iter().for_each(|(time_s, point)| _ = self.path.line_to(time_s, point));
+        self.end_standstill();
         self.path.shrink_to_fit();
         self.path
+    }
+
+    fn end_standstill(&mut self) {
+        if let Some((last_s, point, 3..)) = self.last {
+            self.path.line_to(self.before_s, point);
+            self.path.line_to(last_s, point);
+        }
     }
 }
 

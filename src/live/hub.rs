@@ -133,7 +133,7 @@ impl State {
             let home_m =
                 place.height_m - update.above_home_m.unwrap_or_default() - geoid_height_m(place.lat_deg, place.lon_deg);
             let (lat_deg, lon_deg, height) = (place.lat_deg, place.lon_deg, Height::AboveSeaLevel(home_m));
-            self.suggested_site = Some(Location { lat_deg, lon_deg, height, bearing_deg: 0.0, surveyed: true });
+            self.suggested_site = Some(Location { lat_deg, lon_deg, height, bearing_deg: Some(0.0), surveyed: true });
         }
         Vehicle { rotation: update.rotation, light: update.light, battery: update.battery, .. } = self.vehicles[index];
         true

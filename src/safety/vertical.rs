@@ -24,7 +24,8 @@ impl Level {
         let (lat_deg, lon_deg) = (location.lat_deg, location.lon_deg);
         let height_m = location.height.above_ellipsoid_m(lat_deg, lon_deg, 0.0);
         let site = SiteFrame::new(Geodetic { lat_deg, lon_deg, height_m });
-        let site_from_show = DMat3::from_quat(Placement::new(site, location.bearing_deg).site_from_show());
+        let site_from_show =
+            DMat3::from_quat(Placement::new(site, location.bearing_deg.unwrap_or(0.0)).site_from_show());
         let shrink = DMat3::from_diagonal(DVec3::new(EQUATORIAL_RADIUS_M, EQUATORIAL_RADIUS_M, POLAR_RADIUS_M).recip());
         Self::Curved {
             axes: shrink * site.ecef_from_enu_axes() * site_from_show,

@@ -110,7 +110,8 @@ impl Content {
     /// What must be set before the zones can be checked: "site" or "bearing". A guess could pass a show that fails.
     pub fn lacking_for_zones(&self) -> Option<&'static str> {
         let Document { files, site, .. } = &self.document;
-        let has_bearing = files.is_empty() || self.location().is_some() || site.bearing_deg.is_some();
+        let has_bearing =
+            files.is_empty() || site.bearing_deg.or(self.location().and_then(|at| at.bearing_deg)).is_some();
         let needs = [("site", self.has_known_site()), ("bearing", has_bearing)];
         needs.into_iter().find(|(_, is_known)| self.has_zones() && !is_known).map(|(name, _)| name)
     }

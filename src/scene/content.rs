@@ -203,7 +203,7 @@ impl Content {
 
     /// Where the show's axes stand on Earth, and the site's frame.
     pub fn placement(&self) -> Placement {
-        let own_bearing_deg = self.location().map_or(0.0, |location| location.bearing_deg);
+        let own_bearing_deg = self.location().and_then(|location| location.bearing_deg).unwrap_or(0.0);
         let bearing_deg = self.document.site.bearing_deg.filter(|_| !self.is_surveyed()).unwrap_or(own_bearing_deg);
         match self.frames {
             Frames { site, survey: Some(survey) } => Placement::new(survey, bearing_deg).seen_from(site),

@@ -28,7 +28,8 @@ impl Content {
         // Sea level, which stands in for a height that nobody gave, must not be passed on as a fact.
         if let Some(placement) = placement.take_if(|_| !self.has_known_height()) {
             let (Geodetic { lat_deg, lon_deg, .. }, height) = (placement.site().origin(), Height::AboveGround(0.0));
-            let location = Location { lat_deg, lon_deg, height, bearing_deg: placement.bearing_deg(), surveyed: false };
+            let location =
+                Location { lat_deg, lon_deg, height, bearing_deg: Some(placement.bearing_deg()), surveyed: false };
             Arc::make_mut(&mut show).location = Some(location);
         }
         let mut warnings = [formats::save(&show, placement.as_ref(), path, progress)?.warnings, warnings].concat();

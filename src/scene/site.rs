@@ -66,7 +66,8 @@ impl Site {
     pub(super) fn replaces(self, own: Option<Location>) -> Option<String> {
         let own @ Location { lat_deg, lon_deg, height, bearing_deg, .. } = own.filter(|own| !own.surveyed)?;
         let is_moved = self.origin.is_some() && self != self.moved_to(own);
-        let is_turned = self.bearing_deg.is_some_and(|set_deg| (set_deg - bearing_deg) % 360.0 != 0.0);
+        let is_turned = self.bearing_deg.zip(bearing_deg).is_some_and(|(set, own)| (set - own) % 360.0 != 0.0);
+        let bearing = bearing_deg.map(|deg| format!(", bearing {deg}°")).unwrap_or_default();
         let what = match (is_moved, is_turned) {
             (true, true) => "site and bearing",
             (true, false) => "site",
@@ -74,8 +75,7 @@ impl Site {
             (false, false) => return None,
         };
         Some(format!(
-            "the file's own location ({lat_deg}, {lon_deg}, {height}, bearing {bearing_deg}°) is replaced by the \
-             {what} that you set"
+            "the file's own location ({lat_deg}, {lon_deg}, {height}{bearing}) is replaced by the {what} that you set"
         ))
     }
 

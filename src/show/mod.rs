@@ -6,6 +6,7 @@
 mod attitude;
 pub(crate) mod bezier;
 mod bookmark;
+mod extras;
 mod lights;
 mod path;
 mod piece;
@@ -15,6 +16,7 @@ use glam::{DQuat, DVec3};
 
 pub use attitude::{Attitude, Turns};
 pub(crate) use attitude::{PackedQuat, lean};
+pub use extras::Extras;
 pub use lights::Lights;
 pub use path::{Path, Segment};
 pub(crate) use piece::{Piece, Points};
@@ -33,6 +35,8 @@ pub struct Track {
     pub lights: Lights,
     /// How it is turned.
     pub attitude: Attitude,
+    /// What else its file says about it, such as a return plan.
+    pub extras: Extras,
 }
 
 impl Track {
@@ -55,6 +59,18 @@ pub struct Cue {
     pub name: String,
     /// Show time.
     pub time_s: f64,
+}
+
+/// When a show takes off, performs and lands, each from and until a show time. A ground station needs them to fit
+/// the take-off and the landing to the field.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Phases {
+    /// From the pads to the first formation.
+    pub takeoff: Option<[f64; 2]>,
+    /// What the audience came for.
+    pub show: Option<[f64; 2]>,
+    /// From the last formation to the ground.
+    pub landing: Option<[f64; 2]>,
 }
 
 /// A point of view that came with a show, in the show's axes.
@@ -134,6 +150,8 @@ pub struct Show {
     pub title: Option<String>,
     /// Named moments, in order of time.
     pub cues: Vec<Cue>,
+    /// Its take-off, performance and landing, where they are stated.
+    pub phases: Phases,
     /// Points of view.
     pub cameras: Vec<ShowCamera>,
     /// Its own safety limits.
@@ -144,6 +162,8 @@ pub struct Show {
     pub location: Option<Location>,
     /// Its music.
     pub audio: Option<Audio>,
+    /// What else its file says, such as a geofence.
+    pub extras: Extras,
     /// The moment of show time 0, for a log that states it.
     pub start: Option<jiff::Timestamp>,
     /// What its points are.

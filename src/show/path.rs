@@ -1,3 +1,5 @@
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use glam::{DVec3, Vec3};
 
 use super::bookmark::Bookmark;
@@ -154,6 +156,15 @@ impl Path {
     /// How many points and controls it has.
     pub(crate) fn key_count(&self) -> usize {
         self.keys.len()
+    }
+
+    /// A hash of its points and times, to tell later in this run whether it has changed.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for key in &self.keys {
+            self.point(key).extend(key.time_s).to_array().map(f64::to_bits).hash(&mut hasher);
+        }
+        hasher.finish()
     }
 
     /// Visits all that the drone does between two times, in order, cut to those times, and with its rests.

@@ -11,8 +11,8 @@ pub struct Location {
     pub lon_deg: f64,
     /// The origin's height.
     pub height: Height,
-    /// The compass bearing of the show's +X axis.
-    pub bearing_deg: f64,
+    /// The compass bearing of the show's +X axis, unless the file does not say.
+    pub bearing_deg: Option<f64>,
     /// True where positions were measured on Earth, so that moving or turning them would falsify them.
     pub surveyed: bool,
 }

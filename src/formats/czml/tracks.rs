@@ -97,6 +97,7 @@ impl Builder<'_> {
             path: flight.path,
             lights: entity.colour.map_or_else(Lights::default, Lights::steady),
             attitude: if turns == Turns::default() { flight.along_track.finish() } else { Attitude::Logged(turns) },
+            ..Track::default()
         })
     }
 

@@ -157,7 +157,7 @@ impl Vehicle {
         self.lights.0.iter().for_each(|&(logged_s, colour)| lights.fade_to(stage.time_s(logged_s), colour));
         lights.shrink_to_fit();
         let attitude = along_track.map_or(Attitude::Logged(turns), AlongTrack::finish);
-        Track { name: Some(self.name), path, lights, attitude }
+        Track { name: Some(self.name), path, lights, attitude, ..Track::default() }
     }
 }
 

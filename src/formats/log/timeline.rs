@@ -145,7 +145,7 @@ pub(super) fn assemble(mut logs: Vec<(Entry, Log)>, progress: &Progress) -> Resu
             lat_deg: middle.lat_deg,
             lon_deg: middle.lon_deg,
             height: ground_m.map_or(Height::AboveGround(0.0), |_| Height::AboveSeaLevel(ground_above_sea_m)),
-            bearing_deg: 0.0,
+            bearing_deg: Some(0.0),
             surveyed: true,
         });
     }

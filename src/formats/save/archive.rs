@@ -12,37 +12,43 @@ use crate::formats::source::try_map;
 use crate::job::Progress;
 use crate::show::Show;
 
-pub(super) type Entries = Vec<(String, Vec<u8>)>;
+type Entries = Vec<(String, Vec<u8>)>;
 
-/// Writes `first`, then what `of_drone` makes of each id and name. Drones are packed in parallel, a few at a time.
-pub(super) fn write(
-    path: &Path,
-    first: &Entries,
-    names: &[String],
-    of_drone: impl Fn(usize, &str) -> Result<Entries, FormatError> + Sync,
-    progress: &Progress,
-) -> Result<(), FormatError> {
-    const BATCH: usize = 128;
-    let pack = |entries: &Entries| {
-        let options =
-            SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(3));
-        let packed = entries.iter().map(|(name, bytes)| PreparedZipFile::from_data(name, options, bytes));
-        Ok::<_, FormatError>(packed.collect::<Result<Vec<_>, _>>()?)
-    };
-    progress.begin("Writing", names.len() as u64);
-    write_whole(path, |file| {
-        let mut zip = ZipWriter::new(FailsOnce { file: Some(file), position: 0 });
-        pack(first)?.into_iter().try_for_each(|entry| zip.add_prepared_file(entry))?;
-        for (batch, names) in names.chunks(BATCH).enumerate() {
-            let packed = try_map(names, |index, name| {
-                progress.advance(1)?;
-                pack(&of_drone(batch * BATCH + index, name)?)
-            })?;
-            packed.into_iter().flatten().try_for_each(|entry| zip.add_prepared_file(entry))?;
-        }
-        let lost = || io::Error::other("a part of it could not be written");
-        Ok(zip.finish()?.file.map(drop).ok_or_else(lost)?)
-    })
+type OfDrone = dyn Fn(usize, &str) -> Result<Entries, FormatError> + Send + Sync;
+
+/// The entries of a zip: `first`, then what `of_drone` makes of each id and name.
+pub(super) struct Archive {
+    pub first: Entries,
+    pub names: Vec<String>,
+    pub of_drone: Box<OfDrone>,
+}
+
+impl Archive {
+    /// Drones are compressed in parallel, a few at a time.
+    pub fn write(&self, path: &Path, progress: &Progress) -> Result<(), FormatError> {
+        const BATCH: usize = 128;
+        let Self { first, names, of_drone } = self;
+        let pack = |entries: &Entries| {
+            let options =
+                SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(3));
+            let packed = entries.iter().map(|(name, bytes)| PreparedZipFile::from_data(name, options, bytes));
+            Ok::<_, FormatError>(packed.collect::<Result<Vec<_>, _>>()?)
+        };
+        progress.begin("Writing", names.len() as u64);
+        write_whole(path, |file| {
+            let mut zip = ZipWriter::new(FailsOnce { file: Some(file), position: 0 });
+            pack(first)?.into_iter().try_for_each(|entry| zip.add_prepared_file(entry))?;
+            for (batch, names) in names.chunks(BATCH).enumerate() {
+                let packed = try_map(names, |index, name| {
+                    progress.advance(1)?;
+                    pack(&of_drone(batch * BATCH + index, name)?)
+                })?;
+                packed.into_iter().flatten().try_for_each(|entry| zip.add_prepared_file(entry))?;
+            }
+            let lost = || io::Error::other("a part of it could not be written");
+            Ok(zip.finish()?.file.map(drop).ok_or_else(lost)?)
+        })
+    }
 }
 
 /// After its first error it takes everything and writes nothing. A `ZipWriter` that is dropped tries to finish

@@ -52,17 +52,32 @@ struct Player<'a> {
     /// How often each jump was taken, and when last. One that is taken again is an endless loop.
     jumps: HashMap<usize, (u8, f64)>,
     lights: Lights,
+    highest_command: u8,
 }
 
-/// The lights of a program, and how many commands were run to find them.
-pub(super) fn decode(program: &[u8]) -> Result<(Lights, usize), FormatError> {
+/// What a program does.
+pub(super) struct Decoded {
+    pub lights: Lights,
+    /// How many commands were run to find that.
+    pub commands: usize,
+    /// Whether it only sets, fades and waits, so that `lights` say all.
+    pub is_plain: bool,
+    pub fires_pyro: bool,
+}
+
+pub(super) fn fires_pyro(program: &[u8]) -> bool {
+    decode(program).is_ok_and(|decoded| decoded.fires_pyro)
+}
+
+pub(super) fn decode(program: &[u8]) -> Result<Decoded, FormatError> {
     let mut player = Player { program, lights: Lights::steady([0; 3]), ..Player::default() };
     let max_commands = (64 * program.len()).min(4 * MAX_LIGHT_KEYS) + 4096;
     for commands in 0..max_commands {
         let at = player.next;
         if !player.step().map_err(|error| error.at(format_args!("byte {at} of the light program")))? {
             player.lights.shrink_to_fit();
-            return Ok((player.lights, commands));
+            let (is_plain, fires_pyro) = (player.highest_command < LOOP, player.highest_command >= SWITCH_PYRO);
+            return Ok(Decoded { lights: player.lights, commands, is_plain, fires_pyro });
         } else if player.lights.keys().len() > MAX_LIGHT_KEYS {
             return Err(FormatError::too_large("changes of colour", MAX_LIGHT_KEYS as u64));
         }
@@ -74,6 +89,7 @@ impl Player<'_> {
     /// Runs one command. Returns false when the program has ended, or will only repeat itself.
     fn step(&mut self) -> Result<bool, FormatError> {
         let Ok(command) = self.byte() else { return Ok(false) };
+        self.highest_command = self.highest_command.max(command);
         match command {
             END => return Ok(false),
             NOTHING => {}
@@ -180,12 +196,8 @@ impl Player<'_> {
     }
 }
 
-/// A program that gives these lights until `end_s` at least, in the commands that every player agrees on.
-pub(super) fn encode(lights: &Lights, end_s: f64) -> Result<Vec<u8>, FormatError> {
-    let plain = lights.unrolled(end_s, MAX_LIGHT_KEYS);
-    if plain.keys().len() > MAX_LIGHT_KEYS {
-        return Err(FormatError::too_large("changes of colour", MAX_LIGHT_KEYS as u64));
-    }
+/// A program for lights without loops, in the commands that every player agrees on.
+pub(in crate::formats) fn encode(plain: &Lights) -> Vec<u8> {
     let mut program = Vec::new();
     let mut command = |command: u8, operands: &[u8], mut ticks: u32| {
         program.push(command);
@@ -212,5 +224,5 @@ pub(super) fn encode(lights: &Lights, end_s: f64) -> Result<Vec<u8>, FormatError
     // Some players run on past a last fade.
     command(SET, &lit, 1);
     program.push(END);
-    Ok(program)
+    program
 }

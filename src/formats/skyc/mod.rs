@@ -1,25 +1,31 @@
 //! Skybrush's `.skyc`: a zip of JSON documents, found through `show.json`.
 
-mod light_program;
+mod drone;
+mod extras;
+pub(super) mod light_program;
+mod limits;
 mod node;
+pub(super) mod packing;
 mod trajectory;
+mod upload;
 pub(super) mod write;
 
-use base64::Engine;
 use glam::{DQuat, DVec3};
-use serde::Deserialize;
 
+pub(super) use extras::has_drone_settings;
 pub use light_program::{MAX_LIGHT_KEYS, MAX_LOOP_DEPTH};
 pub use node::{MAX_REFERENCE_DEPTH, MAX_REREAD_BYTES};
+pub use packing::{MAX_UPLOAD_BYTES, MAX_UPLOAD_REACH_M};
+pub use upload::as_uploaded;
 
 use super::FormatError;
 use super::source::{Entry, try_map};
 use super::values::{checked_point, checked_time};
 use crate::geodesy::{Geodetic, Height};
 use crate::job::{Loaded, Progress};
-use crate::show::{Attitude, Audio, Cue, Lights, Location, Show, ShowCamera, StatedLimits, Track};
+use crate::show::{Audio, Cue, Extras, Location, Show, ShowCamera};
+use extras::Members;
 use node::{Archive, Fields, Node};
-use trajectory::Trajectory;
 
 /// The `show.json` at the top, or in the one folder that was zipped along.
 pub(super) fn main_entry(entries: &[Entry]) -> Option<&Entry> {
@@ -35,38 +41,62 @@ pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show
 
 fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Loaded<Show>, FormatError> {
     check_version(root.parse("version")?)?;
-    let drones = root.fields("swarm")?.items("drones")?;
+    let swarm = root.fields("swarm")?;
+    let drones = swarm.items("drones")?;
     if drones.is_empty() {
         return Err(FormatError::invalid("the show has no drones"));
     }
     progress.begin("Reading", drones.len() as u64);
-    let tracks = try_map(&drones, |index, drone| {
+    let drones = try_map(&drones, |index, drone| {
         progress.advance(1)?;
-        read_drone(archive, drone).map_err(|error| error.at(format_args!("drone {}", index + 1)))
+        drone::read(archive, drone).map_err(|error| error.at(format_args!("drone {}", index + 1)))
     })?;
 
-    let (environment, settings) = (root.fields("environment")?, root.fields("settings")?);
+    let (tracks, remarks): (Vec<_>, Vec<_>) = drones.into_iter().unzip();
+
+    let (environment, settings, meta) = (root.fields("environment")?, root.fields("settings")?, root.fields("meta")?);
     let mut warnings = Vec::new();
-    if tracks.iter().any(|(_, has_pyro)| *has_pyro) {
-        warnings.push("the show's pyrotechnics are not shown, checked or exported".into());
+    if remarks.iter().any(|remarks| remarks.has_pyro) {
+        warnings.push("the show's pyrotechnics are not shown or checked; a .skyc export keeps them".into());
     }
-    if settings.get("geofence").is_some() {
-        warnings.push("the show's own geofence is not read or exported; give it with --fence".into());
+    // A fence that cannot be read may still be one.
+    let polygons = settings.fields("geofence").and_then(|geofence| geofence.items("polygons"));
+    let has_own_fence = !polygons.is_ok_and(|polygons| polygons.is_empty());
+    if has_own_fence {
+        warnings.push("the show's own geofence is not shown or checked; give it with --fence".into());
     }
     let mut cues = what_is_sound(&settings.fields("cues")?.items("items")?, "cues", read_cue, &mut warnings);
     cues.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
-    let audio = root.fields("media")?.get("audio").cloned();
+    let media = root.fields("media")?;
+    let audio = media.get("audio").cloned();
+
+    let mut members = Members::default();
+    members.keep(&[], root, &["swarm", "media", "meta", "settings", "environment"]);
+    members.keep(&["meta"], &meta, &[]);
+    members.keep(&["settings"], &settings, &[]);
+    members.keep(&["environment"], &environment, &[]);
+    members.keep(&["swarm"], &swarm, &["drones"]);
+    members.keep(&["media"], &media, &["audio"]);
+    members.keep(&["media", "audio"], &media.fields("audio").unwrap_or_default(), &["data"]);
     let show = Show {
-        tracks: tracks.into_iter().map(|(track, _)| track).collect(),
-        title: root.fields("meta")?.parse("title")?,
+        tracks,
+        title: meta.parse("title")?,
+        phases: meta.parse("segments").unwrap_or_default().unwrap_or_default(),
         cues,
         cameras: what_is_sound(&environment.items("cameras")?, "cameras", read_camera, &mut warnings),
-        limits: read_limits(&settings.fields("validation")?, &mut warnings)?,
+        limits: limits::read(&settings.fields("validation")?, &mut warnings)?,
         indoor: environment.parse::<String>("type")?.is_some_and(|kind| kind.eq_ignore_ascii_case("indoor")),
         location: environment.get("location").map(read_location).transpose()?,
         audio: what_is_sound(audio.as_slice(), "audio", read_audio, &mut warnings).pop(),
+        has_own_fence,
+        extras: Extras::new(members),
         ..Show::default()
     };
+    let mut refusals = remarks.into_iter().enumerate().filter_map(|(id, remarks)| Some((id, remarks.refusal?)));
+    if let Some((id, refusal)) = refusals.next() {
+        let (count, refusal) = (1 + refusals.count(), refusal.at(show.name_of(id)));
+        warnings.push(format!("drones that cannot be uploaded from this file: {count}, such as {refusal}"));
+    }
     Ok(Loaded { value: show, warnings })
 }
 
@@ -90,45 +120,6 @@ fn what_is_sound<T>(
     let sound: Vec<_> = sound.collect();
     warnings.extend(first_error.map(|error| format!("skipped {what}: {}, such as {error}", nodes.len() - sound.len())));
     sound
-}
-
-/// The track, and whether it has pyrotechnics.
-fn read_drone(archive: &Archive, drone: &Node) -> Result<(Track, bool), FormatError> {
-    let settings = drone.fields()?.fields("settings")?;
-    let trajectory =
-        settings.get("trajectory").ok_or_else(|| FormatError::invalid("it has no trajectory"))?.followed()?;
-    let path = trajectory.parse::<Trajectory>()?.into_path().map_err(|error| trajectory.blame(error))?;
-    let lights = match settings.get("lights").map(Node::followed).transpose()? {
-        Some(lights) => read_lights(archive, &lights).map_err(|error| lights.blame(error))?,
-        None => Lights::default(),
-    };
-    let yaw: Box<[(f64, f64)]> = settings.fields("yawControl")?.parse("setpoints")?.unwrap_or_default();
-    if !yaw.is_sorted_by_key(|key| key.0) || yaw.iter().any(|key| checked_time(key.0).is_err() || key.1.abs() > 1e9) {
-        return Err(FormatError::invalid("its yaw setpoints are out of order or out of range"));
-    }
-    let attitude = if yaw.is_empty() { Attitude::Forward } else { Attitude::Yaw(yaw) };
-    let name = match settings.parse("name")? {
-        Some(serde_json::Value::String(name)) => Some(name.into()),
-        other => other.map(|number| number.to_string().into()),
-    };
-    Ok((Track { name, path, lights, attitude }, settings.get("pyro").is_some()))
-}
-
-fn read_lights(archive: &Archive, node: &Node) -> Result<Lights, FormatError> {
-    #[derive(Deserialize)]
-    struct Program {
-        version: Option<f64>,
-        data: String,
-    }
-    const BYTES_PER_COMMAND: u64 = 16;
-    let Program { version, data } = node.parse()?;
-    check_version(version)?;
-    let bytes = base64::engine::general_purpose::STANDARD_NO_PAD.decode(data.trim().trim_end_matches('='));
-    let bytes =
-        bytes.map_err(|error| FormatError::invalid(format_args!("the light program is not base64: {error}")))?;
-    let (lights, commands) = light_program::decode(&bytes)?;
-    archive.spend(commands as u64 * BYTES_PER_COMMAND)?;
-    Ok(lights)
 }
 
 fn read_cue(cue: &Fields) -> Result<Cue, FormatError> {
@@ -166,29 +157,6 @@ fn read_location(node: &Node) -> Result<Location, FormatError> {
     let Geodetic { lat_deg, lon_deg, .. } =
         Geodetic::new(lat / 1e7, lon / 1e7, height.unwrap_or(0.0)).map_err(|error| refuse(&error))?;
     let height = height.map_or(Height::AboveGround(0.0), Height::AboveSeaLevel);
-    let bearing_deg = location.parse::<f64>("orientation")?.unwrap_or(0.0) % 360.0;
+    let bearing_deg = location.parse::<f64>("orientation")?.map(|deg| deg % 360.0);
     Ok(Location { lat_deg, lon_deg, height, bearing_deg, surveyed: false })
-}
-
-fn read_limits(validation: &Fields, warnings: &mut Vec<String>) -> Result<StatedLimits, FormatError> {
-    let mut limit = |key: &str, other_spelling: &str| {
-        let value: Option<f64> = validation.parse(key)?.or(validation.parse(other_spelling)?);
-        let is_usable = |value: &f64| *value > 0.0 || (*value == 0.0 && key == "minNavAltitude");
-        let unusable = value.filter(|value| !is_usable(value));
-        warnings.extend(unusable.map(|value| format!("the limit {key} is {value}, so the default is used")));
-        Ok::<_, FormatError>(value.filter(is_usable))
-    };
-    let max_speed_down = limit("maxVelocityZ", "max_velocity_z")?;
-    Ok(StatedLimits {
-        min_distance_m: limit("minDistance", "min_distance")?,
-        max_altitude_m: limit("maxAltitude", "max_altitude")?,
-        max_speed_xy: limit("maxVelocityXY", "max_velocity_xy")?,
-        max_speed_up: limit("maxVelocityZUp", "max_velocity_z_up")?.or(max_speed_down),
-        max_speed_down,
-        max_acceleration_xy: limit("maxAccelerationXY", "max_acceleration_xy")?,
-        max_acceleration_z: limit("maxAccelerationZ", "max_acceleration_z")?,
-        max_acceleration_up: limit("maxAccelerationZUp", "max_acceleration_z_up")?,
-        max_yaw_rate: limit("maxYawRate", "max_yaw_rate")?,
-        min_nav_altitude_m: limit("minNavAltitude", "min_nav_altitude")?,
-    })
 }

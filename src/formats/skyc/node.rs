@@ -10,6 +10,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::extras::Files;
 use crate::MAX_DRONES;
 use crate::formats::FormatError;
 use crate::formats::source::Entry;
@@ -95,6 +96,34 @@ impl<'a> Node<'a> {
     pub fn referred_bytes(&self) -> Result<Vec<u8>, FormatError> {
         let reference = self.reference().ok_or_else(|| self.blame(FormatError::invalid("a $ref was expected")))?;
         self.target(&reference)?.0.bytes()
+    }
+
+    /// Its JSON for the top of another archive, with references to JSON resolved.
+    /// Other entries that it refers to are added to `files`.
+    pub fn resolved_text(&self, files: &mut Files) -> Result<String, FormatError> {
+        /// What would end the path of a reference, or be decoded in it.
+        const ESCAPED: &percent_encoding::AsciiSet = &percent_encoding::CONTROLS.add(b'#').add(b'%');
+        if let Some((entry, pointer)) = self.reference().map(|reference| self.target(&reference)).transpose()?
+            && !entry.has_extension("json")
+        {
+            files.insert(entry.name().into(), entry.bytes()?);
+            let [name, pointer] =
+                [entry.name(), &pointer].map(|text| percent_encoding::utf8_percent_encode(text, ESCAPED));
+            let to = format!("./{name}#{pointer}");
+            return Ok(serde_json::json!({"$ref": to.trim_end_matches('#')}).to_string());
+        }
+        let node = self.followed()?;
+        let mut text = |node: &Self| Ok::<_, FormatError>(RawValue::from_string(node.resolved_text(files)?)?);
+        Ok(match node.text().bytes().next() {
+            Some(b'{') if node.may_refer() => {
+                let members = node.fields()?.0.into_iter().map(|(key, member)| Ok((key, text(&member)?)));
+                serde_json::to_string(&members.collect::<Result<BTreeMap<_, _>, FormatError>>()?)?
+            }
+            Some(b'[') if node.may_refer() => {
+                serde_json::to_string(&node.items()?.iter().map(text).collect::<Result<Vec<_>, _>>()?)?
+            }
+            _ => node.text().into(),
+        })
     }
 
     /// The value itself, or the one at the end of its references.
@@ -188,6 +217,10 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Fields<'a> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Node<'a>)> {
+        self.0.iter().map(|(key, node)| (key.as_str(), node))
+    }
+
     /// A member, unless it is missing or null.
     pub fn get(&self, key: &str) -> Option<&Node<'a>> {
         self.0.get(key).filter(|node| node.text() != "null")

@@ -4,6 +4,7 @@ use glam::DVec3;
 use serde::de::{Error, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::upload::{self, Drift};
 use crate::formats::FormatError;
 use crate::formats::values::{checked_point, checked_time};
 use crate::show::Path;
@@ -14,6 +15,8 @@ pub(super) struct Trajectory {
     version: Option<f64>,
     points: Points,
     takeoff_time: Option<f64>,
+    #[serde(flatten)]
+    pub others: serde_json::Map<String, serde_json::Value>,
 }
 
 /// The points of a trajectory, which must wait for its `takeoffTime`.
@@ -23,22 +26,33 @@ struct Points {
     heads: Vec<(f64, usize)>,
     /// Each point's controls, then the point.
     positions: Vec<DVec3>,
+    has_more_axes: bool,
 }
 
 /// A time, a position, and the controls of the curve that leads there.
 #[derive(Deserialize)]
 struct Point(f64, Position, #[serde(default)] Controls);
 
-/// Some writers add a fourth number, which is passed over.
-struct Position(DVec3);
+/// A point, and whether it has further numbers. Some writers add a fourth, which is passed over.
+struct Position(DVec3, bool);
 
 #[derive(Default)]
 struct Controls([DVec3; Path::MAX_CONTROLS], usize);
 
 impl Trajectory {
-    pub fn into_path(self) -> Result<Path, FormatError> {
+    /// Whether its positions hold more than x, y and z.
+    pub fn has_more_axes(&self) -> bool {
+        self.points.has_more_axes
+    }
+
+    /// How a drone would depart from its `path`, or why it cannot be uploaded.
+    pub fn drift(&self, path: &Path) -> Result<Option<Drift>, FormatError> {
+        upload::drift(&self.points.heads, self.takeoff_time.unwrap_or(0.0), path)
+    }
+
+    pub fn to_path(&self) -> Result<Path, FormatError> {
         super::check_version(self.version)?;
-        let Points { heads, positions } = &self.points;
+        let Points { heads, positions, .. } = &self.points;
         if heads.is_empty() {
             return Err(FormatError::invalid("the trajectory has no points"));
         }
@@ -78,7 +92,10 @@ impl<'de> Visitor<'de> for Points {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut points: A) -> Result<Self, A::Error> {
-        while let Some(Point(time_s, Position(point), Controls(controls, count))) = points.next_element()? {
+        while let Some(Point(time_s, Position(point, has_more_axes), Controls(controls, count))) =
+            points.next_element()?
+        {
+            self.has_more_axes |= has_more_axes;
             self.heads.push((time_s, count));
             self.positions.extend(controls[..count].iter().chain([&point]));
         }
@@ -88,7 +105,7 @@ impl<'de> Visitor<'de> for Points {
 
 impl<'de> Deserialize<'de> for Position {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Self(DVec3::ZERO))
+        deserializer.deserialize_seq(Self(DVec3::ZERO, false))
     }
 }
 
@@ -103,7 +120,9 @@ impl<'de> Visitor<'de> for Position {
         for axis in 0..3 {
             self.0[axis] = numbers.next_element()?.ok_or_else(|| Error::invalid_length(axis, &self))?;
         }
-        while numbers.next_element::<IgnoredAny>()?.is_some() {}
+        while numbers.next_element::<IgnoredAny>()?.is_some() {
+            self.1 = true;
+        }
         Ok(self)
     }
 }
@@ -122,7 +141,7 @@ impl<'de> Visitor<'de> for Controls {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut controls: A) -> Result<Self, A::Error> {
-        while let Some(Position(control)) = controls.next_element()? {
+        while let Some(Position(control, _)) = controls.next_element()? {
             if self.1 == Path::MAX_CONTROLS {
                 return Err(Error::invalid_length(self.1 + 1, &self));
             }

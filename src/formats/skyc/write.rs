@@ -1,130 +1,178 @@
-//! The entries of a `.skyc`, for a show whose paths are cubic at most.
+//! The entries of a `.skyc`.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine;
 use glam::DVec3;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value, json};
 
-use super::light_program;
+use super::extras::{DroneExtras, Files, Members, overlay};
+use super::{light_program, limits};
 use crate::formats::FormatError;
 use crate::formats::values::rounded;
 use crate::geodesy::{Height, geoid_height_m};
-use crate::safety::Limits;
-use crate::show::{Attitude, Lights, Location, Path, Show, Track};
+use crate::show::{Attitude, Location, Path, Phases, Show, Track};
 
-const AUDIO: &str = "assets/music.mp3";
-
-/// The entries of one drone, which go into `folder`.
-pub fn drone_entries(
-    folder: &str,
-    path: &Path,
-    lights: &Lights,
-    end_s: f64,
-) -> Result<Vec<(String, Vec<u8>)>, FormatError> {
-    #[derive(Serialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Trajectory {
-        version: u8,
-        points: Vec<(f64, DVec3, Vec<DVec3>)>,
-        takeoff_time: f64,
-        landing_time: f64,
-    }
-    let mut points = vec![(path.start_s(), ends(path)[0], Vec::new())];
-    points.extend(path.segments().map(|segment| {
-        let mut controls: Vec<_> = segment.points()[1..].iter().copied().map(rounded).collect();
-        (segment.end_s, controls.pop().unwrap_or_default(), controls)
-    }));
-    let trajectory = Trajectory { version: 1, points, takeoff_time: 0.0, landing_time: path.end_s() };
-    let program = base64::engine::general_purpose::STANDARD.encode(light_program::encode(lights, end_s)?);
-    Ok(vec![
-        (format!("drones/{folder}/trajectory.json"), serde_json::to_vec(&trajectory)?),
-        (format!("drones/{folder}/lights.json"), serde_json::to_vec(&json!({"version": 1, "data": program}))?),
-    ])
+/// A drone as it is written.
+pub struct Drone {
+    /// From time 0, in lines and cubics.
+    path: Path,
+    light_program: Vec<u8>,
+    /// The other members of its two entries.
+    trajectory: Box<RawValue>,
+    lights: Box<RawValue>,
+    /// Its item in `show.json`.
+    item: Box<RawValue>,
+    /// The names of what its file had, and it has not.
+    pub lost: BTreeSet<String>,
 }
 
-/// `show.json` and the other entries that belong to no drone. `tracks` are the show's, as they are written.
-pub fn show_entries(
-    show: &Show,
-    tracks: &[Track],
-    folders: &[String],
-    location: Option<Location>,
-    limits: &Limits,
-) -> Result<Vec<(String, Vec<u8>)>, FormatError> {
-    let drones = tracks.iter().zip(folders).enumerate().map(|(id, (track, folder))| {
-        let [home, land_at] = ends(&track.path);
-        let mut settings = json!({
+/// The light program in the drone's file, while its lights are unchanged.
+pub fn own_light_program(track: &Track) -> Option<&[u8]> {
+    let program = track.extras.get::<DroneExtras>()?.light_program.as_deref()?;
+    light_program::decode(program).is_ok_and(|decoded| decoded.lights == track.lights).then_some(program)
+}
+
+impl Drone {
+    /// A drone of `show` with this path and program, whose entries go into `folder`.
+    pub fn new(show: &Show, id: usize, folder: &str, path: Path, program: Vec<u8>) -> Result<Self, FormatError> {
+        let (track, mut lost) = (&show.tracks[id], BTreeSet::new());
+        let mut kept = json!({"item": {"type": "generic"}, "trajectory": {"landingTime": path.end_s()}, "lights": {}});
+        if let Some(extras) = track.extras.get::<DroneExtras>() {
+            // Like a return plan, whatever is not known to go by the clock alone may depend on the path.
+            let is_unchanged = extras.is_for(&track.path);
+            let is_timed =
+                |place: &[&str], key: &str| key == "pyro" || place == ["lights"] || place.contains(&"yawControl");
+            extras.members.restore(&mut kept, |place, key| is_unchanged || is_timed(place, key), &mut lost);
+            if extras.light_program.as_deref().is_some_and(|own| own != program && light_program::fires_pyro(own)) {
+                lost.insert("the pyro commands of light programs".into());
+            }
+        }
+        let [mut item, trajectory, lights] = ["item", "trajectory", "lights"].map(|key| kept[key].take());
+        let [home, land_at] = [path.start_s(), path.end_s()].map(|time_s| path.position_at(time_s).map(rounded));
+        let yaw_control = match &track.attitude {
+            Attitude::Yaw(keys) => json!({"version": 1, "setpoints": keys}),
+            _ if item["settings"]["yawControl"].is_object() => json!({"version": 1, "setpoints": []}),
+            _ => Value::Null,
+        };
+        let settings = json!({
             "name": show.name_of(id),
             "home": home,
             "landAt": land_at,
             "trajectory": {"$ref": format!("./drones/{folder}/trajectory.json#")},
             "lights": {"$ref": format!("./drones/{folder}/lights.json#")},
+            "yawControl": yaw_control,
         });
-        if let Attitude::Yaw(keys) = &track.attitude {
-            settings["yawControl"] = json!({"version": 1, "setpoints": keys});
+        overlay(&mut item, json!({"settings": settings}));
+        let (item, trajectory, lights) = (to_raw_value(&item)?, to_raw_value(&trajectory)?, to_raw_value(&lights)?);
+        Ok(Self { path, light_program: program, trajectory, lights, item, lost })
+    }
+
+    /// Its trajectory and its lights.
+    pub fn entries(&self, folder: &str) -> Result<Vec<(String, Vec<u8>)>, FormatError> {
+        #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Trajectory {
+            version: u8,
+            points: Vec<(f64, DVec3, Vec<DVec3>)>,
+            takeoff_time: f64,
+            #[serde(flatten)]
+            others: Map<String, Value>,
         }
-        serde_json::value::to_raw_value(&json!({"type": "generic", "settings": settings}))
+        let mut points = vec![(0.0, rounded(self.path.hull().next().unwrap_or_default()), Vec::new())];
+        points.extend(self.path.segments().map(|segment| {
+            let mut controls: Vec<_> = segment.points()[1..].iter().copied().map(rounded).collect();
+            (segment.end_s, controls.pop().unwrap_or_default(), controls)
+        }));
+        let others = serde_json::from_str(self.trajectory.get())?;
+        let trajectory = Trajectory { version: 1, points, takeoff_time: 0.0, others };
+        let mut lights = serde_json::from_str(self.lights.get())?;
+        let data = base64::engine::general_purpose::STANDARD.encode(&self.light_program);
+        overlay(&mut lights, json!({"version": 1, "data": data}));
+        Ok(vec![
+            (format!("drones/{folder}/trajectory.json"), serde_json::to_vec(&trajectory)?),
+            (format!("drones/{folder}/lights.json"), serde_json::to_vec(&lights)?),
+        ])
+    }
+}
+
+/// `show.json` and the other entries that belong to no drone.
+pub fn show_entries(
+    show: &Show,
+    drones: &[Drone],
+    location: Option<Location>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<(String, Vec<u8>)>, FormatError> {
+    let (mut root, mut lost) = (json!({"swarm": {}, "media": {"audio": {"mediaType": "audio/mpeg"}}}), BTreeSet::new());
+    if let Some(members) = show.extras.get::<Members>() {
+        members.restore(&mut root, |_, _| true, &mut lost);
+    }
+    warnings.extend((!lost.is_empty()).then(|| format!("left out, as it could not be read: {lost:?}")));
+    let (own_location, mut files) = (root["environment"]["location"].clone(), carried_files(show)?);
+    let audio = show.audio.as_ref().map(|audio| {
+        let mut name = String::from("assets/music.mp3");
+        while files.get(&name).is_some_and(|other| *other != audio.mp3) {
+            name.insert("assets/".len(), '_');
+        }
+        files.insert(name.clone(), audio.mp3.clone());
+        json!({"data": {"$ref": format!("./{name}")}, "startTime": audio.start_s})
     });
     let cameras = show.cameras.iter().map(|camera| {
         let [x, y, z, w] = camera.orientation.to_array();
-        json!({
-            "name": camera.name,
-            "type": "perspective",
-            "position": camera.position,
-            "orientation": [w, x, y, z],
-            "default": camera.opens_show,
-        })
+        json!({"name": camera.name, "position": camera.position, "orientation": [w, x, y, z], "default": camera.opens_show})
     });
-    let stated = &show.limits;
-    let validation = present([
-        ("minDistance", json!(stated.min_distance_m)),
-        ("maxAltitude", json!(stated.max_altitude_m)),
-        ("maxVelocityXY", json!(stated.max_speed_xy)),
-        ("maxVelocityZ", json!(stated.max_speed_down)),
-        // Left out, this one would be read as the limit on descent.
-        ("maxVelocityZUp", json!((stated.max_speed_up != stated.max_speed_down).then_some(limits.max_speed_up.value))),
-        ("maxAccelerationXY", json!(stated.max_acceleration_xy)),
-        ("maxAccelerationZ", json!(stated.max_acceleration_z)),
-        ("maxYawRate", json!(stated.max_yaw_rate)),
-        ("minNavAltitude", json!(stated.min_nav_altitude_m.filter(|&m| m >= 0.0))),
-    ]);
-    let audio = show.audio.as_ref().map(
-        |audio| json!({"data": {"$ref": format!("./{AUDIO}")}, "mediaType": "audio/mpeg", "startTime": audio.start_s}),
-    );
+    let cues: Value = show.cues.iter().map(|cue| json!({"name": cue.name, "time": cue.time_s})).collect();
+    let mut meta = json!({"title": show.title});
+    if show.phases != Phases::default() {
+        meta["segments"] = json!(show.phases);
+    }
+    let ours = json!({
+        "version": 1,
+        "meta": meta,
+        "environment": {
+            "type": if show.indoor { "indoor" } else { "outdoor" },
+            "location": location.map(location_json),
+            "cameras": cameras.collect::<Value>(),
+        },
+        "settings": {"cues": {"version": 1, "items": cues}, "validation": limits::write(show)?},
+        "media": {"audio": audio},
+    });
+    overlay(&mut root, ours);
+    let placed = |location: &Value| (location["origin"].clone(), location["orientation"].as_f64());
+    if show.has_own_fence && placed(&own_location) != placed(&root["environment"]["location"]) {
+        warnings.push("the show's own geofence is kept as it was, although the show has another location".into());
+    }
 
     #[derive(Serialize)]
-    struct Root<Swarm> {
+    struct With<T> {
         #[serde(flatten)]
         rest: Value,
-        swarm: Swarm,
+        #[serde(flatten)]
+        member: BTreeMap<&'static str, T>,
     }
-    let rest = json!({
-        "version": 1,
-        "meta": present([("title", json!(show.title))]),
-        "environment": present([
-            ("type", json!(if show.indoor { "indoor" } else { "outdoor" })),
-            ("location", json!(location.map(location_json))),
-            ("cameras", cameras.collect()),
-        ]),
-        "settings": {"cues": {"$ref": "./cues.json"}, "validation": validation},
-        "media": present([("audio", json!(audio))]),
-    });
-    let swarm = std::collections::BTreeMap::from([("drones", drones.collect::<Result<Vec<_>, _>>()?)]);
-    let cues: Value = show.cues.iter().map(|cue| json!({"name": cue.name, "time": cue.time_s})).collect();
-    let mut entries = vec![
-        ("show.json".into(), serde_json::to_vec(&Root { rest, swarm })?),
-        ("cues.json".into(), serde_json::to_vec(&json!({"version": 1, "items": cues}))?),
-    ];
-    entries.extend(show.audio.as_ref().map(|audio| (AUDIO.into(), audio.mp3.clone())));
-    Ok(entries)
+    let cues = std::mem::replace(&mut root["settings"]["cues"], json!({"$ref": "./cues.json"}));
+    let drones: Vec<_> = drones.iter().map(|drone| &drone.item).collect();
+    let swarm = root.as_object_mut().and_then(|root| root.remove("swarm")).unwrap_or_default();
+    let root =
+        With { rest: root, member: [("swarm", With { rest: swarm, member: [("drones", drones)].into() })].into() };
+    let first = [("show.json".into(), serde_json::to_vec(&root)?), ("cues.json".into(), serde_json::to_vec(&cues)?)];
+    Ok(first.into_iter().chain(files).collect())
 }
 
-fn ends(path: &Path) -> [DVec3; 2] {
-    [path.start_s(), path.end_s()].map(|time_s| rounded(path.position_at(time_s).unwrap_or_default()))
-}
-
-/// An object of those members that have a value.
-fn present<const N: usize>(members: [(&str, Value); N]) -> Value {
-    members.into_iter().filter(|(_, value)| !value.is_null()).collect()
+/// The entries that kept members refer to.
+fn carried_files(show: &Show) -> Result<Files, FormatError> {
+    let of_drones = show.tracks.iter().filter_map(|track| Some(&track.extras.get::<DroneExtras>()?.members));
+    let mut files = Files::new();
+    for (name, bytes) in show.extras.get::<Members>().into_iter().chain(of_drones).flat_map(|members| &members.files) {
+        if files.entry(name.clone()).or_insert_with(|| bytes.clone()) != bytes {
+            return Err(
+                FormatError::invalid("drones from two files bring different entries of this name").in_entry(name)
+            );
+        }
+    }
+    Ok(files)
 }
 
 fn location_json(Location { lat_deg, lon_deg, height, bearing_deg, .. }: Location) -> Value {
@@ -134,5 +182,6 @@ fn location_json(Location { lat_deg, lon_deg, height, bearing_deg, .. }: Locatio
         Height::AboveEllipsoid(m) => Some(m - geoid_height_m(lat_deg, lon_deg)),
     };
     let origin = [lat_deg * 1e7, lon_deg * 1e7].into_iter().chain(above_sea_m.map(|m| m * 1000.0));
-    json!({"origin": origin.map(|units| units.round() as i64).collect::<Value>(), "orientation": bearing_deg.rem_euclid(360.0)})
+    let origin: Value = origin.map(|units| units.round() as i64).collect();
+    json!({"origin": origin, "orientation": bearing_deg.map(|deg| deg.rem_euclid(360.0))})
 }

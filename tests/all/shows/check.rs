@@ -167,7 +167,7 @@ fn up_is_local_across_a_continent() {
         Track { path, ..Track::default() }
     };
     let height = Height::AboveEllipsoid(100.0);
-    let location = Some(Location { lat_deg: 48.0, lon_deg: 2.0, height, bearing_deg: 0.0, surveyed: true });
+    let location = Some(Location { lat_deg: 48.0, lon_deg: 2.0, height, bearing_deg: Some(0.0), surveyed: true });
     let report = checked(&Show { location, ..show_of([in_madrid(-3.7), in_madrid(-3.70002)]) });
     assert_near(report.max_altitude_m, 60.0, 0.005);
     assert_near(report.max_speed_up.value, 1.5, 1e-3);

@@ -30,6 +30,14 @@ fn tables_as_people_save_them_give_the_same_drone() {
 }
 
 #[test]
+fn a_rest_keeps_its_first_two_and_last_two_rows() {
+    let rows = [0, 0, 0, 0, 0, 0, 1, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4].into_iter().enumerate();
+    let path = drone(rows.map(|(second, x)| format!("{second}000,{x},0,0\n")).collect::<String>()).unwrap().path;
+    let times_s: Vec<_> = path.segments().map(|segment| segment.end_s as u8).collect();
+    assert_eq!(times_s, [1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 16]);
+}
+
+#[test]
 fn a_broken_row_names_its_entry_and_line() {
     let with = |row: &str| drone(format!("Title\r\n{}\r\n{row}\r\n", CLEAN.replace('\n', "\r\n")));
     assert_refused(with("750,1,abc,0"), "show.zip: Drone 1.csv: line 6: y is \"abc\", not a number");

@@ -3,18 +3,21 @@
 mod check;
 mod clearance;
 mod csv;
+mod flown;
+mod kept;
 mod real_files;
 mod save;
 mod skyc;
 mod zones;
 
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Read, Write};
 
-use geoswarm::formats::{self, FormatError, source};
+use geoswarm::formats::{self, FlightFile, FormatError, source};
 use geoswarm::job::{Loaded, Progress};
 use geoswarm::safety::{Kind, Options, Report};
-use geoswarm::show::{Show, Track};
+use geoswarm::show::{Placement, Show, Track};
 use glam::DVec3;
+use serde_json::{Value, json};
 
 /// A drone that flies straight between these times and points.
 fn flying(points: &[(f64, [f64; 3])]) -> Track {
@@ -65,6 +68,51 @@ fn zipped<T: AsRef<[u8]>>(entries: &[(&str, T)]) -> Vec<u8> {
 
 fn open_bytes(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Loaded<Show>, FormatError> {
     formats::open_entries(&source::entries_of_bytes(name, bytes.into())?, &Default::default(), &Progress::default())
+}
+
+/// Exports a show, safe or not. Gives the show as flown, the warnings, and the file's bytes.
+fn export(show: &Show, placement: Option<&Placement>, name: &str) -> Result<Exported, FormatError> {
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let file = FlightFile::prepare(show, placement, &folder.path().join(name), &progress)?;
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+    let warnings = file.write(&progress).unwrap();
+    Ok(Exported { flown: file.flown().clone(), warnings, bytes: std::fs::read(folder.path().join(name)).unwrap() })
+}
+
+struct Exported {
+    flown: Show,
+    warnings: Vec<String>,
+    bytes: Vec<u8>,
+}
+
+impl Exported {
+    fn warns(&self, words: &str) -> bool {
+        self.warnings.iter().any(|warning| warning.contains(words))
+    }
+
+    fn entry(&self, name: &str) -> Vec<u8> {
+        let (mut zip, mut bytes) = (zip::ZipArchive::new(Cursor::new(&self.bytes)).unwrap(), Vec::new());
+        zip.by_name(name).unwrap().read_to_end(&mut bytes).unwrap();
+        bytes
+    }
+
+    /// `show.json`, with the JSON entries that it refers to in their places.
+    fn json(&self) -> Value {
+        self.resolved(json!({"$ref": "./show.json"}))
+    }
+
+    fn resolved(&self, value: Value) -> Value {
+        match (value["$ref"].as_str().map(|to| to[2..].trim_end_matches('#')), &value) {
+            (Some(name), _) if name.ends_with(".json") => {
+                self.resolved(serde_json::from_slice(&self.entry(name)).unwrap())
+            }
+            (_, Value::Object(members)) => {
+                members.iter().map(|(key, value)| (key, self.resolved(value.clone()))).collect()
+            }
+            (_, Value::Array(items)) => items.iter().map(|item| self.resolved(item.clone())).collect(),
+            _ => value,
+        }
+    }
 }
 
 fn open_path(path: &std::path::Path) -> Show {

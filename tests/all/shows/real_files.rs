@@ -6,7 +6,6 @@ use geoswarm::job::Progress;
 use geoswarm::safety::{Kind, Options};
 use geoswarm::show::Show;
 use glam::DVec3;
-use serde_json::Value;
 
 use super::*;
 
@@ -57,7 +56,10 @@ fn shows_play_as_in_their_makers_players() {
         assert_eq!(show.cues.len(), expected["cues"].as_array().map_or(0, Vec::len));
         assert_eq!(show.cameras.len() as u64, expected["camera_count"].as_u64().unwrap_or(0));
         assert_eq!(show.audio.as_ref().map(|audio| audio.mp3.len() as u64), expected["audio_bytes"].as_u64());
-        assert_eq!(show.location.map(|location| location.bearing_deg), expected["location"]["orientation"].as_f64());
+        assert_eq!(
+            show.location.and_then(|location| location.bearing_deg),
+            expected["location"]["orientation"].as_f64()
+        );
         for (track, name) in show.tracks.iter().zip(expected["first_names"].as_array().unwrap()) {
             assert_eq!(track.name.as_deref(), name.as_str());
         }
@@ -104,14 +106,27 @@ fn logs_go_through_the_same_check() {
 #[test]
 #[ignore = "needs GEOSWARM_DATA"]
 fn saved_shows_still_match() {
-    let folder = tempfile::tempdir().unwrap();
     let cases =
         [("collmot-demo-40.skyc", "out.skyc"), ("csv-macos-10.zip", "out.skyc"), ("csv-macos-10.zip", "out.zip")];
     for (name, out) in cases {
-        let (show, out) = (open_path(&path(name)), folder.path().join(out));
-        formats::save(&show, None, &out, &Progress::default()).unwrap();
-        assert_samples(&open_path(&out), name, 1e-3, if name.ends_with(".zip") { 12.0 } else { 1.5 });
-        assert_eq!(checked(&open_path(&out)).violation_counts, checked(&show).violation_counts);
+        let show = open_path(&path(name));
+        let back = open_bytes(out, export(&show, None, out).unwrap().bytes).unwrap().value;
+        assert_samples(&back, name, 1e-3, if name.ends_with(".zip") { 12.0 } else { 1.5 });
+        assert_eq!(checked(&back).violation_counts, checked(&show).violation_counts);
+    }
+}
+
+#[test]
+#[ignore = "needs GEOSWARM_DATA"]
+fn every_show_flies_as_it_was_designed_once_exported() {
+    let more =
+        ["circle-colours-1.skyc", "group-3.skyc", "knight-100.skyc", "show-of-16.skyc", "csv-3.zip", "csv-6.zip"];
+    let more = more.map(|name| crate::data(&format!("more/shows/{name}")));
+    for file in SHOWS.into_iter().chain(["dialect-fig8.skyc"]).map(path).chain(more) {
+        let show = open_path(&file);
+        assert_eq!(formats::as_uploaded(&show).is_some(), file.ends_with("synthetic-features-4.skyc"), "{file:?}");
+        let (exported, _) = flown::assert_flies_as(&show, 0.003);
+        assert_eq!(exported.warnings.is_empty(), !file.ends_with("dialect-fig8.skyc"), "{file:?}");
     }
 }
 

@@ -1,26 +1,30 @@
 use geoswarm::formation::{Fleet, Step, Storyboard, no_point_files};
-use geoswarm::formats::Saved;
+use geoswarm::formats::Cause;
 use geoswarm::geodesy::{Geodetic, Height, SiteFrame, geoid_height_m};
-use geoswarm::show::{Attitude, Audio, Cue, Placement, ShowCamera};
+use geoswarm::show::{Attitude, Audio, Cue, ShowCamera};
 
 use super::*;
 
-fn round_trip(show: &Show, placement: Option<&Placement>, name: &str) -> (Saved, Show) {
-    let folder = tempfile::tempdir().unwrap();
-    let saved = formats::save(show, placement, &folder.path().join(name), &Progress::default()).unwrap();
-    (saved, open_path(&folder.path().join(name)))
-}
-
-fn warns(saved: &Saved, words: &str) -> bool {
-    saved.warnings.iter().any(|warning| warning.contains(words))
+fn round_trip(show: &Show, placement: Option<&Placement>, name: &str) -> (Exported, Show) {
+    let saved = export(show, placement, name).unwrap();
+    let back = open_bytes(name, saved.bytes.clone()).unwrap().value;
+    (saved, back)
 }
 
 #[test]
 fn curves_of_any_degree_come_back_within_a_centimetre() {
-    let show = random_show(5, 4, 20.0);
+    let mut show = random_show(5, 4, 20.0);
+    for track in &mut show.tracks {
+        let whole_ms = |time_s: f64| (time_s * 1000.0).round() / 1000.0;
+        for segment in std::mem::take(&mut track.path).segments() {
+            let [first, controls @ .., last] = segment.points() else { unreachable!() };
+            track.path.line_to(whole_ms(segment.start_s), *first);
+            track.path.curve_to(whole_ms(segment.end_s), controls, *last);
+        }
+    }
     for (name, tolerance_m) in [("a.skyc", 0.001), ("a.ZIP", 0.01)] {
         let (saved, back) = round_trip(&show, None, name);
-        assert!(warns(&saved, "breaks a limit") && !saved.report.passed);
+        assert!(!checked(&saved.flown).passed);
         for (track, back) in show.tracks.iter().zip(&back.tracks) {
             for time_s in (0..18_000).map(|step| f64::from(step) * 0.001) {
                 let error_m = track.path.position_at(time_s).unwrap().distance(back.path.position_at(time_s).unwrap());
@@ -39,7 +43,7 @@ fn a_show_on_its_limit_stays_safe_as_csv() {
     let show = show_of([circling, flying(&[(0.0, [0.0, 0.0, 10.0])])]);
     assert!(checked(&show).passed);
     let (saved, back) = round_trip(&show, None, "a.zip");
-    assert!(saved.report.passed && checked(&back).passed && warns(&saved, "ms apart"));
+    assert!(checked(&saved.flown).passed && checked(&back).passed && saved.warns("ms apart"));
 }
 
 #[test]
@@ -59,16 +63,17 @@ fn a_skyc_keeps_all_that_a_show_has() {
         assert!((0..3).all(|channel| own[channel].abs_diff(other[channel]) <= 1), "at {time_s}");
     }
     assert_eq!(back.limits.max_speed_up.take(), Some(1.0));
-    back.tracks[0].lights = show.tracks[0].lights.clone();
+    assert!(
+        back.tracks[0].path.hull().skip(1).eq([[0.0; 3], [0.0, 5.3333, 0.0], [2.6667, 5.3333, 0.0], [8.0, 0.0, 0.0]]
+            .map(|point| glam::Vec3::from(point).as_dvec3()))
+    );
+    (back.tracks[0].path, back.tracks[0].lights) = (show.tracks[0].path.clone(), show.tracks[0].lights.clone());
     assert_eq!(back, show);
-    assert!(warns(
-        &round_trip(&show, None, "a.zip").0,
-        "yaw and attitudes, title, cues, cameras, audio, safety limits"
-    ));
+    assert!(round_trip(&show, None, "a.zip").0.warns("yaw and attitudes, title, cues, cameras, audio, safety limits"));
 
     let site = SiteFrame::new(Geodetic::new(-33.9, 151.2, 12.0 + geoid_height_m(-33.9, 151.2)).unwrap());
     let place = round_trip(&show, Some(&Placement::new(site, -30.0)), "a.skyc").1.location.unwrap();
-    assert_eq!((place.lat_deg, place.lon_deg, place.bearing_deg), (-33.9, 151.2, 330.0));
+    assert_eq!((place.lat_deg, place.lon_deg, place.bearing_deg), (-33.9, 151.2, Some(330.0)));
     assert_eq!(place.height, Height::AboveSeaLevel(12.0));
 }
 
@@ -79,7 +84,7 @@ fn any_names_make_harmless_entries_in_order() {
         |(id, name): (u8, &str)| Track { name: Some(name.into()), ..flying(&[(0.0, [f64::from(id), 0.0, 0.0])]) };
     let show = show_of((0..).zip(names).map(named));
     let (saved, back) = round_trip(&show, None, "a.zip");
-    assert!(warns(&saved, "renamed"));
+    assert!(saved.warns("renamed"));
     assert_eq!(
         (0..6).map(|id| back.name_of(id)).collect::<Vec<_>>(),
         ["1_z", "2_______etc_x", "3_z", "4__NUL", "5__", "6__1_1"]
@@ -93,7 +98,7 @@ fn absent_vehicles_are_filled_in_with_a_warning() {
     track.path.absent_before = true;
     track.path.reappear_at(16.0, DVec3::X * 11.0);
     let (saved, back) = round_trip(&show_of([track]), None, "a.skyc");
-    assert!(warns(&saved, "cannot be absent"));
+    assert!(saved.warns("cannot be absent"));
     assert_eq!([0.0, 11.0].map(|time_s| back.tracks[0].path.position_at(time_s).unwrap().x), [0.0, 6.0]);
 }
 
@@ -101,17 +106,20 @@ fn absent_vehicles_are_filled_in_with_a_warning() {
 fn a_failed_save_leaves_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.skyc");
-    formats::save(&show_of([skyc::lit_by(&[]).unwrap()]), None, &path, &Progress::default()).unwrap();
+    formats::save(&show_of([flying(&[(0.0, [0.0; 3])])]), None, &path, &Progress::default()).unwrap();
     let old = std::fs::read(&path).unwrap();
-    // Written out over this many days, the loop is past the limit; that is found in mid-write.
-    let mut endless = skyc::lit_by(&skyc::NESTED).unwrap();
-    endless.path.line_to(9e6, DVec3::ZERO);
+    // Written out over this many days, the loop is past the limit.
+    let mut endless = Track { lights: skyc::lit_by(&skyc::NESTED).unwrap().lights, ..flying(&[(0.0, [0.0; 3])]) };
+    endless.path.line_to(1e6, DVec3::ZERO);
     let show = show_of([endless]);
     assert_refused(formats::save(&show, None, &path, &Progress::default()), "changes of colour");
     assert_refused(
         formats::save(&show, None, &path.with_extension("csv"), &Progress::default()),
         ".zip for zipped CSV",
     );
+    let too_fast = show_of([flying(&[(0.0, [0.0, 0.0, 9.0]), (9.0, [99.0, 0.0, 9.0])])]);
+    let error = formats::save(&too_fast, None, &path, &Progress::default()).unwrap_err();
+    assert!(matches!(error.cause(), Cause::NotPassed(report) if kinds(report).contains(&Kind::SpeedXy)), "{error}");
     assert_eq!(std::fs::read(&path).unwrap(), old);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }
@@ -127,7 +135,9 @@ fn random_light_programs_come_back_the_same() {
         (_, grey, ticks) => vec![0x05, grey, ticks / 4],
     };
     let programs = (0..300).map(|_| (0..14).flat_map(|_| command()).collect::<Vec<_>>());
-    let show = show_of(programs.filter_map(|program| skyc::lit_by(&program).ok()));
+    // Without their extras, the programs have to be written anew.
+    let tracks = programs.filter_map(|program| skyc::lit_by(&program).ok());
+    let show = show_of(tracks.map(|track| Track { extras: Default::default(), ..track }));
     assert!(show.tracks.len() > 200);
     for (id, (track, back)) in show.tracks.iter().zip(round_trip(&show, None, "a.skyc").1.tracks).enumerate() {
         for time_s in (0..1050).map(|tick| f64::from(tick) * 0.02 + 0.01) {
@@ -146,9 +156,15 @@ fn a_storyboard_is_safe_in_both_formats() {
     assert!(checked(&show).passed, "{}", checked(&show));
     for name in ["a.skyc", "a.zip"] {
         let (saved, back) = round_trip(&show, None, name);
-        assert!(saved.report.passed && checked(&back).passed, "{}", checked(&back));
+        assert!(checked(&saved.flown).passed && checked(&back).passed, "{}", checked(&back));
         assert_eq!(back.location, None);
     }
+    let segments = export(&show, None, "a.skyc").unwrap().json()["meta"]["segments"].take();
+    let (formed_s, over_s) = (show.cues[0].time_s, show.cues[1].time_s + storyboard.steps[1].hold_s);
+    assert_eq!(
+        segments,
+        json!({"takeoff": [0.0, formed_s], "show": [formed_s, over_s], "landing": [over_s, show.duration_s()]})
+    );
 }
 
 #[test]

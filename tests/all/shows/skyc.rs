@@ -1,6 +1,5 @@
 use base64::Engine;
 use geoswarm::show::Lights;
-use serde_json::{Value, json};
 
 use super::*;
 
