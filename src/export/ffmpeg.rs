@@ -17,16 +17,20 @@ use crate::show::Audio;
 
 /// The extensions of the videos that can be written.
 pub const VIDEO_EXTENSIONS: [&str; 4] = ["mp4", "mov", "mkv", "webm"];
-/// The encoder and the container of each. Left to choose, an ffmpeg without x264 writes MPEG-4 Part 2, which browsers
-/// do not play.
-const FORMATS: [(Codec, &str); 4] = [
-    (H264, "-f mp4 -movflags +faststart"),
-    (H264, "-f mov -movflags +faststart"),
-    (H264, "-f matroska"),
-    (VP9, "-f webm"),
+/// The encoders that will do for each, the best first, and its container. Left to choose, an ffmpeg without x264
+/// writes MPEG-4 Part 2, which browsers do not play.
+const FORMATS: [(&[Codec], &str); 4] = [
+    (&[X264, OPEN_H264], "-f mp4 -movflags +faststart"),
+    (&[X264, OPEN_H264], "-f mov -movflags +faststart"),
+    (&[X264, OPEN_H264], "-f matroska"),
+    (&[VP9], "-f webm"),
 ];
-const H264: Codec = Codec { encoder: "libx264", options: "-crf 17 -preset fast" };
-const VP9: Codec = Codec { encoder: "libvpx-vp9", options: "-crf 24 -b:v 0 -cpu-used 4 -row-mt 1" };
+const X264: Codec = Codec { encoder: "libx264", options: "-crf 17 -preset fast", takes_odd_sizes: true };
+/// What LGPL builds have. It knows no constant quality, so its quantiser is bounded.
+const OPEN_H264: Codec =
+    Codec { encoder: "libopenh264", options: "-b:v 50M -qmin 18 -qmax 24", takes_odd_sizes: false };
+const VP9: Codec =
+    Codec { encoder: "libvpx-vp9", options: "-crf 24 -b:v 0 -cpu-used 4 -row-mt 1", takes_odd_sizes: true };
 /// Players take untagged video for one colour space or another, by its size. The tags are set on the frames,
 /// because newer versions let those override the encoder's options.
 const COLOUR: &str = "scale=out_color_matrix=bt709:out_range=tv,\
@@ -36,6 +40,7 @@ const COLOUR: &str = "scale=out_color_matrix=bt709:out_range=tv,\
 struct Codec {
     encoder: &'static str,
     options: &'static str,
+    takes_odd_sizes: bool,
 }
 
 pub(super) struct Ffmpeg {
@@ -66,8 +71,11 @@ impl Ffmpeg {
             )));
         };
         let unwritable = |error| ExportError::Write(path.into(), error);
-        let (Codec { encoder, options }, container) = FORMATS[kind];
-        ensure_encoder(encoder)?;
+        let ((codecs, container), has_odd_size) = (FORMATS[kind], size_px % 2 != UVec2::ZERO);
+        let Codec { encoder, options, takes_odd_sizes } = first_available(codecs)?;
+        if has_odd_size && !takes_odd_sizes {
+            return Err(ExportError::Setting(format!("this ffmpeg's {encoder} needs an even width and height")));
+        }
         let draft = Draft::beside(path).map_err(unwritable)?;
         let [log, mp3] = ["log", "audio"].map(|name| draft.folder().join(name));
         let mut command = Command::new("ffmpeg");
@@ -86,7 +94,6 @@ impl Ffmpeg {
             command.args(["-map", "0:v", "-map", "1:a", "-af", &filter]);
         }
         // The usual format stores colour for squares of four pixels.
-        let has_odd_size = size_px % 2 != UVec2::ZERO;
         command.args(["-vf", COLOUR, "-pix_fmt", if has_odd_size { "yuv444p" } else { "yuv420p" }]);
         command.args(["-c:v", encoder]).args(options.split(' ')).args(container.split(' ')).arg(file_url(draft.path()));
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(&log).map_err(unwritable)?);
@@ -136,16 +143,14 @@ fn is_playable(mp3: &Path) -> bool {
 }
 
 /// A list that cannot be had is left to the real run to explain.
-fn ensure_encoder(encoder: &str) -> Result<(), ExportError> {
+fn first_available(codecs: &[Codec]) -> Result<Codec, ExportError> {
     let listed = Command::new("ffmpeg").args(["-v", "error", "-encoders"]).output().map_err(ExportError::NoFfmpeg)?;
     let list = String::from_utf8_lossy(&listed.stdout);
-    if list.is_empty() || list.split_whitespace().any(|word| word == encoder) {
-        return Ok(());
-    }
-    let other = if encoder == H264.encoder { "webm" } else { "mp4" };
-    Err(ExportError::Ffmpeg(format!(
-        "it was built without the encoder {encoder}; install a full build, or write a .{other} or numbered PNGs"
-    )))
+    let is_listed = |codec: &Codec| list.is_empty() || list.split_whitespace().any(|word| word == codec.encoder);
+    codecs.iter().copied().find(is_listed).ok_or_else(|| {
+        let best = codecs[0].encoder;
+        ExportError::Ffmpeg(format!("it was built without the encoder {best}; install a full build, or write PNGs"))
+    })
 }
 
 /// So that no name is taken for an option or a protocol.

@@ -86,8 +86,15 @@ impl Scene {
         }
         self.document().check_output(path)?;
         // Comments that were added outside are kept, and so are no conflict.
-        let on_disk = Document::read(path).and_then(|document| document.plain_text(path)).ok();
-        let is_as_known = on_disk == Some(self.editor.history.wanted.file.saved.plain_text(path)?);
+        let saved = &self.editor.history.wanted.file.saved;
+        let on_disk = Document::read(path).and_then(|mut document| {
+            // The site that a live fleet's first fix gave counts as saved, though it is not in the file.
+            if self.live.is_some() && document.site.origin.is_none() {
+                (document.site.origin, document.site.datum) = (saved.site.origin, saved.site.datum);
+            }
+            document.plain_text(path)
+        });
+        let is_as_known = on_disk.ok() == Some(saved.plain_text(path)?);
         Ok((!is_as_known && !is_vacant(path)).then_some(Conflict::OutsideEdit))
     }
 

@@ -84,10 +84,12 @@ fn a_video_has_its_codec_and_colour_tags() {
 #[cfg(unix)]
 fn an_ffmpeg_without_the_encoder_is_named() {
     let desk = Desk::new();
-    desk.write("ffmpeg", "#!/bin/sh\necho ' V.S... mpeg4 MPEG-4 part 2'");
+    desk.write("ffmpeg", "#!/bin/sh\necho ' V.S... mpeg4 MPEG-4 part 2'; echo \"$MORE\"");
     std::fs::set_permissions(desk.path("ffmpeg"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-    let ran = desk.command(&format!("render {SMALL} -o a.mp4")).env("PATH", desk.path("")).output().unwrap();
-    Ran::from(ran).assert_refused("without the encoder libx264");
+    for (more, cause) in [("", "without the encoder libx264"), (" V....D libopenh264", "libopenh264 needs an even")] {
+        let mut command = desk.command("render --size 65x48 -o a.mp4");
+        Ran::from(command.env("PATH", desk.path("")).env("MORE", more).output().unwrap()).assert_refused(cause);
+    }
     assert_eq!(desk.names(), ["ffmpeg"]);
 }
 

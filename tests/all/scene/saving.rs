@@ -116,3 +116,14 @@ fn an_outside_edit_or_another_scene_is_replaced_only_when_agreed() {
         assert_eq!(Document::read(&path).unwrap().fleet.count, 11);
     }
 }
+
+#[test]
+fn the_site_that_a_live_fleet_gives_is_no_outside_edit() {
+    let (_, [a, _], _folder) = two_files();
+    let lines = std::io::Cursor::new("{\"id\": 1, \"lat\": -33.5, \"lon\": 151, \"alt\": 5}\n");
+    let options = geoswarm::live::LiveOptions { lines: Some(Box::new(lines)), ..Default::default() };
+    let mut scene = Scene::live(document(10, &[]), options, &Default::default()).unwrap();
+    scene.set_file(a.clone(), document(10, &[]));
+    wait_until(&mut scene, |scene| scene.content().has_known_site());
+    assert_eq!(scene.conflict(&a).unwrap(), None);
+}
