@@ -49,6 +49,9 @@ pub(super) struct LogArgs {
     /// The longest silence that a vehicle is flown through
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     max_gap: Option<f64>,
+    /// The times of all vehicles match as they are, although their dates do not show it
+    #[arg(long)]
+    shared_clock: bool,
 }
 
 impl LogArgs {
@@ -70,6 +73,7 @@ impl LogArgs {
             log_datum: self.log_datum.or(base.log_datum),
             log_axes: self.log_axes.or(base.log_axes),
             max_gap: self.max_gap.or(base.max_gap),
+            shared_clock: self.shared_clock || base.shared_clock,
         }
     }
 }

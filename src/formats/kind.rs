@@ -9,7 +9,7 @@ use super::source::{self, Entry};
 use super::table::Table;
 use super::{FormatError, skyc, zones};
 use crate::job::{Loaded, Progress};
-use crate::show::Show;
+use crate::show::{Basis, Show};
 
 /// What a file, folder or archive holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,11 @@ pub fn open(paths: &[PathBuf], options: &LogOptions, progress: &Progress) -> Res
     if paths.len() > 1 && all.len() == paths.len() && matches!(content_of(&all, options), Ok(Content::ShowCsv)) {
         all = source::tidied(all);
     }
-    open_entries(&all, options, progress).map_err(|error| error.in_file(first))
+    let mut loaded = open_entries(&all, options, progress).map_err(|error| error.in_file(first))?;
+    if loaded.value.basis == Basis::Log {
+        loaded.value.doubts.extend(log::files::doubt_of_subfolders(paths));
+    }
+    Ok(loaded)
 }
 
 /// As [`open`], for entries that are listed already or are in memory.

@@ -1,5 +1,6 @@
 //! MAVLink over UDP. Nothing here sends.
 
+use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
@@ -18,6 +19,8 @@ const BUSY_REST: Duration = Duration::from_millis(4);
 const IDLE_REST: Duration = Duration::from_millis(20);
 /// So many packets of one port, then the next port has its turn.
 const PACKETS_A_TURN: usize = 1024;
+/// Ids have up to 32 bits, so a faulty sender could fill the memory with them. Further ones count as garbage.
+const MAX_SYSTEMS_A_PORT: usize = 1 << 16;
 
 /// One port, and the systems heard on it.
 pub(super) struct Link {
@@ -25,7 +28,7 @@ pub(super) struct Link {
     pub address: SocketAddr,
     /// What its vehicles' names start with.
     name: String,
-    senders: Vec<Option<Box<Sender>>>,
+    senders: HashMap<u32, Sender>,
 }
 
 #[derive(Clone, Default)]
@@ -47,7 +50,7 @@ pub(super) fn bind(listen: &[Listen]) -> Result<Vec<Link>, LiveError> {
     let link = |&wanted| {
         let (socket, address) = open(wanted).map_err(|error| LiveError::Listen(wanted, error))?;
         let name = if one_host { address.port().to_string() } else { address.to_string() };
-        Ok(Link { socket, address, name, senders: vec![None; 256] })
+        Ok(Link { socket, address, name, senders: HashMap::new() })
     };
     addresses.iter().map(link).collect()
 }
@@ -110,10 +113,12 @@ impl Link {
                 continue;
             };
             packet = &packet[frame.len..];
-            if frame.is_checked() {
+            if self.senders.len() == MAX_SYSTEMS_A_PORT && !self.senders.contains_key(&frame.system) {
+                is_damaged = true;
+            } else if frame.is_checked() {
                 let name = || format!("{}/{}", self.name, frame.system).into();
-                let new = || Box::new(Sender { name: name(), ..Sender::default() });
-                let sender = self.senders[usize::from(frame.system)].get_or_insert_with(new);
+                let new = || Sender { name: name(), ..Sender::default() };
+                let sender = self.senders.entry(frame.system).or_insert_with(new);
                 batch.updates.extend(sender.hear(&frame, time_s));
             }
         }

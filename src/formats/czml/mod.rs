@@ -1,6 +1,7 @@
 //! CZML's moving entities.
 
 mod curve;
+mod doubts;
 mod packet;
 mod property;
 mod tracks;
@@ -38,6 +39,11 @@ struct Entity {
     position: Property,
     orientation: Property,
     colour: Option<[u8; 3]>,
+    is_relative_to_ground: bool,
+    has_label: bool,
+    has_body: bool,
+    /// Whether a packet has deleted positions of it.
+    was_deleted: bool,
 }
 
 #[derive(Default)]
@@ -88,12 +94,17 @@ impl Document {
         }
         let entity = &mut self.entities[index];
         if packet.delete {
-            *entity = Entity { id: std::mem::take(&mut entity.id), ..Entity::default() };
+            let has_samples = entity.position.layers.iter().any(|layer| matches!(layer.source, Source::Samples(_)));
+            let was_deleted = entity.was_deleted || has_samples;
+            *entity = Entity { id: std::mem::take(&mut entity.id), was_deleted, ..Entity::default() };
             return;
         }
         entity.name = packet.name.or(entity.name.take());
         entity.availability = packet.availability.or(entity.availability.take());
         entity.colour = packet.colour.or(entity.colour);
+        entity.is_relative_to_ground |= packet.is_relative_to_ground;
+        entity.has_label |= packet.has_label;
+        entity.has_body |= packet.has_body;
         packet.position.into_iter().for_each(|change| entity.position.apply(change));
         packet.orientation.into_iter().for_each(|change| entity.orientation.apply(change));
     }
@@ -142,17 +153,14 @@ impl Document {
             (first_s < start_s).then(|| "the timeline starts with the clock, after the first positions".into()),
         ];
         Log {
-            space: Space::Earth,
-            dated: true,
+            doubts: doubts::find(&self, &moving, &starts, lowest_m, start_s - first_s),
             start_s,
             end_s: last_s.max(clock.map_or(start_s, |clock| clock.end_s)),
             starts,
             lowest_m,
-            ground_m: None,
             title: self.name.clone(),
-            assumed: Vec::new(),
             skipped: skipped.into_iter().flatten().collect(),
-            tracks: Box::new(move |stage, progress| tracks::build(self, &moving, stage, progress)),
+            ..Log::new(Space::Earth, Box::new(move |stage, progress| tracks::build(self, &moving, stage, progress)))
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::MAX_CZML_DEGREE;
@@ -22,6 +23,11 @@ pub(super) struct Packet {
     pub orientation: Vec<Change>,
     /// In linear RGB.
     pub colour: Option<[u8; 3]>,
+    /// Whether it says that its heights count from the ground.
+    pub is_relative_to_ground: bool,
+    pub has_label: bool,
+    /// Whether it has a point, a billboard or a model.
+    pub has_body: bool,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +38,9 @@ struct PacketJson<'a> {
     delete: bool,
     clock: Option<serde_json::Value>,
     point: Option<serde_json::Value>,
+    billboard: Option<serde_json::Value>,
+    model: Option<serde_json::Value>,
+    label: Option<IgnoredAny>,
     #[serde(borrow)]
     availability: Option<&'a RawValue>,
     position: Option<&'a RawValue>,
@@ -69,6 +78,7 @@ impl Packet {
         let parse = || {
             let intervals = |list| one_or_many::<String>(Some(list))?.iter().map(|text| interval(text)).collect();
             let clock = json.clock.as_ref().and_then(|clock| clock["interval"].as_str());
+            let bodies = || [&json.point, &json.billboard, &json.model].into_iter().flatten();
             Ok(Self {
                 id: id.clone(),
                 name: json.name.as_ref().map(text),
@@ -78,6 +88,9 @@ impl Packet {
                 position: changes(json.position)?,
                 orientation: changes(json.orientation)?,
                 colour: json.point.as_ref().and_then(|point| colour(&point["color"])),
+                is_relative_to_ground: bodies().any(|body| body["heightReference"].to_string().contains("RELATIVE")),
+                has_label: json.label.is_some(),
+                has_body: bodies().next().is_some(),
             })
         };
         let place = || format!("packet {} ({:.60})", index + 1, id.as_deref().unwrap_or("no id"));

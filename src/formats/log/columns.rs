@@ -8,7 +8,7 @@ use super::units::{
 };
 use super::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
 use crate::formats::FormatError;
-use crate::formats::words::words_of;
+use crate::formats::words::{is_among, words_of};
 
 /// What a column may be for.
 struct Role {
@@ -22,7 +22,8 @@ struct Role {
 
 const TIME: Role = Role {
     option: "--time-column",
-    names: "unixtime timeunix timestamp time t datetime timeutc utc unix epoch seconds sec secs millis ms elapsed date",
+    names: "unixtime timeunix timestamp time t datetime datetimeutc timeutc utc unix epoch \
+            seconds sec secs millis ms elapsed date",
     words: "time timestamp stamp datetime",
 };
 const ID: Role = Role {
@@ -35,7 +36,7 @@ const LAT: Role = Role { option: "--lat-column", names: "lat latitude", words: "
 const LON: Role = Role { option: "--lon-column", names: "lon lng long longitude", words: "lon lng longitude" };
 const ALT: Role = Role {
     option: "--alt-column",
-    names: "altmsl altamsl altitudemsl altitudeamsl altellipsoid alt altitude geoaltitude amsl msl hae height",
+    names: "globalpositionintalt altmsl altamsl altitudemsl altitudeamsl altellipsoid alt altitude geoaltitude amsl msl hae height",
     words: "alt altitude height agl elevation ele",
 };
 const X: Role = Role { option: "--x-column", names: "x posx positionx xpos px", words: "x" };
@@ -48,6 +49,9 @@ const UP: Role = Role { option: "--z-column", names: "up down u d z alt altitude
 /// Words of columns that are about a position without being one.
 const BESIDE: &str = "home target origin ref setpoint error err std accuracy speed velocity vel acc accel \
                       acceleration gyro mag orientation angular zone message msg frame";
+
+/// Each is tried on the first rows.
+const MAX_OTHER_TIMES: usize = 8;
 
 /// A column's name, as lower-case words.
 #[derive(Clone, Debug)]
@@ -71,12 +75,42 @@ impl Column {
         bare != "id" && ID.names.split(' ').any(|name| name == bare)
     }
 
-    fn has(&self, words: &str) -> bool {
+    /// Whether it is the id of a part of a vehicle, such as its satellite receiver.
+    pub fn names_sensors(&self) -> bool {
+        self.has("device sensor gps gnss imu baro camera battery instance component comp")
+    }
+
+    pub fn counts_from_boot(&self) -> bool {
+        self.has("boot uptime") || self.words == ["time", "us"]
+    }
+
+    /// Whether its name fits a clock that starts with the vehicle or its log.
+    pub fn may_be_elapsed(&self) -> bool {
+        (self.has("boot") && self.has("time ms us usec"))
+            || is_among(&self.bare(), "time t elapsed elapsedtime timeelapsed uptime flighttime flytime millis")
+    }
+
+    /// Whether its name fits the date and time of each row.
+    pub fn may_be_dates(&self) -> bool {
+        self.has("utc unix epoch datetime timestamp date time")
+            && !self.has("start end created modified sample relative")
+    }
+
+    pub fn time_unit(&self) -> Option<Unit> {
+        self.unit(&TIME_UNITS, "").ok()?
+    }
+
+    /// Whether it is a field of MAVLink's GLOBAL_POSITION_INT, in ten-millionths of a degree or in millimetres.
+    fn is_mavlink_int(&self) -> bool {
+        self.name.starts_with("GLOBAL_POSITION_INT")
+    }
+
+    pub fn has(&self, words: &str) -> bool {
         words.split(' ').any(|word| self.words.iter().any(|own| own == word))
     }
 
     /// As [`Column::has`], in its name or under it.
-    fn says(&self, words: &str) -> bool {
+    pub fn says(&self, words: &str) -> bool {
         self.has(words) || words_of(&self.under).iter().any(|own| words.split(' ').any(|word| word == own))
     }
 
@@ -153,6 +187,11 @@ impl Header {
         !matches!(self.find(role, &None), Ok(None))
     }
 
+    /// Whether it is that of PX4's `vehicle_local_position`, whose x, y and z are north, east and down.
+    fn is_px4_local(&self) -> bool {
+        self.named("xyvalid").is_some() && self.named("zvalid").is_some()
+    }
+
     fn error(&self, why: std::fmt::Arguments) -> FormatError {
         const SHOWN: usize = 20;
         let names: Vec<_> = self.0.iter().take(SHOWN).map(|(column, _)| format!("{:.40}", column.name)).collect();
@@ -187,13 +226,19 @@ pub(super) enum Coordinates {
 /// The columns of a log.
 pub(super) struct Columns {
     pub time: Column,
-    /// The day, where `time` may be only the time of day.
+    /// The day, where a time may be only the time of day.
     pub date: Option<Column>,
+    /// Those that may be a second clock. There are none if the user has named the time.
+    pub other_times: Vec<Column>,
     pub time_unit: Option<Unit>,
     pub id: Option<Column>,
     pub coordinates: Coordinates,
     /// Each with what turns it into degrees or metres.
     pub position: [(Column, f64); 3],
+    /// Whether the file or the user says what its heights count from, or for local metres which way z points.
+    pub states_vertical: bool,
+    /// Whether these are an autopilot's local metres, which count from where it was started.
+    pub has_own_origins: bool,
     /// Heading or yaw, pitch and roll.
     pub angles: Option<(Column, [Option<Column>; 2])>,
     /// The axes that the angles turn about, right-handed. For a compass heading these are north, east and down.
@@ -216,7 +261,7 @@ impl Columns {
         let wants_geographic = options.lat_column.is_some() || options.lon_column.is_some();
         let can_be_local = header.has(&X) || header.has(&EAST);
         let is_local = !wants_geographic && (wants_local || (can_be_local && !(header.has(&LAT) && header.has(&LON))));
-        let (coordinates, position, assumed) =
+        let Position { coordinates, columns: position, states_vertical, assumed } =
             if is_local { local(&header, options)? } else { geographic(&header, options)? };
 
         let heading = header.named("heading hdg compassheading yaw");
@@ -242,8 +287,23 @@ impl Columns {
             (None, Some(heading)) => heading.unit(&ANGLE_UNITS, "give it with --angle-unit")?,
             (given, _) => given,
         };
+        let is_other_time = |column: &&Column| {
+            let is_clock = (column.may_be_dates() || column.may_be_elapsed()) && !column.has(BESIDE);
+            is_clock && column.index != time.index && options.time_column.is_none()
+        };
         Ok(Self {
-            date: header.named("date").filter(|date| date.index != time.index),
+            date: header.named("date"),
+            other_times: header
+                .0
+                .iter()
+                .map(|(column, _)| column)
+                .filter(is_other_time)
+                .take(MAX_OTHER_TIMES)
+                .cloned()
+                .collect(),
+            states_vertical,
+            has_own_origins: is_local
+                && (header.is_px4_local() || position[0].0.name.starts_with("LOCAL_POSITION_NED")),
             time_unit,
             angle_unit,
             angles: heading.map(|heading| (heading, ["pitch", "roll"].map(|name| header.named(name)))),
@@ -258,12 +318,19 @@ impl Columns {
     }
 }
 
-type Position = (Coordinates, [(Column, f64); 3], String);
+/// The part of [`Columns`] that is about the position.
+struct Position {
+    coordinates: Coordinates,
+    columns: [(Column, f64); 3],
+    states_vertical: bool,
+    assumed: String,
+}
 
 fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
     let in_degrees = |column: Column| {
         let unit = column.unit(&ANGLE_UNITS, "save it in degrees")?;
-        Ok::<_, FormatError>((column, unit.unwrap_or(DEGREES).factor / DEGREES.factor))
+        let factor = if column.is_mavlink_int() { 1e-7 } else { unit.unwrap_or(DEGREES).factor / DEGREES.factor };
+        Ok::<_, FormatError>((column, factor))
     };
     let lat = in_degrees(header.need(&LAT, &options.lat_column, "latitude")?)?;
     let lon = in_degrees(header.need(&LON, &options.lon_column, "longitude")?)?;
@@ -282,7 +349,10 @@ fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatE
     };
     let unit = length_unit(&alt, options)?;
     let assumed = format!("read {:?} as {} above {above} (--length-unit, --log-datum)", alt.name, unit.name());
-    Ok((Coordinates::Geographic(datum), [lat, lon, (alt, unit.factor)], assumed))
+    let names_sea = alt.says("msl amsl asl sea geoid egm96 absolute abs") || alt.is_mavlink_int();
+    let states_vertical = options.log_datum.is_some() || datum != LogDatum::Sea || names_sea;
+    let columns = [lat, lon, (alt, unit.factor)];
+    Ok(Position { coordinates: Coordinates::Geographic(datum), columns, states_vertical, assumed })
 }
 
 fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
@@ -291,7 +361,8 @@ fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError>
     let x = header.need(&x, &options.x_column, "x")?;
     let y = header.need(&y, &options.y_column, "y")?;
     let z = header.need(&z, &options.z_column, "z")?;
-    let points_down = z.says("down d ned");
+    let points_down = z.says("down d ned") || header.is_px4_local();
+    let states_vertical = points_down || options.log_axes.is_some() || z.says("up u enu nwu alt altitude height");
     let (axes, columns) = match (by_compass, points_down) {
         (true, true) => (LogAxes::Ned, [y, x, z]),
         (true, false) => (LogAxes::Enu, [x, y, z]),
@@ -308,7 +379,8 @@ fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError>
     let [unit, z_unit] = [units[0].name(), units[2].name()];
     let unit = if unit == z_unit { unit.into() } else { format!("{unit} and {z_unit}") };
     let assumed = format!("read {x:?}, {y:?}, {z:?} as {unit} {directions} (--length-unit, --log-axes)");
-    Ok((Coordinates::Local(axes), std::array::from_fn(|at| (columns[at].clone(), units[at].factor)), assumed))
+    let columns = std::array::from_fn(|at| (columns[at].clone(), units[at].factor));
+    Ok(Position { coordinates: Coordinates::Local(axes), columns, states_vertical, assumed })
 }
 
 fn length_unit(column: &Column, options: &LogOptions) -> Result<Unit, FormatError> {
@@ -320,7 +392,7 @@ fn length_unit(column: &Column, options: &LogOptions) -> Result<Unit, FormatErro
         Some(LengthUnit::Feet) => FEET,
         None => match column.unit(&LENGTH_UNITS, OPTION)? {
             None if !column.under.is_empty() => return Err(column.unclear_unit(OPTION)),
-            stated => stated.unwrap_or(METRES),
+            stated => stated.unwrap_or(if column.is_mavlink_int() { MILLIMETRES } else { METRES }),
         },
     })
 }

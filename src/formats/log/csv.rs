@@ -1,19 +1,22 @@
 //! Position logs as tables: one row for each vehicle and time.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::Read;
 use std::iter::Peekable;
 
 use rayon::prelude::*;
 
-use super::columns::{Columns, Coordinates};
+use super::columns::{Column, Columns};
 use super::dates::DAY_S;
+use super::doubts::{GIVE_ITS_LOG, doubt};
 use super::ids::Ids;
-use super::row::{Parsed, Parser, Spelling, Tally};
-use super::samples::{Series, Vehicle, time_range};
-use super::timeline::{Log, Space};
+use super::row::{Parsed, Parser, Tally};
+use super::samples::{self, Series, Vehicle, time_range};
+use super::timeline::Log;
+use super::times::{Times, Timing};
 use super::units::DEGREES;
-use super::{LogAxes, LogDatum, LogOptions, time_unit};
+use super::{LogAxes, LogOptions, vertical};
+use crate::MAX_DRONES;
 use crate::formats::FormatError;
 use crate::formats::source::Entry;
 use crate::formats::table::{Chunk, Dialect, Table};
@@ -27,8 +30,9 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
         let table = Table::new(stream)?;
         let dialect = table.dialect().clone();
         let columns = Columns::find(dialect.header(), options)?;
-        let mut parser = Parser { dialect, columns, time_format: options.time_format.as_deref(), spelling: None };
-        let mut rows = Rows { vehicles: Vec::new(), ids: Ids::default(), bytes: 0, tally: Tally::NONE };
+        let mut parser = Parser { dialect, times: Times::new(&columns, options.time_format.as_deref()), columns };
+        let mut rows =
+            Rows { vehicles: Vec::new(), ids: Ids::default(), unplaced: BTreeSet::new(), bytes: 0, tally: Tally::NONE };
         let mut chunks = Chunks { dialect: parser.dialect.clone(), table: table.peekable(), cut_off: false };
 
         // While the pool parses one batch, this thread files the batch before it and reads the one after.
@@ -36,8 +40,8 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
         let mut has_room = false;
         while !batch.is_empty() || !parsed.is_empty() {
             for chunk in &batch {
-                if parser.spelling.is_none() {
-                    parser.learn_spelling(chunk);
+                if parser.times.main.spelling.is_none() {
+                    parser.times.learn(&parser.columns, &parser.dialect, chunk);
                 }
             }
             let earlier = std::mem::take(&mut parsed);
@@ -58,10 +62,7 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
                 has_room = true;
             }
         }
-        if parser.columns.id.is_none() {
-            rows.vehicles.iter_mut().for_each(|vehicle| vehicle.name = entry.stem().into());
-        }
-        let mut log = finish(rows.vehicles, rows.tally, &parser, options)?;
+        let mut log = finish(rows, entry.stem(), &parser, options)?;
         log.skipped.extend(chunks.cut_off.then(|| "skipped the last row, which is cut short".into()));
         Ok(log)
     })
@@ -97,6 +98,8 @@ impl<R: Read> Chunks<R> {
 struct Rows {
     vehicles: Vec<Vehicle>,
     ids: Ids,
+    /// The ids of rows without a position.
+    unplaced: BTreeSet<Box<[u8]>>,
     /// Of the text that they came from.
     bytes: u64,
     tally: Tally,
@@ -106,6 +109,7 @@ impl Rows {
     fn add(&mut self, parsed: &Parsed) -> Result<(), FormatError> {
         self.tally.add(parsed.tally);
         self.bytes += parsed.bytes;
+        self.unplaced.extend(parsed.unplaced.iter().take(MAX_DRONES.saturating_sub(self.unplaced.len())).cloned());
         for (row, &(time, position)) in parsed.positions.iter().enumerate() {
             let id = parsed.ids.get(row);
             let index = self.ids.index_of(id)?;
@@ -120,45 +124,54 @@ impl Rows {
             if let Some(&Some(light)) = parsed.lights.get(row) {
                 vehicle.lights.push(time, light);
             }
+            if let Some(&second) = parsed.second_times.get(row) {
+                vehicle.second_times.push(time, second);
+            }
         }
         Ok(())
     }
 }
 
-fn finish(mut vehicles: Vec<Vehicle>, tally: Tally, parser: &Parser, options: &LogOptions) -> Result<Log, FormatError> {
-    let columns = &parser.columns;
-    let (dated, time_assumed) = into_seconds(&mut vehicles, parser)?;
-    let mut assumed = vec![time_assumed, columns.assumed.clone()];
+fn finish(rows: Rows, file_stem: &str, parser: &Parser, options: &LogOptions) -> Result<Log, FormatError> {
+    let (Rows { mut vehicles, ids, unplaced, tally, .. }, columns) = (rows, &parser.columns);
+    let id = settle_ids(&mut vehicles, columns, options)?;
+    if id.is_none() {
+        vehicles.iter_mut().for_each(|vehicle| vehicle.name = file_stem.into());
+    }
+    let Timing { clock, alignment, mut assumed } = parser.times.to_seconds(&mut vehicles, columns)?;
+    assumed.push(columns.assumed.clone());
+    assumed.extend(columns.id.as_ref().map(|Column { name, .. }| match id {
+        Some(_) => format!("told the vehicles apart by {name:?} (--id-column)"),
+        None => format!("read {name:?} as a sensor's id, and the file as one vehicle (--id-column)"),
+    }));
     assumed.extend(settle_angles(&mut vehicles, columns, tally.largest_angle));
 
     let row_count: usize = vehicles.iter().map(|vehicle| vehicle.positions.0.len()).sum();
-    let conflicts: usize = vehicles.par_iter_mut().map(Vehicle::tidy).sum();
+    let (conflicts, conflict_doubt) = samples::tidy(&mut vehicles);
     let (start_s, end_s) = time_range(&vehicles);
     if end_s - start_s > MAX_SPAN_S {
         return Err(FormatError::invalid("the times span more than ten years; check --time-unit, and for stray rows"));
     }
     // A column called just "id" may be that of a row, a flight or a message.
-    if options.id_column.is_none() && columns.id.as_ref().is_none_or(|id| !id.names_vehicles()) {
+    if options.id_column.is_none() && id.is_none_or(|id| !id.names_vehicles()) {
         if conflicts * 4 > row_count {
             return Err(FormatError::invalid(format_args!(
                 "{conflicts} of {row_count} rows put one vehicle in two places at once; name the column that tells \
                  vehicles apart with --id-column, or a finer time with --time-column"
             )));
-        } else if let Some(id) = columns.id.as_ref().filter(|_| vehicles.len() == row_count && end_s > start_s) {
+        } else if let Some(id) = id.filter(|_| vehicles.len() == row_count && end_s > start_s) {
             return Err(FormatError::invalid(format_args!(
                 "every row has another {:?}; say --id-column none if it only counts the rows, or name the vehicles' column",
                 id.name
             )));
         }
     }
-
     assumed.extend(lookalike_ids(&vehicles));
 
-    let space = match columns.coordinates {
-        Coordinates::Geographic(LogDatum::Ground) => Space::AboveGround,
-        Coordinates::Geographic(_) => Space::Earth,
-        Coordinates::Local(_) => Space::Local,
-    };
+    let (space, datum_doubt) = vertical::settle(&vehicles, columns, &mut assumed)?;
+    let unplaced = unplaced.iter().find(|name| id.is_some() && !ids.contains(name));
+    let unplaced =
+        unplaced.map(|name| doubt(format!("{:?} has no position.", String::from_utf8_lossy(name)), GIVE_ITS_LOG));
     let skipped = [
         (tally.without_position, "without a position, or at latitude 0, longitude 0"),
         (conflicts as u64, "with the same vehicle and time as a later row"),
@@ -166,10 +179,39 @@ fn finish(mut vehicles: Vec<Vehicle>, tally: Tally, parser: &Parser, options: &L
     let skipped =
         skipped.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("skipped rows {why}: {count}"));
     Ok(Log {
-        dated,
+        has_own_origins: columns.has_own_origins,
+        clock,
+        clock_slack_s: alignment.slack_s,
         assumed,
         skipped: skipped.collect(),
+        doubts: [conflict_doubt, unplaced, datum_doubt, alignment.doubt()].into_iter().flatten().collect(),
         ..Log::sampled(vehicles, space, tally.lowest_m, options.max_gap)
+    })
+}
+
+/// The column that tells the vehicles apart. Rows whose id is only that of a sensor are made one vehicle.
+fn settle_ids<'a>(
+    vehicles: &mut Vec<Vehicle>,
+    columns: &'a Columns,
+    options: &LogOptions,
+) -> Result<Option<&'a Column>, FormatError> {
+    let Some(id) = columns.id.as_ref().filter(|id| options.id_column.is_none() && id.names_sensors()) else {
+        return Ok(columns.id.as_ref());
+    };
+    vehicles.par_iter_mut().for_each(Vehicle::sort);
+    let mut spans: Vec<_> = vehicles.chunks(1).map(time_range).collect();
+    spans.sort_by(|a, b| a.0.total_cmp(&b.0));
+    if spans.windows(2).all(|pair| pair[0].1 < pair[1].0) {
+        let others = vehicles.split_off(vehicles.len().min(1));
+        others.into_iter().for_each(|other| vehicles[0].append(other));
+        return Ok(None);
+    }
+    // Devices that report side by side are trackers, each on its own vehicle.
+    id.has("device").then_some(Some(id)).ok_or_else(|| {
+        FormatError::invalid(format_args!(
+            "{0:?} may tell sensors or vehicles apart; keep one sensor's rows, or say --id-column {0:?}",
+            id.name
+        ))
     })
 }
 
@@ -179,33 +221,6 @@ fn lookalike_ids(vehicles: &[Vehicle]) -> Option<String> {
     vehicles.iter().find_map(|Vehicle { name, .. }| {
         let likeness = name.trim_end_matches(".0").trim_end_matches('.').to_lowercase();
         by_likeness.insert(likeness, name).map(|other| format!("read {other:?} and {name:?} as two vehicles"))
-    })
-}
-
-/// Returns whether the seconds are Unix times, and how they were understood.
-fn into_seconds(vehicles: &mut [Vehicle], parser: &Parser) -> Result<(bool, String), FormatError> {
-    let name = &parser.columns.time.name;
-    vehicles.par_iter_mut().for_each(Vehicle::sort);
-    Ok(match parser.spelling {
-        Some(Spelling::Date) => (true, format!("read {name:?} as dates, in UTC unless they have an offset")),
-        Some(Spelling::TimeOfDay) => {
-            let mut times = vehicles.iter().flat_map(|vehicle| &vehicle.positions.0).map(|sample| sample.0 / DAY_S);
-            let (first_s, last_s) = time_range(vehicles);
-            let spans_midnight = last_s - first_s > DAY_S / 2.0 && !times.any(|day| (0.4..0.6).contains(&day));
-            if spans_midnight {
-                let unwrapped = |time_s| if time_s < DAY_S / 2.0 { time_s + DAY_S } else { time_s };
-                vehicles.iter_mut().for_each(|vehicle| vehicle.retime(unwrapped));
-            }
-            (false, format!("read {name:?} as times of day"))
-        }
-        Some(Spelling::Number) | None => {
-            let unit = parser.columns.time_unit.map_or_else(|| time_unit::infer(vehicles), Ok)?;
-            if unit.factor != 1.0 {
-                vehicles.par_iter_mut().for_each(|vehicle| vehicle.retime(|time| time * unit.factor));
-            }
-            let dated = time_unit::is_unix_time(time_range(vehicles).0);
-            (dated, format!("read {name:?} as {}{} (--time-unit)", if dated { "Unix " } else { "" }, unit.name()))
-        }
     })
 }
 

@@ -36,6 +36,11 @@ pub(super) fn unambiguous(text: &str) -> Option<f64> {
     })
 }
 
+/// Whether a date and time ends in an offset, or says that it is in UTC.
+pub(super) fn names_zone(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(_, rest)| rest.contains(['Z', 'z', '+', '-']) || rest.ends_with("UTC"))
+}
+
 /// A date and time as a `strptime` pattern describes it.
 pub(super) fn by_pattern(text: &str, pattern: &str) -> Option<f64> {
     let parts = strtime::parse(pattern, text).ok()?;

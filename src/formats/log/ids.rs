@@ -52,6 +52,10 @@ impl Ids {
         Ok(self.last)
     }
 
+    pub fn contains(&self, id: &[u8]) -> bool {
+        self.by_id.contains_key(id)
+    }
+
     fn look_up(&mut self, id: &[u8]) -> Result<usize, FormatError> {
         let index = self.by_id.get(id).copied().unwrap_or(self.followers.len());
         if index == MAX_DRONES {

@@ -12,17 +12,23 @@
 //! # Ok::<(), geoswarm::formats::FormatError>(())
 //! ```
 
+pub(crate) mod clocks;
 mod columns;
 mod csv;
 pub(super) mod dates;
+pub(crate) mod doubts;
 pub(crate) mod facing;
+pub(super) mod files;
 mod ids;
 mod options;
 mod row;
 pub(crate) mod samples;
+mod time_column;
 mod time_unit;
 pub(super) mod timeline;
+mod times;
 mod units;
+mod vertical;
 
 use rayon::prelude::*;
 
@@ -40,14 +46,14 @@ pub const MAX_LOG_BYTES: u64 = 16 << 30;
 /// Reads logs of any mix of kinds into one show, whose time 0 is the earliest sample or a CZML clock's start.
 ///
 /// A `.tlog`, `.czml` or `.json` is known by its extension, and the rest are read as tables. The warnings say
-/// what was assumed and what was skipped.
+/// what was assumed and what was skipped, and [`Show::doubts`] what of it could hide a violation.
 pub fn open(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Result<Loaded<Show>, FormatError> {
     if options.max_gap.is_some_and(|gap_s| gap_s.is_nan() || gap_s <= 0.0) {
         return Err(FormatError::invalid("--max-gap must be more than 0 seconds"));
     }
     // Folders and archives hold notes and pictures too.
-    let any_named = entries.iter().any(is_named_as_log);
-    let (entries, others): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| !any_named || is_named_as_log(entry));
+    let any_named = entries.iter().any(files::is_named_as_log);
+    let (entries, others): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| !any_named || files::is_log(entry));
     let mut bytes = 0;
     for entry in &entries {
         bytes = entry.size().saturating_add(bytes);
@@ -68,7 +74,8 @@ pub fn open(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Res
     };
     // Collected in two steps, so that the error is that of the first bad file, whatever the threads do.
     let logs: Vec<_> = entries.par_iter().map(read).collect();
-    let mut loaded = timeline::assemble(logs.into_iter().collect::<Result<_, _>>()?, progress)?;
+    let mut loaded = timeline::assemble(logs.into_iter().collect::<Result<_, _>>()?, options, progress)?;
+    loaded.value.doubts.extend(files::doubt_of_skipped(&others, &entries));
     if let Some(first) = others.first() {
         let (count, name) = (others.len(), first.name());
         loaded.warnings.push(format!("skipped files that are not .csv, .tlog or .czml: {count}, such as {name:?}"));
@@ -80,8 +87,4 @@ pub fn open(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Res
 /// coordinates, or `options` names a column. A Skybrush drone's CSV passes too, so test for that first.
 pub fn is_position_log(header: &[String], options: &LogOptions) -> bool {
     columns::describe_positions(header, options)
-}
-
-fn is_named_as_log(entry: &Entry) -> bool {
-    ["csv", "tsv", "tlog", "czml"].iter().any(|extension| entry.has_extension(extension))
 }

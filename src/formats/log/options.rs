@@ -39,6 +39,9 @@ pub struct LogOptions {
     pub log_axes: Option<LogAxes>,
     /// The longest silence, in seconds, that a vehicle of a CSV or `.tlog` is flown through.
     pub max_gap: Option<f64>,
+    /// Whether the times of all vehicles match as they are, although their dates do not show it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shared_clock: bool,
 }
 
 /// The unit of times that are numbers. Parses from `s`, `ms`, `us` and `ns`.

@@ -1,5 +1,7 @@
 //! The rows of one chunk of a CSV log. Chunks are parsed in parallel.
 
+use std::collections::BTreeSet;
+
 use fearless_simd::{Level, dispatch};
 use glam::{DVec3, EulerRot, Quat};
 
@@ -8,23 +10,14 @@ use super::dates::LastMinute;
 use super::facing::{QUARTER_TURN_RIGHT, enu_from_drone};
 use super::ids::IdColumn;
 use super::samples::PackedPoint;
+use super::time_column::{Spelling, usable_time};
+use super::times::Times;
 use super::units::DEGREES;
-use super::{LogAxes, LogDatum, dates};
+use super::{LogAxes, LogDatum};
 use crate::formats::FormatError;
 use crate::formats::table::{Block, Chunk, Dialect, Row};
 use crate::geodesy::{Geodetic, GeoidCell};
 use crate::show::PackedQuat;
-
-/// Larger than Unix nanoseconds will be for centuries.
-const MAX_TIME: f64 = 1e19;
-
-/// How a time is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Spelling {
-    Number,
-    Date,
-    TimeOfDay,
-}
 
 /// What is learnt from rows, besides their samples.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +45,11 @@ pub(super) struct Parsed {
     pub positions: Vec<(f64, PackedPoint)>,
     pub rotations: Vec<Option<PackedQuat>>,
     pub lights: Vec<Option<[u8; 3]>>,
+    /// What the second clock reads, or NaN.
+    pub second_times: Vec<f64>,
     pub ids: IdColumn,
+    /// The ids of rows without a position.
+    pub unplaced: BTreeSet<Box<[u8]>>,
     pub tally: Tally,
     /// Of the chunk.
     pub bytes: u64,
@@ -61,27 +58,10 @@ pub(super) struct Parsed {
 pub(super) struct Parser<'a> {
     pub dialect: Dialect,
     pub columns: Columns,
-    pub time_format: Option<&'a str>,
-    /// That of the first time in the file; the others must match it.
-    pub spelling: Option<Spelling>,
+    pub times: Times<'a>,
 }
 
 impl Parser<'_> {
-    /// Settles the spelling of times, if `chunk` has any.
-    pub fn learn_spelling(&mut self, chunk: &Chunk) {
-        let mut spelling = None;
-        // The error only stops the search.
-        let _ = self.dialect.for_each_row(chunk, |row| {
-            if is_missing(row, &self.columns.time) {
-                return Ok(());
-            }
-            let mut spellings = [Spelling::Number, Spelling::Date, Spelling::TimeOfDay].into_iter();
-            spelling = spellings.find(|&spelling| self.time(row, spelling).is_some()).or(Some(Spelling::Date));
-            Err(FormatError::invalid(""))
-        });
-        self.spelling = spelling;
-    }
-
     pub fn parse(&self, chunk: &Chunk) -> Result<Parsed, FormatError> {
         const SHORT_ROW_BYTES: usize = 32;
         let rows = chunk.text.len() / SHORT_ROW_BYTES;
@@ -89,6 +69,8 @@ impl Parser<'_> {
             positions: Vec::with_capacity(rows),
             rotations: Vec::new(),
             lights: Vec::new(),
+            second_times: Vec::new(),
+            unplaced: BTreeSet::new(),
             ids: IdColumn::with_capacity(rows),
             tally: Tally::NONE,
             bytes: chunk.text.len() as u64,
@@ -114,14 +96,14 @@ impl Parser<'_> {
         let Columns { time, id, position, angles, colour, .. } = &self.columns;
         let numbers = |column: &Column| block.numbers(column.index);
         let [a, b, c] = position.each_ref().map(|(column, factor)| (numbers(column), *factor));
-        let times = (self.spelling == Some(Spelling::Number)).then(|| numbers(time));
+        let times = (self.times.main.spelling == Some(Spelling::Number)).then(|| numbers(time));
         let angles =
             angles.as_ref().map(|(yaw, tilts)| (numbers(yaw), tilts.each_ref().map(|tilt| tilt.as_ref().map(numbers))));
         let colour = colour.as_ref().map(|colour| colour.each_ref().map(numbers));
         for at in 0..block.len() {
             let cells = [a.0[at] * a.1, b.0[at] * b.1, c.0[at] * c.1];
             let Some(point) = self.point(cells) else {
-                self.skip(&block.row(at), cells, &mut parsed.tally).map_err(|error| (at, error))?;
+                self.skip(&block.row(at), cells, parsed).map_err(|error| (at, error))?;
                 continue;
             };
             if let Some(id) = id {
@@ -132,9 +114,9 @@ impl Parser<'_> {
             }
             let time = match times {
                 Some(times) => usable_time(times[at]),
-                None => self.spelt_time(&block.row(at), minute),
+                None => self.times.main.read(&block.row(at), minute),
             };
-            points.push((time.ok_or_else(|| (at, self.bad_time(&block.row(at))))?, point));
+            points.push((time.ok_or_else(|| (at, self.times.main.error(&block.row(at))))?, point));
             if let Some((yaws, tilts)) = angles {
                 let [pitch, roll] =
                     tilts.map(|tilts| tilts.map(|tilts| tilts[at]).filter(|tilt| !tilt.is_nan()).unwrap_or_default());
@@ -145,54 +127,13 @@ impl Parser<'_> {
                 parsed.lights.push(is_whole.then(|| levels.map(|level| (level + 0.5) as u8)));
             }
         }
+        // In a pass of its own, which tables with one clock are spared.
+        if let Some(second) = &self.times.second {
+            let placed =
+                (0..block.len()).filter(|&at| self.point([a.0[at] * a.1, b.0[at] * b.1, c.0[at] * c.1]).is_some());
+            parsed.second_times.extend(placed.map(|at| second.read(&block.row(at), minute).unwrap_or(f64::NAN)));
+        }
         Ok(())
-    }
-
-    /// As [`Parser::time`], but without reading the same day, hour and minute again.
-    fn spelt_time(&self, row: &Row, minute: &mut LastMinute) -> Option<f64> {
-        let spelling = self.spelling?;
-        if self.time_format.is_some() || self.columns.date.is_some() {
-            return self.time(row, spelling);
-        }
-        let cell = row.cell(self.columns.time.index);
-        minute.time_s(cell).or_else(|| self.time(row, spelling).inspect(|&time_s| minute.learn(cell, time_s)))
-    }
-
-    fn time(&self, row: &Row, spelling: Spelling) -> Option<f64> {
-        let column = self.columns.time.index;
-        match (spelling, self.time_format) {
-            (Spelling::Number, None) => row.try_number(column).and_then(usable_time),
-            (Spelling::TimeOfDay, None) if self.columns.date.is_none() => dates::time_of_day(&row.text(column)),
-            (Spelling::Date, None) => dates::unambiguous(&self.date_and_time(row)),
-            (Spelling::Date, Some(pattern)) => dates::by_pattern(&self.date_and_time(row), pattern),
-            _ => None,
-        }
-    }
-
-    fn date_and_time<'r>(&self, row: &'r Row) -> std::borrow::Cow<'r, str> {
-        let time = row.text(self.columns.time.index);
-        match &self.columns.date {
-            Some(date) if time.split_once(':').is_some_and(|(hour, _)| hour.len() <= 2) => {
-                format!("{} {time}", row.text(date.index)).into()
-            }
-            _ => time,
-        }
-    }
-
-    fn bad_time(&self, row: &Row) -> FormatError {
-        let (Column { index, name, .. }, text) = (&self.columns.time, self.date_and_time(row));
-        let text: String = text.chars().take(40).collect();
-        if text.is_empty() || self.spelling == Some(Spelling::Number) {
-            let too_large = |_| FormatError::invalid(format_args!("{name} is {text}, too large for a time"));
-            return row.number(*index, name).map_or_else(|error| error, too_large);
-        }
-        FormatError::invalid(match self.time_format {
-            Some(pattern) => format!("{name} is {text:?}, which does not fit --time-format {pattern:?}"),
-            None => format!(
-                "{name} is {text:?}, which is not a clear date and time; \
-                 give its pattern with --time-format, such as \"%d/%m/%Y %H:%M:%S\""
-            ),
-        })
     }
 
     /// The position cells, in degrees and metres, if they name a place.
@@ -207,11 +148,19 @@ impl Parser<'_> {
 
     /// Passes over a row that is no data or is from before a fix. Any other without a [`Parser::point`] is an error.
     #[cold]
-    fn skip(&self, row: &Row, [a, b, c]: [f64; 3], tally: &mut Tally) -> Result<(), FormatError> {
+    fn skip(&self, row: &Row, [a, b, c]: [f64; 3], parsed: &mut Parsed) -> Result<(), FormatError> {
         if !self.dialect.is_data(row) {
             return Ok(());
         }
-        tally.without_position += 1;
+        parsed.tally.without_position += 1;
+        let id = self.columns.id.as_ref().map_or(&[][..], |id| row.cell(id.index));
+        // A row without a time is a note or a total, and no vehicle's.
+        if !id.is_empty()
+            && !parsed.unplaced.contains(id)
+            && self.times.main.read(row, &mut LastMinute::default()).is_some()
+        {
+            parsed.unplaced.insert(id.into());
+        }
         for (column, _) in &self.columns.position {
             if is_missing(row, column) {
                 return Ok(());
@@ -274,13 +223,8 @@ fn pack(points: &[(f64, [f64; 3])], positions: &mut Vec<(f64, PackedPoint)>, pla
     });
 }
 
-#[inline]
-fn usable_time(time: f64) -> Option<f64> {
-    (time.abs() < MAX_TIME).then_some(time)
-}
-
 /// Whether a cell says that there is no value, as loggers and spreadsheets do.
-fn is_missing(row: &Row, column: &Column) -> bool {
+pub(super) fn is_missing(row: &Row, column: &Column) -> bool {
     let cell = row.cell(column.index);
     ["", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-"]
         .iter()

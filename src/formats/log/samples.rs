@@ -3,10 +3,11 @@
 use glam::{DVec3, Quat};
 use rayon::prelude::*;
 
+use super::doubts;
 use super::facing::{AlongTrack, Upright};
 use super::timeline::{Log, SHOW_FROM_ENU, Space, Stage};
 use crate::job::Progress;
-use crate::show::{Attitude, Lights, PackedQuat, Path, Track, Turns};
+use crate::show::{Attitude, Doubt, Lights, PackedQuat, Path, Track, Turns};
 
 /// Samples closer in time than this are one sample; their difference would be an absurd speed.
 const MIN_STEP_S: f64 = 5e-5;
@@ -80,6 +81,13 @@ impl<T: Copy> Series<T> {
     fn retime(&mut self, retime: impl Fn(f64) -> f64) {
         self.0.iter_mut().for_each(|sample| sample.0 = retime(sample.0));
     }
+
+    /// `changes` are old and new times in the samples' order, among which are those of all samples.
+    fn set_times(&mut self, mut changes: impl Iterator<Item = (f64, f64)>) {
+        for sample in &mut self.0 {
+            sample.0 = changes.find(|change| change.0 == sample.0).map_or(sample.0, |change| change.1);
+        }
+    }
 }
 
 /// One vehicle's samples, in any order.
@@ -90,6 +98,8 @@ pub(crate) struct Vehicle {
     /// Within east, north and up at the vehicle's own place.
     pub rotations: Series<PackedQuat>,
     pub lights: Series<[u8; 3]>,
+    /// What a table's second clock read at each position, until the two are made one.
+    pub second_times: Series<f64>,
 }
 
 impl Vehicle {
@@ -98,22 +108,41 @@ impl Vehicle {
         self.positions.expect(factor);
         self.rotations.expect(factor);
         self.lights.expect(factor);
+        self.second_times.expect(factor);
     }
 
     pub fn sort(&mut self) {
         self.positions.sort();
         self.rotations.sort();
         self.lights.sort();
+        self.second_times.sort();
     }
 
     pub fn retime(&mut self, retime: impl Fn(f64) -> f64) {
         self.positions.retime(&retime);
         self.rotations.retime(&retime);
         self.lights.retime(&retime);
+        self.second_times.retime(&retime);
+    }
+
+    /// Gives each position a new time, and with it the rotation and light of its row.
+    pub fn set_times(&mut self, times_s: &[f64]) {
+        let old = std::mem::take(&mut self.second_times).0;
+        let changes = || old.iter().map(|sample| sample.0).zip(times_s.iter().copied());
+        self.positions.set_times(changes());
+        self.rotations.set_times(changes());
+        self.lights.set_times(changes());
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.positions.0.extend(other.positions.0);
+        self.rotations.0.extend(other.rotations.0);
+        self.lights.0.extend(other.lights.0);
+        self.second_times.0.extend(other.second_times.0);
     }
 
     /// Sorts, and keeps the last of positions that share a time. Returns how many of the others were elsewhere.
-    pub fn tidy(&mut self) -> usize {
+    fn tidy(&mut self) -> usize {
         self.sort();
         let mut conflicts = 0;
         self.positions.0.dedup_by(|later, kept| {
@@ -161,6 +190,13 @@ impl Vehicle {
     }
 }
 
+/// Tidies each vehicle. Returns how many positions were dropped although they were elsewhere, and the doubt of that.
+pub(crate) fn tidy(vehicles: &mut [Vehicle]) -> (usize, Option<Doubt>) {
+    let conflicts: Vec<_> = vehicles.par_iter_mut().map(Vehicle::tidy).collect();
+    let (count, first) = (conflicts.iter().sum(), conflicts.iter().position(|&count| count > 0));
+    (count, first.map(|first| doubts::of_conflicts(&vehicles[first].name, count)))
+}
+
 /// The lower of the middle values.
 pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<_> = values.collect();
@@ -175,7 +211,7 @@ pub(super) fn time_range(vehicles: &[Vehicle]) -> (f64, f64) {
 }
 
 impl Log {
-    /// The log of [tidy](Vehicle::tidy) vehicles whose times are Unix seconds.
+    /// The log of [tidy] vehicles whose times are Unix seconds.
     pub(crate) fn sampled(mut vehicles: Vec<Vehicle>, space: Space, lowest_m: f64, max_gap_s: Option<f64>) -> Self {
         vehicles.retain(|vehicle| !vehicle.positions.0.is_empty());
         let (start_s, end_s) = time_range(&vehicles);
@@ -184,19 +220,6 @@ impl Log {
             let track = |vehicle: Vehicle| progress.advance(1).map(|()| vehicle.into_track(stage, max_gap_s));
             Ok(vehicles.into_par_iter().map(track).collect::<Result<_, _>>()?)
         };
-        let (assumed, skipped, tracks) = (Vec::new(), Vec::new(), Box::new(tracks));
-        Self {
-            space,
-            dated: true,
-            start_s,
-            end_s,
-            starts,
-            lowest_m,
-            ground_m: None,
-            title: None,
-            assumed,
-            skipped,
-            tracks,
-        }
+        Self { start_s, end_s, starts, lowest_m, ..Self::new(space, Box::new(tracks)) }
     }
 }

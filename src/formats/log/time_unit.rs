@@ -9,6 +9,13 @@ pub(super) fn is_unix_time(time_s: f64) -> bool {
     (9.46e8..4.1e9).contains(&time_s)
 }
 
+/// The unit in which times from `first` on are Unix times.
+pub(super) fn unix_unit(first: f64, usual_step: f64) -> Option<Unit> {
+    // Microseconds since boot pass through the range of Unix seconds too, but in far longer steps.
+    let as_unix = |unit: &Unit| is_unix_time(first * unit.factor) && usual_step * unit.factor < 1000.0;
+    [SECONDS, MILLISECONDS, MICROSECONDS, NANOSECONDS].into_iter().find(as_unix)
+}
+
 /// The only unit in which the times of sorted vehicles make sense.
 pub(super) fn infer(vehicles: &[Vehicle]) -> Result<Unit, FormatError> {
     const SPEED_OF_SOUND: f64 = 340.0;
@@ -17,9 +24,7 @@ pub(super) fn infer(vehicles: &[Vehicle]) -> Result<Unit, FormatError> {
     let steps: Vec<_> = some_vehicles.flat_map(Vehicle::some_steps).filter(|step| step.0 > 0.0).collect();
     let usual = median(steps.iter().map(|step| step.0)).unwrap_or_default();
 
-    // Microseconds since boot pass through the range of Unix seconds too, but in far longer steps.
-    let as_unix = |unit: &Unit| is_unix_time(first * unit.factor) && usual * unit.factor < 1000.0;
-    if let Some(unit) = [SECONDS, MILLISECONDS, MICROSECONDS, NANOSECONDS].into_iter().find(as_unix) {
+    if let Some(unit) = unix_unit(first, usual) {
         return Ok(unit);
     }
     // As days since 1900 these are the years 2000 to 2100; as seconds, over 1,000 positions a second.

@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DMat3, DVec3, Quat};
 
+use super::clocks::Clock;
+use super::{LogOptions, doubts};
 use crate::MAX_DRONES;
 use crate::formats::FormatError;
 use crate::formats::source::Entry;
-use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, Height, SiteFrame, geoid_height_m};
+use crate::geodesy::{Geodetic, Height, SiteFrame, geoid_height_m};
 use crate::job::{Loaded, Progress};
-use crate::show::{Basis, Location, Show, Track};
+use crate::show::{Basis, Doubt, Location, Show, Track};
 
 const MAX_WARNINGS: usize = 20;
 
@@ -27,8 +29,11 @@ pub(crate) enum Space {
 /// One file, read but not yet placed: its tracks depend on the other files.
 pub(crate) struct Log {
     pub space: Space,
-    /// Whether its times are Unix seconds, and not seconds since some unknown moment.
-    pub dated: bool,
+    /// Whether each vehicle's local metres count from its own start.
+    pub has_own_origins: bool,
+    pub clock: Clock,
+    /// By how much its times may be off, as its dates are rounded.
+    pub clock_slack_s: f64,
     pub start_s: f64,
     pub end_s: f64,
     /// Where each vehicle is first seen.
@@ -42,7 +47,31 @@ pub(crate) struct Log {
     pub assumed: Vec<String>,
     /// What was left out of this file.
     pub skipped: Vec<String>,
+    /// What could hide a violation in this file.
+    pub doubts: Vec<Doubt>,
     pub tracks: Box<MakeTracks>,
+}
+
+impl Log {
+    /// A log in Unix seconds, with no vehicles yet and nothing to remark.
+    pub fn new(space: Space, tracks: Box<MakeTracks>) -> Self {
+        Self {
+            space,
+            has_own_origins: false,
+            clock: Clock::Utc,
+            clock_slack_s: 0.0,
+            start_s: 0.0,
+            end_s: 0.0,
+            starts: Vec::new(),
+            lowest_m: f64::INFINITY,
+            ground_m: None,
+            title: None,
+            assumed: Vec::new(),
+            skipped: Vec::new(),
+            doubts: Vec::new(),
+            tracks,
+        }
+    }
 }
 
 /// Makes a log's tracks, and counts a step of progress for each vehicle.
@@ -94,13 +123,18 @@ impl Stage {
     }
 }
 
-pub(super) fn assemble(mut logs: Vec<(Entry, Log)>, progress: &Progress) -> Result<Loaded<Show>, FormatError> {
+pub(super) fn assemble(
+    mut logs: Vec<(Entry, Log)>,
+    options: &LogOptions,
+    progress: &Progress,
+) -> Result<Loaded<Show>, FormatError> {
     let mut warnings = warnings_of(&logs);
     if logs.iter().all(|(_, log)| log.starts.is_empty()) {
         let Some((entry, log)) = logs.first() else { return Err(FormatError::invalid("there is no log to open")) };
         let why = log.skipped.first().map_or(String::new(), |skipped| format!("; {skipped}"));
         return Err(entry.blame(FormatError::invalid(format_args!("no vehicle has a position{why}"))));
     }
+    let doubts = doubts::find(&logs, options);
     logs.retain(|(_, log)| !log.starts.is_empty());
     let all = || logs.iter().map(|(_, log)| log);
     let vehicle_count: usize = all().map(|log| log.starts.len()).sum();
@@ -113,18 +147,19 @@ pub(super) fn assemble(mut logs: Vec<(Entry, Log)>, progress: &Progress) -> Resu
         return Err(entry.blame(FormatError::invalid(why)));
     }
 
-    let earliest = |dated| all().filter(|log| log.dated == dated).map(|log| log.start_s).reduce(f64::min);
+    let earliest = |dated| all().filter(|log| log.clock.is_dated() == dated).map(|log| log.start_s).reduce(f64::min);
     let (dated_zero_s, undated_zero_s) = (earliest(true), earliest(false));
     if dated_zero_s.is_some() && undated_zero_s.is_some() {
         warnings.push("some logs have no dates; they start together with the earliest that has".into());
     }
-    let zero_s = |log: &Log| if log.dated { dated_zero_s } else { undated_zero_s }.unwrap_or_default();
+    let zero_s = |log: &Log| if log.clock.is_dated() { dated_zero_s } else { undated_zero_s }.unwrap_or_default();
     let end_s = all().map(|log| log.end_s - zero_s(log)).fold(0.0, f64::max);
 
     let mut show = Show {
         title: all().find_map(|log| log.title.clone()),
         start: dated_zero_s.and_then(|unix_s| jiff::Timestamp::from_microsecond((unix_s * 1e6).round() as i64).ok()),
         basis: Basis::Log,
+        doubts,
         ..Show::default()
     };
     let (mut site, mut ground_above_sea_m) = (None, 0.0);
@@ -134,10 +169,7 @@ pub(super) fn assemble(mut logs: Vec<(Entry, Log)>, progress: &Progress) -> Resu
         let stated_m = all().filter_map(|log| log.ground_m).reduce(f64::min);
         let lowest_m = all().filter(|log| log.space == Space::Earth).map(|log| log.lowest_m).reduce(f64::min);
         let ground_m = stated_m.or(lowest_m);
-        if stated_m.is_none() && lowest_m.is_some() {
-            // The lowest position may be in the air, so no vehicle may be excused from the check as landed.
-            show.limits.min_nav_altitude_m = Some(-2.0 * EQUATORIAL_RADIUS_M);
-        }
+        show.ground_is_unknown = stated_m.is_none() && lowest_m.is_some();
         // No ground is below the deepest sea or above the highest mountain.
         ground_above_sea_m = ground_m.map_or(0.0, |ground_m| (ground_m - sea_m).clamp(-11_000.0, 9000.0));
         site = Some(SiteFrame::new(Geodetic { height_m: sea_m + ground_above_sea_m, ..middle }));
@@ -159,6 +191,10 @@ pub(super) fn assemble(mut logs: Vec<(Entry, Log)>, progress: &Progress) -> Resu
         files.push((entry, tracks));
     }
     show.tracks = named_apart(files);
+    if let Some(index) = show.tracks.iter().position(|track| track.path.key_count() == 0) {
+        let cause = format!("{:?} has no position while it is available.", show.name_of(index));
+        show.doubts.push(doubts::doubt(cause, doubts::GIVE_ITS_LOG));
+    }
     Ok(Loaded { value: show, warnings })
 }
 

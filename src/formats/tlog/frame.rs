@@ -6,6 +6,11 @@
 use mavlink::dialects::common::{ATTITUDE_DATA, GLOBAL_POSITION_INT_DATA, HEARTBEAT_DATA, SYS_STATUS_DATA};
 use mavlink::{MAV_STX, MAV_STX_V2, MavlinkVersion, MessageData, calculate_crc};
 
+/// The flags of version 2 that change a frame's layout: a signature, and 32-bit ids of its sender and its target.
+const SIGNED: u8 = 1;
+const WIDE_SYSTEM: u8 = 2;
+const WIDE_TARGET: u8 = 4;
+
 /// The messages that are understood.
 #[derive(Debug)]
 pub(crate) enum Message {
@@ -24,14 +29,14 @@ pub(crate) enum Message {
 #[derive(Debug)]
 pub(crate) struct Frame {
     pub len: usize,
-    pub system: u8,
+    pub system: u32,
     pub component: u8,
     pub message: Message,
 }
 
 impl Frame {
-    /// A signed version 2 frame with a full payload.
-    pub const MAX_LEN: usize = 280;
+    /// A signed version 2 frame with 32-bit ids and a full payload.
+    pub const MAX_LEN: usize = 287;
 
     pub fn can_start_with(byte: u8) -> bool {
         byte == MAV_STX || byte == MAV_STX_V2
@@ -40,9 +45,13 @@ impl Frame {
     /// The frame that `bytes` starts with, if it is whole.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let (header_len, payload_len, signature_len, system, component, id) = match *bytes {
-            [MAV_STX, len, _, system, component, id, ..] => (6, len, 0, system, component, u32::from(id)),
-            [MAV_STX_V2, len, signed @ (0 | 1), _, _, system, component, low, middle, high, ..] => {
-                (10, len, 13 * usize::from(signed), system, component, u32::from_le_bytes([low, middle, high, 0]))
+            [MAV_STX, len, _, system, component, id, ..] => (6, len, 0, system.into(), component, id.into()),
+            [MAV_STX_V2, len, flags @ 0..8, _, _, ref rest @ ..] => {
+                let extra = |flag: u8, bytes: usize| if flags & flag == 0 { 0 } else { bytes };
+                let (system, rest) = rest.split_at_checked(1 + extra(WIDE_SYSTEM, 3))?;
+                let (&component, id) = rest.get(..4)?.split_first()?;
+                let header_len = 10 + extra(WIDE_SYSTEM, 3) + extra(WIDE_TARGET, 4);
+                (header_len, len, extra(SIGNED, 13), little_endian(system), component, little_endian(id))
             }
             _ => return None,
         };
@@ -80,6 +89,10 @@ impl Frame {
     pub fn is_checked(&self) -> bool {
         !matches!(self.message, Message::Other | Message::Corrupt)
     }
+}
+
+fn little_endian(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |sum, &byte| sum << 8 | u32::from(byte))
 }
 
 fn decode<T: MessageData>(payload: &[u8], checks_out: impl Fn(u8) -> bool) -> Option<T> {

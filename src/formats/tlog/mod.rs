@@ -1,20 +1,23 @@
 //! MAVLink telemetry logs: frames, each after its Unix time in big-endian microseconds.
 
-mod boots;
 mod frame;
+mod home;
 mod system;
 
+use std::collections::BTreeMap;
 use std::io::Read;
 
 pub(crate) use frame::Frame;
 pub(crate) use system::{News, System};
 
-use self::boots::{Stamp, boots};
 use self::system::Fix;
 use super::FormatError;
-use super::log::samples::{PackedPoint, Series, Vehicle};
+use super::log::clocks::{self, Alignment, Stamp};
+use super::log::doubts::{GIVE_ITS_LOG, doubt};
+use super::log::samples::{self, PackedPoint, Series, Vehicle};
 use super::log::timeline::{Log, Space};
 use super::source::Entry;
+use crate::MAX_DRONES;
 use crate::job::Progress;
 use crate::show::PackedQuat;
 
@@ -32,7 +35,7 @@ struct Sender {
 }
 
 pub(super) fn read(entry: &Entry, max_gap_s: Option<f64>, progress: &Progress) -> Result<Log, FormatError> {
-    let mut senders: Vec<Sender> = std::iter::repeat_with(Sender::default).take(256).collect();
+    let mut senders = BTreeMap::<u32, Sender>::new();
     let (mut record_count, mut unreadable) = (0u64, 0u64);
     entry.stream(|stream| {
         let (mut bytes, mut last_s, mut at_end) = (Vec::new(), None, false);
@@ -43,27 +46,42 @@ pub(super) fn read(entry: &Entry, max_gap_s: Option<f64>, progress: &Progress) -
             let mut at = 0;
             while at + if at_end { 0 } else { LOOKAHEAD } < bytes.len() {
                 if let Some((time_s, frame)) = record(&bytes[at..], last_s) {
-                    senders[usize::from(frame.system)].hear(&frame, time_s);
+                    if frame.is_checked() {
+                        senders.entry(frame.system).or_default().hear(&frame, time_s);
+                        record_count += 1;
+                    }
                     (at, last_s) = (at + TIME_LEN + frame.len, Some(time_s));
-                    record_count += u64::from(frame.is_checked());
                 } else {
                     (at, unreadable) = (at + 1, unreadable + 1);
                 }
             }
             if record_count == 0 && (at_end || unreadable > BLOCK_LEN as u64) {
                 return Err(FormatError::invalid("not a MAVLink telemetry log: found no timed heartbeat or position"));
+            } else if senders.len() > MAX_DRONES {
+                return Err(FormatError::too_large("vehicles", MAX_DRONES as u64));
             }
             bytes.drain(..at);
         }
         Ok(())
     })?;
 
-    senders.iter_mut().for_each(Sender::mend);
-    let fixes = senders.iter().flat_map(|sender| &sender.fixes);
+    let alignment = senders.values_mut().map(Sender::mend).fold(Alignment::default(), Alignment::and);
+    let fixes = senders.values().flat_map(|sender| &sender.fixes);
     let lowest_m = fixes.map(|(_, fix)| fix.place.height_m).fold(f64::INFINITY, f64::min);
-    let ground_m = senders.iter().filter_map(Sender::home_m).reduce(f64::min);
-    let vehicles = senders.into_iter().enumerate().map(|(id, sender)| sender.into_vehicle(id));
-    let mut log = Log { ground_m, ..Log::sampled(vehicles.collect(), Space::Earth, lowest_m, max_gap_s) };
+    let ground_m = senders.values().filter_map(Sender::home_m).reduce(f64::min);
+    let unplaced = senders.iter().find(|(_, sender)| sender.system.is_vehicle && sender.fixes.is_empty());
+    let unplaced =
+        unplaced.map(|(id, _)| doubt(format!("Vehicle {id} has a heartbeat, but no position."), GIVE_ITS_LOG));
+    // More than a few records: all those of one vehicle may be among them.
+    let damage = (unreadable > (entry.size() / 20).max(2 * LOOKAHEAD as u64)).then(|| {
+        doubt(
+            format!("{unreadable} bytes cannot be read, and may hold a vehicle."),
+            "Use an undamaged copy of the log.",
+        )
+    });
+    let mut vehicles: Vec<_> = senders.into_iter().map(|(id, sender)| sender.into_vehicle(id)).collect();
+    let doubts = [samples::tidy(&mut vehicles).1, unplaced, damage, alignment.doubt()].into_iter().flatten().collect();
+    let mut log = Log { ground_m, doubts, ..Log::sampled(vehicles, Space::Earth, lowest_m, max_gap_s) };
     if log.starts.is_empty() {
         log.skipped.push("it has no GLOBAL_POSITION_INT with a fix".into());
     }
@@ -92,7 +110,7 @@ fn record(bytes: &[u8], last_s: Option<f64>) -> Option<(f64, Frame)> {
 
 impl Sender {
     fn hear(&mut self, frame: &Frame, time_s: f64) {
-        let stamp = Stamp { time_s, boot_s: frame.boot_s() };
+        let stamp = Stamp { time_s, own_s: frame.boot_s() };
         match self.system.hear(frame, time_s) {
             Some(News::Fix(fix)) => {
                 self.rotations.extend(fix.rotation.map(|rotation| (stamp, rotation.into())));
@@ -104,10 +122,10 @@ impl Sender {
         }
     }
 
-    fn mend(&mut self) {
-        boots(&mut self.fixes).for_each(boots::lift_to_home);
-        boots(&mut self.fixes).for_each(boots::spread);
-        boots(&mut self.rotations).for_each(boots::spread);
+    fn mend(&mut self) -> Alignment {
+        clocks::boots(&mut self.fixes, 0.0).into_iter().for_each(home::lift_to_home);
+        clocks::align(&mut self.rotations, 0.0);
+        clocks::align(&mut self.fixes, 0.0)
     }
 
     /// Home's height above the ellipsoid when the vehicle was furthest above it. At first home is not yet settled.
@@ -117,15 +135,13 @@ impl Sender {
         Some(summit.place.height_m - summit.above_home_m)
     }
 
-    fn into_vehicle(self, id: usize) -> Vehicle {
+    fn into_vehicle(self, id: u32) -> Vehicle {
         let positions = self.fixes.iter().map(|(stamp, fix)| (stamp.time_s, PackedPoint::new(fix.place.to_ecef())));
-        let mut vehicle = Vehicle {
+        Vehicle {
             name: id.to_string().into(),
             positions: Series(positions.collect()),
             rotations: Series(self.rotations.iter().map(|&(stamp, rotation)| (stamp.time_s, rotation)).collect()),
-            lights: Series::default(),
-        };
-        vehicle.tidy();
-        vehicle
+            ..Vehicle::default()
+        }
     }
 }

@@ -21,7 +21,7 @@ pub(crate) enum News {
     NotAVehicle,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fix {
     pub place: Geodetic,
     pub above_home_m: f64,
@@ -39,6 +39,8 @@ pub(crate) struct System {
     /// Components whose heartbeat says that they are not the vehicle.
     bystanders: Vec<u8>,
     attitude_heard_s: Option<f64>,
+    /// Whether an autopilot's heartbeat says that it is a vehicle.
+    pub is_vehicle: bool,
 }
 
 impl System {
@@ -48,6 +50,7 @@ impl System {
         if let Message::Heartbeat(kind) = frame.message {
             self.bystanders.retain(|&bystander| bystander != sender);
             if is_vehicle(kind) {
+                self.is_vehicle |= sender == USUAL_AUTOPILOT;
                 return None;
             }
             self.bystanders.push(sender);

@@ -38,6 +38,7 @@ pub(super) fn options(ui: &mut Ui, options: &mut LogOptions) {
         [(LogAxes::Enu, "East, north, up"), (LogAxes::Ned, "North, east, down"), (LogAxes::Nwu, "North, west, up")];
     setting(ui, "Local axes", &mut options.log_axes, &axes);
     row(ui, "Longest gap", |ui| auto_number(ui, &mut options.max_gap, 5.0, 0.01..=1e6, " s"));
+    ui.checkbox(&mut options.shared_clock, "The vehicles share one clock");
     ui.collapsing("Columns", |ui| {
         for (label, text, hint) in [
             ("Time", &mut options.time_column, FROM_FILE),

@@ -38,6 +38,8 @@ fn what_is_ambiguous_is_asked_for_by_name() {
         ("id,t,x,y,z\n1,0,0,0,1\n2,1,5,0,1\n", "--id-column none"),
         ("t,gps1_lat,gps2_lat,lon,alt\n0,1,1,1,1\n", "--lat-column"),
         ("t,lat,lon,gauge\n0,1,1,1\n", "--alt-column"),
+        ("t,x,y,z\n0,0,0,0.1\n1,0,0,-2\n2,0,0,0.2\n", "--log-axes"),
+        ("t,gps_id,x,y,z\n0,1,0,0,1\n0,2,0,0,1\n1,1,0,0,1\n", "sensors or vehicles"),
         ("when,lat,lon,alt\n0,1,1,1\n", "--time-column"),
     ];
     for (text, option) in cases {
@@ -85,6 +87,28 @@ fn a_log_is_known_by_its_header() {
 fn ids_that_look_alike_are_pointed_out() {
     let loaded = open_with(&[("a.csv", b"t,drone,x,y,z\n0,Alpha,0,0,1\n1,ALPHA,0,0,1\n")], &LogOptions::default());
     assert_says(&loaded.unwrap().warnings.join("\n"), &["\"Alpha\" and \"ALPHA\" as two vehicles"]);
+}
+
+#[test]
+fn a_sensors_id_is_no_vehicle() {
+    let read = |rows: &str| {
+        let text = format!("t,device_id,x,y,z\n{rows}");
+        open_with(&[("a.csv", text.as_bytes())], &LogOptions::default()).unwrap()
+    };
+    let one = read("0,73,0,0,1\n1,0,1,0,1\n2,0,2,0,1\n");
+    assert_eq!((names(&one.value), one.value.duration_s()), (vec!["a"], 2.0));
+    let trackers = read("0,73,0,0,1\n0,74,5,0,1\n1,73,0,0,1\n");
+    assert_eq!(names(&trackers.value), ["73", "74"]);
+    assert_says(&trackers.warnings.join("\n"), &["apart by \"device_id\""]);
+}
+
+#[test]
+fn the_lowest_position_is_not_taken_for_the_ground() {
+    let hover = open("a.csv", "t,lat,lon,alt\n0,47,8,700\n1,47,8,709\n");
+    assert!(hover.ground_is_unknown && hover.limits.min_nav_altitude_m.is_none());
+    // Nor is a start at 0 taken for a site at sea level.
+    let from_zero = open("a.csv", "t,lat,lon,alt\n0,47,8,0.2\n1,47,8,9\n");
+    assert_eq!((from_zero.ground_is_unknown, from_zero.location.unwrap().height), (false, Height::AboveGround(0.0)));
 }
 
 #[test]

@@ -97,6 +97,26 @@ fn an_orientation_is_earth_centred_with_x_forward() {
 }
 
 #[test]
+fn what_is_left_out_although_it_may_have_flown_is_a_doubt() {
+    let flying = json!({"id": "a", "position": eastwards(&[(0.0, 0.0), (9.0, 9.0)], json!({}))});
+    let with = |other: Value| show(json!([flying, other]));
+    assert_doubts(&with(json!({"id": "b", "position": {"cartesian": [X, 5, 0]}})), &["\"b\"", "hovers"]);
+    assert_doubts(&with(json!({"id": "a", "model": {"heightReference": "RELATIVE_TO_GROUND"}})), &["above the ground"]);
+    assert_doubts(&with(json!({"id": "b", "position": eastwards(&[(-4.0, 0.0), (9.0, 9.0)], json!({}))})), &["4.0 s"]);
+    let unavailable = json!({"id": "a", "availability": "2024-05-01T10:01:00Z/2024-05-01T10:01:09Z"});
+    assert_doubts(&with(unavailable), &["\"a\" has no position"]);
+    let other = json!({"id": "b", "position": flying["position"]});
+    assert_doubts(&show(json!([flying, other, {"id": "b", "delete": true}])), &["deleted"]);
+    for harmless in [
+        json!({"label": {"text": "Stage"}, "position": {"cartesian": [X, 5, 0]}}),
+        json!({"id": "pad", "position": {"cartesian": [X, 0, 0]}}),
+        json!({"id": "gate", "position": {"cartesian": [X - 30.0, 5, 0]}}),
+    ] {
+        assert_eq!(with(harmless).doubts, []);
+    }
+}
+
+#[test]
 fn bad_documents_are_refused_with_the_cause() {
     let one = |position: Value| text(json!([{"id": "a", "position": position}]));
     let moving = eastwards(&[(0.0, 0.0), (9.0, 9.0)], json!({}));

@@ -1,7 +1,9 @@
 //! Tests of logs and live fleets.
 
+mod clocks;
 mod csv;
 mod czml;
+mod doubts;
 mod live;
 mod real_files;
 mod tlog;
@@ -52,6 +54,19 @@ fn above_sea(lat_deg: f64, lon_deg: f64, alt_m: f64) -> DVec3 {
 
 fn names(show: &Show) -> Vec<&str> {
     show.tracks.iter().map(|track| track.name.as_deref().unwrap()).collect()
+}
+
+/// The first vehicle's top speed across and up.
+fn fastest(show: &Show) -> [f64; 2] {
+    let velocities = show.tracks[0].path.segments().map(|segment| segment.derivative().points()[0]);
+    velocities.fold([0.0; 2], |[across, up], velocity| [velocity.truncate().length().max(across), velocity.z.max(up)])
+}
+
+/// That the show has one doubt, with these words.
+#[track_caller]
+fn assert_doubts(show: &Show, parts: &[&str]) {
+    let [doubt] = &show.doubts[..] else { panic!("{:?} are not one doubt with {parts:?}", show.doubts) };
+    assert_says(&format!("{} {}", doubt.cause, doubt.remedy), parts);
 }
 
 #[track_caller]

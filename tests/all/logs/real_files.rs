@@ -12,7 +12,50 @@ fn expected(name: &str) -> Value {
 
 fn load(name: &str) -> (Show, Value) {
     let entries = source::entries(&[crate::data(&format!("shows/{name}"))]).unwrap();
-    (log::open(&entries, &LogOptions::default(), &Progress::default()).unwrap().value, expected(name))
+    (without_doubts(&entries), expected(name))
+}
+
+fn without_doubts(entries: &[Entry]) -> Show {
+    let show = log::open(entries, &LogOptions::default(), &Progress::default()).unwrap().value;
+    assert_eq!(show.doubts, []);
+    show
+}
+
+fn logged(name: &str) -> Show {
+    without_doubts(&source::entries(&[crate::data(name)]).unwrap())
+}
+
+#[test]
+#[ignore = "needs GEOSWARM_DATA"]
+fn speeds_are_by_the_vehicles_own_clock() {
+    for (name, across, up) in [
+        ("real/mavlogdump-global.csv", Some(27.75), 11.07),
+        ("real/mavlogdump-local.csv", None, 11.07),
+        ("faults/logs/receive-time.csv", Some(5.0), 0.0),
+        ("faults/logs/bunched.tlog", Some(8.0), 0.0),
+    ] {
+        let [fastest_across, fastest_up] = fastest(&logged(name));
+        assert!(across.is_none_or(|across| (fastest_across - across).abs() < 0.02), "{name}: {fastest_across}");
+        assert!((fastest_up - up).abs() < 0.01, "{name}: {fastest_up}");
+    }
+    assert_near(ecef(&logged("real/mavlogdump-global.csv"), 0, 0.0), above_sea(-35.3629904, 149.1649392, 587.85), 1e-3);
+}
+
+#[test]
+#[ignore = "needs GEOSWARM_DATA"]
+fn vehicles_are_counted_and_placed_as_they_flew() {
+    let px4 = logged("real/px4-local-position.csv");
+    let top_m = px4.tracks[0].path.hull().map(|point| point.z).fold(0.0, f64::max);
+    assert_eq!((px4.duration_s(), (top_m * 1e3).round()), (31.104, 2159.0));
+    assert_eq!(
+        logged("real/px4-gps-new.csv").tracks.iter().map(|track| track.path.hull().count()).collect::<Vec<_>>(),
+        [583]
+    );
+    assert_eq!(names(&logged("faults/logs/wide_id.tlog")), ["7", "80", "1000"]);
+    let dated = logged("faults/logs/dated");
+    assert!((ecef(&dated, 0, 30.0).distance(ecef(&dated, 1, 30.0)) - 1.0).abs() < 1e-3);
+    assert_eq!(logged("more/shows/real-flight-v1.tlog").tracks.len(), 1);
+    assert_eq!(logged("more/shows/traffic-models-141.czml").tracks.len(), 141);
 }
 
 fn list(json: &Value) -> &[Value] {
@@ -84,23 +127,26 @@ fn czml_satellites_are_refused_but_their_curves_match_cesium() {
 #[test]
 #[ignore = "needs GEOSWARM_DATA"]
 fn telemetry_logs() {
-    for name in ["flight-v1.tlog", "copter-sitl-v2.tlog"] {
+    // The top speeds are by `time_boot_ms`, from a script.
+    for (name, top_speed) in [("flight-v1.tlog", 13.21), ("copter-sitl-v2.tlog", 0.044)] {
         let (show, expected) = load(name);
         assert_eq!(names(&show), ["1"]);
         let fixes = number(&expected["position_frames_with_valid_checksum"]) - number(&expected["positions_at_0_0"]);
         assert_eq!(show.tracks[0].path.hull().count() as f64, fixes);
         let top_m = show.tracks[0].path.hull().map(|point| point.z).fold(0.0, f64::max);
         assert!((top_m - number(&expected["max_relative_alt_m"])).abs() < 0.5, "{top_m}");
-        for speed in show.tracks[0].path.segments().map(|segment| segment.derivative().points()[0]) {
-            let reported = number(&expected["max_reported_speed_xy"]);
-            assert!(speed.truncate().length() < 1.3 * reported && speed.z.abs() < 5.0, "{name}: {speed}");
-        }
+        let [across, up] = fastest(&show);
+        assert!((across / top_speed - 1.0).abs() < 0.03 && up < 10.0, "{name}: {across}, {up}");
         for sample in list(&expected["samples"]).iter().filter(|sample| sample["lat"] != 0.0) {
             let [unix_s, lat, lon, alt, heading] =
                 ["unix_s", "lat", "lon", "alt_msl", "hdg_deg"].map(|key| number(&sample[key]));
             // The expected times are rounded to milliseconds.
             let time_s = (unix_s - show.start.unwrap().as_duration().as_secs_f64()).clamp(0.0, show.duration_s());
-            assert_near(ecef(&show, 0, time_s), above_sea(lat, lon, alt), 0.02);
+            // They are those of arrival, and this link held a position for up to a second.
+            let off_m = |time_s: &f64| ecef(&show, 0, *time_s).distance(above_sea(lat, lon, alt));
+            let sent_s =
+                (0..1000).map(|ms| (time_s - f64::from(ms) / 1e3).max(0.0)).find(|sent_s| off_m(sent_s) < 0.02);
+            let time_s = sent_s.unwrap_or_else(|| panic!("{name} at {time_s} s"));
             let forward = (drone(&show, 0, time_s).rotation * Vec3::Y).truncate();
             let (east, north) = (heading as f32).to_radians().sin_cos();
             assert!(forward.angle_to(glam::vec2(east, north)).abs() < 0.2, "{name} at {time_s} s");

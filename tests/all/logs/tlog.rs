@@ -85,39 +85,57 @@ fn damage_between_records_loses_none_of_them() {
     }
 }
 
-/// The path of one vehicle from (arrival, its clock, altitude, height above home), all in thousandths.
-fn path_of(reports: impl Iterator<Item = (u64, u32, i32, i32)>) -> geoswarm::show::Path {
+/// The flight of one vehicle from (arrival, its clock, altitude, height above home), all in thousandths.
+fn flight_of(reports: impl Iterator<Item = (u64, u32, i32, i32)>) -> Show {
     let record = |(arrival_ms, time_boot_ms, alt, relative_alt): (u64, _, _, _)| {
         let data = GLOBAL_POSITION_INT_DATA { time_boot_ms, lat: 1, lon: 1, alt, relative_alt, ..Default::default() };
         let frame = frame(MavlinkVersion::V2, (1, 1), MavMessage::GLOBAL_POSITION_INT(data));
         [&(1_700_000_000_000_000 + arrival_ms * 1000).to_be_bytes()[..], &frame].concat()
     };
-    open("a.tlog", reports.flat_map(record).collect::<Vec<_>>()).tracks.remove(0).path
-}
-
-fn fastest(path: &geoswarm::show::Path) -> f64 {
-    path.segments().map(|segment| segment.derivative().points()[0].length()).fold(0.0, f64::max)
+    open("a.tlog", reports.flat_map(record).collect::<Vec<_>>())
 }
 
 #[test]
 fn a_link_that_delivers_in_bunches_makes_no_leaps() {
     // A climb at 1 m/s, sent at 10 Hz and delivered once a second, with a reboot half way.
     let arrival_ms = |step: u32| u64::from(step.next_multiple_of(10) * 100);
-    let path = path_of((0..=200).map(|step| (arrival_ms(step), step % 101 * 100, 9000 + step as i32 * 100, 0)));
-    assert_eq!((path.hull().count(), path.end_s()), (201, 20.0));
-    assert!(fastest(&path) < 1.6, "{}", fastest(&path));
+    let show = flight_of((0..=200).map(|step| (arrival_ms(step), step % 101 * 100, 9000 + step as i32 * 100, 0)));
+    assert_eq!((show.tracks[0].path.hull().count(), show.duration_s()), (201, 20.0));
+    assert!((fastest(&show)[1] - 1.0).abs() < 2e-3 && show.doubts.is_empty(), "{:?}", fastest(&show));
 }
 
 #[test]
 fn a_simulator_that_runs_fast_keeps_the_times_of_arrival() {
-    let path = path_of((0..50).map(|step| (u64::from(step) * 100, step * 1000, 9000 + step as i32 * 100, 0)));
-    assert_eq!(path.end_s(), 4.9);
+    let show = flight_of((0..50).map(|step| (u64::from(step) * 100, step * 1000, 9000 + step as i32 * 100, 0)));
+    assert_eq!(show.duration_s(), 4.9);
+    assert_doubts(&show, &["0.10 s", "simulator"]);
 }
 
 #[test]
 fn positions_from_before_home_is_set_are_not_at_sea_level() {
-    let path = path_of([(0, 0, 1500, 1500), (1000, 1000, 1700, 1700), (2000, 2000, 590_000, 0)].into_iter());
-    assert!((fastest(&path) - 0.2).abs() < 1e-3, "{}", fastest(&path));
+    let show = flight_of([(0, 0, 1500, 1500), (1000, 1000, 1700, 1700), (2000, 2000, 590_000, 0)].into_iter());
+    assert!((fastest(&show)[1] - 0.2).abs() < 1e-3, "{:?}", fastest(&show));
+}
+
+#[test]
+fn system_ids_have_up_to_32_bits() {
+    let record = |system_id| {
+        let mut bytes = 1_700_000_000_000_000u64.to_be_bytes().to_vec();
+        let header = MavHeader { system_id, component_id: 1, ..MavHeader::default() };
+        mavlink::write_versioned_msg(&mut bytes, MavlinkVersion::V2, header, &position(47, 1)).unwrap();
+        bytes
+    };
+    assert_eq!(names(&open("a.tlog", [1, 257, 0x0A00_0001].map(record).concat())), ["1", "257", "167772161"]);
+}
+
+#[test]
+fn a_vehicle_that_may_be_missing_is_a_doubt() {
+    let mut records = records(MavlinkVersion::V2);
+    assert_eq!(open("a.tlog", records.concat()).doubts, []);
+    assert_doubts(&open("a.tlog", [records.concat(), vec![7; 2000]].concat()), &["2000 bytes"]);
+    let beat = frame(MavlinkVersion::V2, (3, 1), heartbeat(MavType::MAV_TYPE_QUADROTOR));
+    records.push([&records[9][..8], &beat].concat());
+    assert_doubts(&open("a.tlog", records.concat()), &["Vehicle 3", "no position"]);
 }
 
 #[test]

@@ -1,0 +1,57 @@
+//! Which files of a folder or archive are logs.
+
+use std::collections::HashSet;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::doubts::doubt;
+use super::{LogOptions, is_position_log};
+use crate::formats::source::{self, Entry};
+use crate::formats::table::Table;
+use crate::show::Doubt;
+
+fn is_named(entry: &Entry, extensions: &str) -> bool {
+    extensions.split(' ').any(|extension| entry.has_extension(extension))
+}
+
+pub(super) fn is_named_as_log(entry: &Entry) -> bool {
+    is_named(entry, "csv tsv tlog czml")
+}
+
+/// Whether it is a log that can be read, by its name or else by how it starts.
+pub(super) fn is_log(entry: &Entry) -> bool {
+    let starts_as_log = |stream: &mut (dyn Read + Send)| {
+        if !entry.has_extension("json") {
+            return Ok(is_position_log(Table::new(stream)?.dialect().header(), &LogOptions::default()));
+        }
+        let mut start = Vec::new();
+        source::decoded(stream).take(4096).read_to_end(&mut start)?;
+        Ok(start.trim_ascii_start().starts_with(b"[") && memchr::memmem::find(&start, b"\"document\"").is_some())
+    };
+    is_named_as_log(entry) || (is_named(entry, "txt json log dat") && entry.stream(starts_as_log).unwrap_or(false))
+}
+
+/// For files that may be another vehicle's log. One that shares its name with a log is that log in another form.
+pub(super) fn doubt_of_skipped(skipped: &[&Entry], logs: &[&Entry]) -> Option<Doubt> {
+    let stems: HashSet<_> = logs.iter().map(|entry| entry.stem()).collect();
+    let mut unread = skipped.iter().filter(|entry| {
+        // DJI's flight records are called .txt, but are not text.
+        let is_binary = || entry.stream(|stream| Table::new(stream).map(drop)).is_err();
+        let is_log = is_named(entry, "ulg ulog bin rlog dat gpx igc nmea bag db3 mcap xlsx xls parquet zip gz skyc");
+        (is_log || (entry.has_extension("txt") && is_binary())) && !stems.contains(entry.stem())
+    });
+    let cause = format!("{:?} may be a vehicle's log, but is not read.", unread.next()?.name());
+    Some(doubt(cause, "Convert it to CSV, or name only the files that count."))
+}
+
+/// For logs in the subfolders of `paths`, which are not opened.
+pub(in crate::formats) fn doubt_of_subfolders(paths: &[PathBuf]) -> Option<Doubt> {
+    let children = paths.iter().filter_map(|path| path.read_dir().ok()).flatten().flatten().map(|child| child.path());
+    let has_logs = |folder: &Path| source::entries(&[folder.into()]).is_ok_and(|all| all.iter().any(is_named_as_log));
+    let is_shown = |folder: &Path| folder.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
+    let folder = children
+        .filter(|child| child.is_dir() && is_shown(child) && !paths.contains(child) && has_logs(child))
+        .min()?;
+    let cause = format!("The logs in the subfolder {:?} are not read.", folder.file_name()?);
+    Some(doubt(cause, "Name it too, or name only the files that count."))
+}
