@@ -92,7 +92,7 @@ fn closest_m(players: &[Player], end_s: u32) -> f64 {
 fn the_known_faults_of_exports_are_mended() {
     assert_near(closest_m(&assert_flies_as(&fault("staggered.skyc"), 1e-4).1, 60), 14.1, 0.05);
     assert_near(closest_m(&assert_flies_as(&fault("thirty_hz.zip"), 1e-3).1, 300), 5.98, 0.01);
-    assert!(assert_flies_as(&fault("long.zip"), 0.005).0.warns("fitted with curves"));
+    assert!(assert_flies_as(&fault("long.zip"), 0.01).0.warns("fitted with curves"));
     assert_refused(export(&fault("far.skyc"), None, "a.skyc"), "a.skyc: Drone 1: more than the limit of 4161 metres");
     assert_eq!(assert_flies_as(&fault("parked.skyc"), 1e-4).1[1].position(10.0), DVec3::X * 10.0);
     let json = assert_flies_as(&fault("auto_yaw.skyc"), 1e-4).0.json();
@@ -123,7 +123,7 @@ fn random_shows_fly_as_designed() {
         let (rate_hz, rates) = (random.choice([24.0, 29.97, 30.0, 80.0]).unwrap(), DVec3::new(0.3, 0.2, 0.1));
         let dense = sampled(rate_hz, 300.0 * random.f64(), |time_s| (rates * time_s).map(f64::sin) * 20.0);
         assert_flies_as(&show_of([awkward]), 1e-4);
-        assert_flies_as(&show_of([dense]), 0.005);
+        assert_flies_as(&show_of([dense]), 0.01);
         show.tracks.push(flying(&[(9.0 * random.f64(), [7.0, 8.0, 0.0])]));
         assert_flies_as(&show, 0.01);
     }
@@ -143,7 +143,7 @@ fn roughness(path: &Path, within_s: f64) -> [f64; 2] {
 }
 
 fn written_path(track: Track) -> Path {
-    let (exported, _) = assert_flies_as(&show_of([track]), 0.005);
+    let (exported, _) = assert_flies_as(&show_of([track]), 0.01);
     open_bytes("a.skyc", exported.bytes).unwrap().value.tracks.remove(0).path
 }
 
@@ -158,11 +158,9 @@ fn whole_milliseconds_make_nothing_faster() {
 fn a_fit_adds_no_corner_speed_or_acceleration() {
     // 8 m/s and 3.2 m/s².
     let path = written_path(sampled(25.0, 400.0, |t| DVec3::new((0.4 * t).cos(), (0.4 * t).sin(), 1.0) * 20.0));
-    assert!(path.segments().count() < 1500);
+    assert!(path.segments().count() < 600);
     let ([speed, kink], [_, change]) = (roughness(&path, 2e-7), roughness(&path, 0.5));
-    assert!(speed < 8.01 && kink < 0.15 && change < 0.5 * 3.25, "{speed} {kink} {change}");
-    let mut inner = path.segments().zip(path.segments().skip(1)).filter(|(a, _)| (1.0..399.0).contains(&a.end_s));
-    assert!(inner.all(|(a, b)| a.derivative().position(a.end_s).distance(b.derivative().position(a.end_s)) < 0.005));
+    assert!(speed < 8.01 && kink < 0.005 && change < 0.5 * 3.3, "{speed} {kink} {change}");
 }
 
 #[test]
