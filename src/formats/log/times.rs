@@ -18,8 +18,8 @@ pub(super) struct Times<'a> {
     /// Dates beside elapsed time, or the vehicle's own clock beside dates.
     pub second: Option<TimeColumn<'a>>,
     second_is_own: bool,
-    /// Whether a column looks like dates, but is not read.
-    has_unread_dates: bool,
+    /// The name of a column that looks like dates, for when none is read.
+    unread_dates: Option<String>,
 }
 
 /// How the times were understood.
@@ -35,7 +35,7 @@ impl<'a> Times<'a> {
             main: TimeColumn::new(&columns.time, &columns.date, format),
             second: None,
             second_is_own: false,
-            has_unread_dates: false,
+            unread_dates: None,
         }
     }
 
@@ -65,7 +65,11 @@ impl<'a> Times<'a> {
         let own = others().filter(|column| column.may_be_elapsed()).map(|column| learnt(column, None));
         let mut own = own.filter(|times| times.spelling == Some(Spelling::Number) && !is_date(times));
         let is_count = self.main.spelling == Some(Spelling::Number);
-        self.has_unread_dates = dates.any(|times| times.spelling.is_some_and(|spelling| spelling != Spelling::Number));
+        let unread = dates.find(|times| match times.spelling {
+            Some(Spelling::Number) => times.column.has("date datetime utc"),
+            spelling => spelling.is_some(),
+        });
+        self.unread_dates = unread.map(|times| times.column.name);
         let own = own.next().filter(|_| !is_count || is_date(&self.main));
         (self.second_is_own, self.second) = (own.is_some(), own.or(date.filter(|_| is_count)));
     }
@@ -84,8 +88,10 @@ impl<'a> Times<'a> {
                 }
             });
         let (Some(second), Some(factor)) = (&self.second, factor) else {
-            if main_is_own && (self.main.column.counts_from_boot() || self.has_unread_dates) {
+            if main_is_own && (self.main.column.counts_from_boot() || self.unread_dates.is_some()) {
                 timing.clock = Clock::EachVehicle;
+                let unread = |name| format!("{name:?} is not read as dates; give their pattern with --time-format");
+                timing.assumed.extend(self.unread_dates.as_ref().map(unread));
             }
             vehicles.iter_mut().for_each(|vehicle| vehicle.second_times = Series::default());
             return Ok(timing);

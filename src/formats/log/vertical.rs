@@ -58,7 +58,8 @@ fn lies_under_its_start(vehicles: &[Vehicle]) -> bool {
         let start_m = heights_m.next().unwrap_or_default();
         heights_m.map(|z_m| (start_m.min(0.0) - z_m, z_m - start_m)).fold((0.0, 0.0), greater)
     };
-    let (depth_m, rise_m) = vehicles.par_iter().map(depth_and_rise_m).reduce(|| (0.0, 0.0), greater);
+    let (depth_m, rise_m) =
+        vehicles.iter().step_by(vehicles.len() / 1000 + 1).map(depth_and_rise_m).fold((0.0, 0.0), greater);
     depth_m > MIN_DEPTH_M && rise_m < depth_m / 4.0
 }
 

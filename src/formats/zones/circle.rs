@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use geo::{Destination, Geodesic, Point};
 use glam::DVec2;
+use serde_json::Value;
 
 use super::found::{Found, on_earth};
 use super::keys::{Key, Member, amount, quoted};
@@ -45,15 +46,24 @@ pub(super) fn ring(centre: DVec2, radius_m: f64) -> Result<Vec<DVec2>, FormatErr
     Ok((0..corners as u32).map(corner).map(|corner| DVec2::new(corner.x(), corner.y())).collect())
 }
 
+/// The unit that is given for all of a zone's lengths.
+pub(super) fn shared_unit_m(members: &[Member]) -> Option<f64> {
+    members.iter().filter(|(key, _)| Key::of(key) == Some(Key::Unit(None))).find_map(|(_, value)| unit_in(value))
+}
+
+fn unit_in(value: &Value) -> Option<f64> {
+    unit_m(&value.as_str()?.trim().to_lowercase())
+}
+
 impl Radius {
-    pub fn of(members: &[Member]) -> Result<Option<Self>, FormatError> {
-        let (mut radii, mut own_unit_m, mut shared_unit_m) = (Vec::new(), None, None);
+    /// `shared_unit_m` is the unit that is given for the whole zone.
+    pub fn of(members: &[Member], shared_unit_m: Option<f64>) -> Result<Option<Self>, FormatError> {
+        let (mut radii, mut own_unit_m) = (Vec::new(), None);
         for &member @ (key, value) in members {
             let unread = || FormatError::invalid(format_args!("{} is not read as a radius", quoted(member)));
-            let as_unit_m = || value.as_str().and_then(|word| unit_m(&word.trim().to_lowercase()));
             let name = words_of(key).concat();
             match name.strip_prefix("radius") {
-                Some(rest) if is_among(rest, "unit units uom") => own_unit_m = Some(as_unit_m().ok_or_else(unread)?),
+                Some(rest) if is_among(rest, "unit units uom") => own_unit_m = Some(unit_in(value).ok_or_else(unread)?),
                 Some(rest) if matches!(rest, "" | "val") || unit_m(rest).is_some() => {
                     let (amount, in_value_m) = amount(value).ok_or_else(unread)?;
                     radii.push((amount, in_value_m.or(unit_m(rest))));
@@ -63,7 +73,6 @@ impl Radius {
                 {
                     return Err(unread());
                 }
-                _ if Key::of(key) == Some(Key::Unit(None)) => shared_unit_m = as_unit_m(),
                 _ => {}
             }
         }

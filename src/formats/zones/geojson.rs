@@ -1,14 +1,16 @@
 //! GeoJSON, and the lists of zones that borrow its geometries: ED-269, ED-318 and OpenAIP.
 
+use std::cell::OnceCell;
+
 use glam::DVec2;
 use serde_json::Value;
 
-use super::circle;
+use super::circle::{self, Radius};
 use super::found::Found;
 use super::heights::Heights;
-use super::keys::{Member, members_of};
+use super::keys::{Member, members_of, number_in};
 use crate::formats::FormatError;
-use crate::formats::words::words_of;
+use crate::formats::words::{is_among, words_of};
 use crate::safety::Zone;
 
 pub(super) fn read(document: &Value, found: &mut Found) -> Result<(), FormatError> {
@@ -46,15 +48,32 @@ fn refuse_other_crs(document: &Value) -> Result<(), FormatError> {
 struct Feature<'a> {
     name: &'a str,
     members: &'a [Member<'a>],
+    /// The unit of its heights.
+    unit_m: Option<f64>,
+    /// Read once for all its points, and only if it has any.
+    radius: OnceCell<Option<Radius>>,
+}
+
+impl<'a> Feature<'a> {
+    fn new(name: &'a str, members: &'a [Member<'a>]) -> Self {
+        Self { name, members, unit_m: circle::shared_unit_m(members), radius: OnceCell::new() }
+    }
+
+    fn radius(&self) -> Result<Option<Radius>, FormatError> {
+        match self.radius.get() {
+            Some(&radius) => Ok(radius),
+            None => Radius::of(self.members, self.unit_m).map(|radius| *self.radius.get_or_init(|| radius)),
+        }
+    }
 }
 
 fn add_feature(feature: &Value, found: &mut Found) -> Result<(), FormatError> {
     let is_geometry = feature["type"] != "Feature" && feature.get("geometry").is_none();
     let geometry = if is_geometry { feature } else { &feature["geometry"] };
     // ED-269 and OpenAIP's own lists have no "properties", and keep them beside the geometry.
-    let mut members = [members_of(&feature["properties"]), members_of(feature)].concat();
-    members
-        .retain(|(key, _)| !["properties", "geometry", "geometries", "coordinates", "layer", "extent"].contains(key));
+    let parts = if is_geometry { "geometries coordinates layer extent" } else { "properties geometry" };
+    let mut members = members_of(&feature["properties"]);
+    members.extend(members_of(feature).into_iter().filter(|(key, _)| !is_among(key, parts)));
     let keys: Vec<_> = members.iter().map(|(key, _)| words_of(key).concat()).collect();
     let name = ["name", "nametxt", "title", "facility", "apt1name", "identifier"].iter().find_map(|wanted| {
         let name = members[keys.iter().position(|key| key == wanted)?].1;
@@ -63,12 +82,7 @@ fn add_feature(feature: &Value, found: &mut Found) -> Result<(), FormatError> {
     if geometry.is_null() && members_of(&feature["properties"]).is_empty() && name.is_none() {
         return Ok(());
     }
-    add_geometry(
-        geometry,
-        &Heights::of(&members),
-        &Feature { name: name.unwrap_or_default(), members: &members },
-        found,
-    )
+    add_geometry(geometry, &Heights::of(&members), &Feature::new(name.unwrap_or_default(), &members), found)
 }
 
 fn add_geometry(geometry: &Value, outer: &Heights, feature: &Feature, found: &mut Found) -> Result<(), FormatError> {
@@ -77,7 +91,7 @@ fn add_geometry(geometry: &Value, outer: &Heights, feature: &Feature, found: &mu
     } else if let Some(projection) = geometry.get("horizontalProjection") {
         let members = members_of(geometry);
         let heights = Heights::of(&members).or(outer);
-        return add_geometry(projection, &heights, &Feature { members: &members, ..*feature }, found);
+        return add_geometry(projection, &heights, &Feature::new(feature.name, &members), found);
     }
     let mut heights = Heights::of(&members_of(&geometry["layer"])).or(outer);
     let coordinates = &geometry["coordinates"];
@@ -97,11 +111,11 @@ fn add_geometry(geometry: &Value, outer: &Heights, feature: &Feature, found: &mu
         kind @ ("Point" | "MultiPoint" | "Circle") => {
             let centre = geometry.get("center").unwrap_or(coordinates);
             let centres = if kind == "MultiPoint" { line(centre)? } else { vec![lon_lat(centre)?] };
-            let members = match geometry.get("extent") {
-                Some(extent) => members_of(extent),
-                None => [&members_of(geometry), feature.members].concat(),
+            let own = match geometry.get("extent") {
+                Some(extent) => Radius::of(&members_of(extent), None)?,
+                None => Radius::of(&members_of(geometry), feature.unit_m)?,
             };
-            let radius = circle::Radius::of(&members)?;
+            let radius = if own.is_some() { own } else { feature.radius()? };
             if radius.is_none() && (kind == "Circle" || geometry.get("extent").is_some()) {
                 return Err(FormatError::invalid("a circle needs a radius"));
             }
@@ -125,12 +139,12 @@ fn line(positions: &Value) -> Result<Vec<DVec2>, FormatError> {
 }
 
 fn lon_lat(position: &Value) -> Result<DVec2, FormatError> {
-    let pair = position[0].as_f64().zip(position[1].as_f64());
+    let pair = number_in(&position[0]).zip(number_in(&position[1]));
     pair.map(DVec2::from).ok_or_else(|| FormatError::invalid("a position needs a longitude and a latitude"))
 }
 
 /// The first height among nested positions that is not 0.
 fn third_number(coordinates: &Value) -> Option<f64> {
-    let own = coordinates[2].as_f64().filter(|height_m| *height_m != 0.0);
+    let own = number_in(&coordinates[2]).filter(|height_m| *height_m != 0.0);
     own.or_else(|| coordinates.as_array()?.iter().find_map(third_number))
 }

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use serde_json::Value;
 
-use super::keys::{Key, Member, Side, hinted_side, members_of, mentions_height, quoted};
+use super::keys::{Key, Member, Side, hinted_side, members_of, mentions_height, number_in, quoted};
 use crate::formats::words::{FOOT_M, is_among, length, unit_m};
 use crate::geodesy::Height;
 use crate::safety::Zone;
@@ -206,7 +206,7 @@ impl Stated {
 
     /// OpenAIP's `{"value": 500, "unit": "FT", "referenceDatum": "GND"}`, also with its numeric codes.
     fn of_object(object: &Value) -> Option<Self> {
-        let mut stated = Self { amount: object["value"].as_f64()?, ..Self::default() };
+        let mut stated = Self { amount: number_in(&object["value"])?, ..Self::default() };
         for (key, value) in members_of(object).into_iter().filter(|(key, _)| *key != "value") {
             match (Key::of(key)?, value.as_u64()) {
                 (Key::Unit(None), Some(0)) => stated.unit_m = Some(1.0),

@@ -19,7 +19,7 @@ const REFERENCE_KEYS: &str = "reference ref datum code";
 const UNITS: &str = "m metres meters ft feet";
 const REFERENCES: &str = "agl amsl msl asl wgs84";
 /// Other words for heights, some in the languages of national files.
-const HINTS: &str = "level levels elev ele hgt fl zmin zmax ceil plafond plancher hauteur altura hoogte höhe hoehe \
+const HINTS: &str = "level elev ele hgt fl zmin zmax ceil plafond plancher hauteur altura hoogte höhe hoehe \
                      obergrenze untergrenze";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,13 +83,15 @@ fn known_words(mut name: &str) -> Option<Vec<&'static str>> {
 
 /// The side that a key seems to be about, if it looks like a height at all.
 pub(super) fn hinted_side(key: &str) -> Option<Side> {
-    let words = words_of(key);
+    let words = words_of(&key.replace(|c: char| c.is_ascii_digit(), " "));
     let name = words.concat();
     let has = |among: &str| words.iter().any(|word| is_among(word, among));
     let is_hinted = [UPPER, LOWER, HEIGHT, HINTS, "top bottom agl amsl msl"].into_iter().any(has)
-        || ["altitud", "height", "ceiling", "elevation", "maxalt", "minalt"].iter().any(|part| name.contains(part))
+        || ["altitud", "height", "ceiling", "elevation", "level", "maxalt", "minalt"]
+            .iter()
+            .any(|part| name.contains(part))
         || ["upper", "lower"].iter().any(|part| name.starts_with(part))
-        || is_among(&name, "max min limit limits z");
+        || is_among(&name, "max min limit limits z altm altft");
     let is_lower = has(LOWER) || has(LEAST) || has("base zmin plancher untergrenze");
     is_hinted.then_some(if is_lower { Side::Lower } else { Side::Upper })
 }
@@ -118,6 +120,11 @@ pub(super) fn mentions_height(text: &str) -> bool {
 pub(super) fn members_of(object: &Value) -> Vec<Member<'_>> {
     let members = object.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value));
     members.filter(|(_, value)| !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty())).collect()
+}
+
+/// A number, also in quotes.
+pub(super) fn number_in(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok().filter(|number: &f64| number.is_finite()))
 }
 
 /// A number, and the metres in its unit if it is text that names one.

@@ -85,7 +85,7 @@ fn add_placemark(placemark: Node, found: &mut Found) -> Result<(), FormatError> 
         found.labels += points.len();
         return solid::add(&name, &shapes, &heights, found);
     }
-    let radius = Radius::of(&members)?;
+    let radius = Radius::of(&members, circle::shared_unit_m(&members))?;
     let zone = found.zone(&name, &heights);
     points.into_iter().try_for_each(|centre| circle::add(centre.truncate(), radius, &zone, found))
 }

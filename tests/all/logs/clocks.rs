@@ -36,6 +36,15 @@ fn dates_beside_elapsed_time_align_the_vehicles() {
 }
 
 #[test]
+fn dates_that_are_not_clear_are_named_and_take_a_pattern() {
+    let text = dated(20_000, 500, "time_ms,datetime").replace("2026-06-01", "01/06/2026");
+    let read = |options| open_with(&[("a.csv", text.as_bytes())], &options).unwrap();
+    assert_says(&read(LogOptions::default()).warnings.join("\n"), &["\"datetime\" is not read", "--time-format"]);
+    let show = read(LogOptions { time_format: Some("%d/%m/%Y %H:%M:%S".into()), ..LogOptions::default() }).value;
+    assert_eq!((show.start.unwrap().to_string().as_str(), show.duration_s()), ("2026-06-01T10:00:20Z", 29.5));
+}
+
+#[test]
 fn rows_from_before_the_first_date_go_by_the_rest() {
     let rows = "5000000,0,0,0,1\n6000000,0,1,0,1\n7000000,1700000002000000,2,0,1\n";
     let show = open_all(&[("a.csv", &format!("time_us,time_utc_usec,x,y,z\n{rows}"))]);

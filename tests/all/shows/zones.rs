@@ -58,6 +58,7 @@ fn kml_and_geojson_give_the_same_zone() {
     let ceiling = Some(Height::AboveSeaLevel(900.0));
     let expected = Zone { name: "A & B".into(), rings, ceiling, file: "fence".into(), ..Zone::default() };
     assert_eq!(with(r#""upper_limit": "900", "upperReference": "amsl""#), expected);
+    assert_eq!(geojson(r#""a": 1"#, r#"["11.5", "47"]"#).unwrap()[0].rings, expected.rings);
     let drawn = Zone { drawn_top: ceiling, ..expected };
     assert_eq!(read(KML).unwrap(), std::slice::from_ref(&drawn));
 
@@ -108,6 +109,8 @@ fn a_height_that_is_not_certain_is_left_open_and_named() {
         (r#""base_alt": 7, "upper": 50"#, "open to 50.0 AGL", "base_alt"),
         (r#""altitude": 120"#, "open to open", "altitude"),
         (r#""rules": {"maxHeight": 30}"#, "open to open", "maxHeight"),
+        (r#""layer": {"upper": 30}"#, "open to open", "upper"),
+        (r#""ALT2": 30"#, "open to open", "ALT2"),
         (r#""note": "Stay below 50m""#, "open to open", "below 50m"),
         (r#""upper": "see NOTAM""#, "open to open", "see NOTAM"),
         (r#""upper": "1200 MSL""#, "open to open", "no unit"),
