@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     // The files and servers that a fuzzed scene names are never opened.
     if document.paths().is_empty() && document.fleet.count <= 30 && document.steps.len() <= 1 {
-        match (Storyboard { fleet: document.fleet, steps: document.steps }).plan(&no_point_files, &Default::default()) {
+        match (Storyboard { fleet: document.planned_fleet(), steps: document.steps }).plan(&no_point_files, &Default::default()) {
             Ok(show) => geoswarm_fuzz::use_show(&show),
             Err(error) => geoswarm_fuzz::assert_one_line(error),
         }

@@ -2,10 +2,12 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::{ArgMatches, Args};
 
+use super::check;
 use super::render::DEFAULT_SIZE_PX;
 use super::scene_args::{SceneArgs, group, warn_of_unused};
 use super::terminal::{self, warn, warned, with_progress};
@@ -16,7 +18,9 @@ const EXAMPLES: &str = "\
 Examples:
   geoswarm export --count 500 --image logo.svg --text-plane flat --origin 47.26,11.34 -o show.skyc
   geoswarm export show.skyc -o show.zip
-  geoswarm export --count 500 --text HELLO --light night -o scene.toml";
+  geoswarm export --count 500 --text HELLO --light night -o scene.toml
+
+A show that does not pass the check is not written, and the exit status is that of `check`.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -24,31 +28,60 @@ pub(super) struct ExportArgs {
     /// A .skyc, a .zip of CSV files, or a .toml scene file
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// Replace a scene file that holds another scene
+    /// Write a flight file although the show does not pass the check, or replace another scene's file
     #[arg(long)]
     force: bool,
+    /// Also write the safety report of the flight file, as one HTML page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     scene: SceneArgs,
 }
 
-pub(super) fn run(ExportArgs { output, force, scene: args }: ExportArgs, matches: &ArgMatches) -> Result<()> {
-    let warnings = if Role::is_scene_file(&output) {
-        write_scene(&args, matches, &output, force)?
-    } else {
-        let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
-        let name = output.display();
-        ensure!(extension == "skyc" || extension == "zip", "{name}: the name must end in .skyc, .zip or .toml");
-        let document = args.document(matches)?;
-        args.protect_inputs(&document, &output)?;
-        let content = args.load(document, matches)?;
-        if content.show().is_none() {
-            warn("there is no show or formation, so only a take-off and landing are written");
-        }
-        terminal::cancel_on_interrupt();
-        with_progress(|progress| content.export(&output, progress))?
-    };
+pub(super) fn run(args: ExportArgs, matches: &ArgMatches) -> Result<ExitCode> {
+    let ExportArgs { output, force, report, scene } = &args;
+    if !Role::is_scene_file(output) {
+        return write_flight_file(&args, matches);
+    }
+    ensure!(report.is_none(), "--report needs a flight file; for a scene file, use `geoswarm check`");
+    announce(output, &write_scene(scene, matches, output, *force)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn announce(output: &Path, warnings: &[String]) -> Result<()> {
     warnings.iter().for_each(warn);
     terminal::print(|out| writeln!(out, "wrote {}", output.display()))
+}
+
+fn write_flight_file(
+    ExportArgs { output, force, report, scene: args }: &ExportArgs,
+    matches: &ArgMatches,
+) -> Result<ExitCode> {
+    let (extension, name) = (output.extension().unwrap_or_default().to_ascii_lowercase(), output.display());
+    ensure!(extension == "skyc" || extension == "zip", "{name}: the name must end in .skyc, .zip or .toml");
+    let document = args.document(matches)?;
+    args.protect_inputs(&document, output)?;
+    report.iter().try_for_each(|page| check::protect_from_page(args, &document, page))?;
+    let content = args.load(document, matches)?;
+    if content.show().is_none() {
+        warn("there is no show or formation, so only a take-off and landing are written");
+    }
+    terminal::cancel_on_interrupt();
+    let export = with_progress(|progress| content.prepare_export(output, progress))?;
+    if !export.report().passed && !force {
+        export.report().objections().for_each(terminal::say);
+        let status = check::conclude(&content, export.report());
+        terminal::say(format_args!(
+            "error: {name} is not written, as the show does not pass; --force writes it anyway"
+        ));
+        return Ok(status);
+    }
+    announce(output, &with_progress(|progress| export.write(progress))?)?;
+    if let Some(page) = report {
+        check::write_page(&content.report_of(&export)?, Some(output), page)?;
+        announce(page, &[])?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Returns warnings.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::log_args::LogArgs;
 use super::terminal::{self, one_line, warned, with_progress};
-use crate::formats::{self, buildings};
+use crate::formats;
 use crate::model::Model;
 use crate::scene::{Content, Document, Role};
 
@@ -40,13 +40,9 @@ pub(super) fn run(InfoArgs { files, json, log }: InfoArgs) -> Result<()> {
         }
         Role::Model => of_model(path)?,
         Role::Points => vec![("kind", json!("formation")), ("points", json!(formats::open_formation(path)?.len()))],
-        Role::Fence | Role::KeepOut => {
+        Role::Zones | Role::Plan => {
             let names: Vec<_> = warned(formats::open_zones(path)?).into_iter().map(|zone| zone.name).collect();
             vec![("kind", json!("zones")), ("zones", json!(names))]
-        }
-        Role::Buildings => {
-            let all = warned(with_progress(|progress| buildings::read(path, progress))?);
-            vec![("kind", json!("buildings")), ("buildings", json!(all.list.len())), ("credit", json!(all.credit))]
         }
         Role::Logo | Role::Font | Role::Imagery | Role::Terrain => {
             bail!("{}: this is a picture, a font or tiles, and not a model, show or log", path.display())

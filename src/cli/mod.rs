@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod export;
 mod info;
+mod limit_args;
 mod log_args;
 mod look_args;
 mod render;
@@ -30,7 +31,7 @@ Examples:
   geoswarm export --count 500 --text 2027 --text HELLO -o show.skyc
   geoswarm --listen 14550                         watch MAVLink vehicles
 
-Exit status: 0 done, 1 `check` found a violation, 2 bad input or usage.";
+Exit status: 0 done, 1 a limit is broken, 2 bad input or usage, 3 the check cannot tell.";
 
 const BAD_INPUT: u8 = 2;
 
@@ -100,7 +101,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         Some(Command::Render(args)) => render::run(args, matches)?,
         Some(Command::Sample(args)) => sample::run(args, matches)?,
         Some(Command::Check(args)) => return check::run(args, matches),
-        Some(Command::Export(args)) => export::run(args, matches)?,
+        Some(Command::Export(args)) => return export::run(args, matches),
         Some(Command::Info(args)) => info::run(args)?,
         Some(Command::Bench(args)) => bench::run(args)?,
         Some(Command::Completions { shell }) => {

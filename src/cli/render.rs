@@ -78,7 +78,9 @@ pub(super) fn run(args: RenderArgs, matches: &ArgMatches) -> Result<()> {
     if !is_video || OutputKind::named(output) != Some(OutputKind::Png) {
         args.scene.protect_inputs(&document, output)?;
     }
-    warn_of_unused(matches, &[group::LIMITS], "on a picture");
+    if !document.files.is_empty() {
+        warn_of_unused(matches, &[group::LIMITS], "on a picture of a file");
+    }
 
     let (stage, renderer) = std::thread::scope(|scope| {
         let renderer = scope.spawn(|| Gpu::headless().map(|gpu| Renderer::new(&gpu)));

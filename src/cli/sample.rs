@@ -68,7 +68,9 @@ pub(super) fn time_s(asked_s: Option<f64>, content: &Content) -> f64 {
 
 pub(super) fn run(args: SampleArgs, matches: &ArgMatches) -> Result<()> {
     let content = args.scene.content(matches)?;
-    warn_of_unused(matches, &[group::LIMITS], "on positions");
+    if !content.document().files.is_empty() {
+        warn_of_unused(matches, &[group::LIMITS], "on a file's positions");
+    }
     let (placement, drone) = (content.placement(), content.drones_at(time_s(args.time, &content)));
     let site = placement.site();
     if !content.has_known_site() {

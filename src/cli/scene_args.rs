@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
+use glam::DVec3;
 
+use super::limit_args::LimitArgs;
 use super::log_args::LogArgs;
 use super::look_args::{DrawingArgs, LookArgs};
 use super::terminal::{warn, warned, with_progress};
@@ -13,7 +15,7 @@ use super::values;
 use crate::files::Inputs;
 use crate::formation::{Colour, Layout, Plane, Shape, Step};
 use crate::geodesy::Coordinates;
-use crate::scene::{Content, Datum, Document, LimitOverrides, Role};
+use crate::scene::{Content, Datum, Document, Role};
 
 #[derive(Args)]
 pub(super) struct SceneArgs {
@@ -30,8 +32,8 @@ pub(super) struct SceneArgs {
     pub look: LookArgs,
     #[command(flatten, next_help_heading = "Drawing (the default is whatever is fastest on this adapter)")]
     pub drawing: DrawingArgs,
-    #[command(flatten, next_help_heading = "Limits to check against (in place of the show's own)")]
-    limits: LimitOverrides,
+    #[command(flatten, next_help_heading = "Limits to plan to, check against and export (in place of a show's own)")]
+    limits: LimitArgs,
     #[command(flatten)]
     log: LogArgs,
 }
@@ -44,7 +46,7 @@ struct FleetArgs {
     /// Where they start [default: grid]
     #[arg(long, value_name = "grid|circle|random")]
     formation: Option<Layout>,
-    /// Distance between neighbours [default: 4.5]
+    /// Distance between neighbours [default: 4.5, or 1.5 times --min-distance if that is more]
     #[arg(long, value_name = "M", allow_negative_numbers = true)]
     spacing: Option<f64>,
     /// Chooses among random formations
@@ -97,13 +99,16 @@ struct SiteArgs {
     /// Compass bearing of the show's +X axis, which points away from the audience
     #[arg(long, value_name = "DEG", allow_negative_numbers = true)]
     bearing: Option<f64>,
+    /// Where the audience's eyes are, in the show's axes
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    audience: Option<DVec3>,
     /// Terrarium or Terrain-RGB tiles: an XYZ URL, a folder, .mbtiles or .pmtiles
     // Text, because clap would repeat a URL that it refuses, key and all.
     #[arg(long, value_name = "SOURCE")]
     terrain: Option<String>,
-    /// GeoJSON footprints to extrude
+    /// GeoJSON footprints of buildings; repeat it for more
     #[arg(long, value_name = "FILE")]
-    buildings: Option<PathBuf>,
+    buildings: Vec<PathBuf>,
     /// GeoJSON or KML zones to stay inside; repeat it for more
     #[arg(long, value_name = "FILE")]
     fence: Vec<PathBuf>,
@@ -121,7 +126,7 @@ pub(super) mod group {
     pub const STEPS: &str = "StepArgs";
     pub const LOOK: &str = "LookArgs";
     pub const DRAWING: &str = "DrawingArgs";
-    pub const LIMITS: &str = "LimitOverrides";
+    pub const LIMITS: &str = "LimitArgs";
     pub const LOG: &str = "LogArgs";
 }
 
@@ -132,7 +137,7 @@ pub(super) fn warn_of_unused(matches: &ArgMatches, groups: &[&str], why: &str) {
         given.filter(|id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine)).collect();
     given.dedup();
     for id in given {
-        warn(format_args!("--{} has no effect {why}", id.as_str().trim_end_matches("_m").replace('_', "-")));
+        warn(format_args!("--{} has no effect {why}", id.as_str().replace('_', "-")));
     }
 }
 
@@ -148,7 +153,7 @@ impl SceneArgs {
         document.open(&fonts)?;
         self.site.apply(&mut document)?;
         self.look.apply(&mut document)?;
-        document.limits = self.limits.over(document.limits);
+        document.limits = self.limits.stated().over(document.limits);
         if self.site.allow_network {
             document.allow_network();
         }
@@ -179,6 +184,13 @@ impl SceneArgs {
 
     /// As [`SceneArgs::content`], for a command that looks at its document before the long work starts.
     pub fn load(&self, document: Document, matches: &ArgMatches) -> Result<Content> {
+        // Imagery is of no use here, so these may be heights that the user wants checked.
+        if let Some(tiles) = self.files.iter().find(|file| Role::of(file, &document.log).ok() == Some(Role::Imagery)) {
+            bail!(
+                "{}: if these tiles are heights, give them with --terrain; imagery is not used here",
+                tiles.display()
+            );
+        }
         warn_of_unused(matches, &[group::LOOK, group::DRAWING], "where nothing is drawn");
         let content = warned(with_progress(|progress| Content::load(document, progress))?);
         self.review(&content);
@@ -206,7 +218,7 @@ impl FleetArgs {
     fn apply(&self, Document { fleet, .. }: &mut Document) {
         fleet.count = self.count.unwrap_or(fleet.count);
         fleet.layout = self.formation.unwrap_or(fleet.layout);
-        fleet.spacing_m = self.spacing.unwrap_or(fleet.spacing_m);
+        fleet.spacing_m = self.spacing.or(fleet.spacing_m);
         fleet.seed = self.seed.unwrap_or(fleet.seed);
     }
 }
@@ -246,10 +258,11 @@ impl SiteArgs {
         }
         site.datum = self.datum.unwrap_or(site.datum);
         site.bearing_deg = self.bearing.or(site.bearing_deg);
+        site.audience = self.audience.or(site.audience);
         if let Some(source) = &self.terrain {
             document.terrain = Some(source.parse().map_err(|error| anyhow!("--terrain: {error}"))?);
         }
-        document.buildings = self.buildings.clone().or(document.buildings.take());
+        document.buildings.extend_from_slice(&self.buildings);
         document.fences.extend_from_slice(&self.fence);
         document.keep_out.extend_from_slice(&self.keep_out);
         Ok(())

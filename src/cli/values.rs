@@ -31,7 +31,7 @@ pub(super) fn seconds(text: &str) -> Result<f64, String> {
 pub(super) fn point(text: &str) -> Result<DVec3, &'static str> {
     let point =
         numbers(text, &[',']).filter(|point: &[f64; 3]| point.iter().all(|m| m.abs() <= MAX_COORDINATE_M / 4.0));
-    point.map(DVec3::from).ok_or("expected metres east, north and up of the site, such as 0,-120,2")
+    point.map(DVec3::from).ok_or("expected three lengths in metres, such as 0,-120,2")
 }
 
 pub(super) fn size(text: &str) -> Result<UVec2, &'static str> {

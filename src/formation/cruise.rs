@@ -68,7 +68,7 @@ impl Cruise {
             Slot { home, phases, hue: turn(across.dot(DVec2::new(0.15, -0.5))) }
         };
         // Speed is at most amplitude * rate. Acceleration is at most speed * rate, plus speed / 1 s while braking.
-        let speed = 0.9 * limits.max_speed_up.min(limits.max_speed_down).min(limits.max_acceleration / 1.5);
+        let speed = 0.9 * limits.max_speed_up.min(limits.max_speed_down).min(limits.max_acceleration() / 1.5);
         let amplitude_m = (width_m * 0.12).min(20.0);
         Self {
             slots: homes.map(slot).collect(),

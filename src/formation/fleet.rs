@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FormationError, Layout};
 use crate::MAX_DRONES;
-use crate::show::StatedLimits;
+use crate::show::Limits;
 
 /// Drones move sideways only above this height.
 pub(super) const MIN_HEIGHT_M: f64 = 3.0;
@@ -56,35 +56,23 @@ impl Fleet {
     }
 }
 
-/// What every planned flight keeps to.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Limits {
-    /// Least distance between two drones, centre to centre.
-    pub min_distance_m: f64,
-    /// Greatest horizontal speed, m/s.
-    pub max_speed_xy: f64,
-    /// Greatest climb, m/s.
-    pub max_speed_up: f64,
-    /// Greatest descent, m/s.
-    pub max_speed_down: f64,
-    /// Greatest acceleration in any direction, m/s².
-    pub max_acceleration: f64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { min_distance_m: 3.0, max_speed_xy: 10.0, max_speed_up: 2.0, max_speed_down: 2.0, max_acceleration: 4.0 }
-    }
-}
-
 impl Limits {
     pub(super) fn validate(&self) -> Result<(), FormationError> {
-        FormationError::unless_within("min_distance_m", self.min_distance_m, 0.1..=50.0)?;
-        FormationError::unless_within("max_speed_xy", self.max_speed_xy, 0.1..=100.0)?;
-        FormationError::unless_within("max_speed_up", self.max_speed_up, 0.1..=100.0)?;
-        FormationError::unless_within("max_speed_down", self.max_speed_down, 0.1..=100.0)?;
-        FormationError::unless_within("max_acceleration", self.max_acceleration, 0.1..=100.0)
+        FormationError::unless_within("min_distance_m", self.min_distance_m, 0.0..=50.0)?;
+        FormationError::unless_within("max_speed_xy", self.max_speed_xy, 0.1..=1e6)?;
+        FormationError::unless_within("max_speed_up", self.max_speed_up, 0.1..=1e6)?;
+        FormationError::unless_within("max_speed_down", self.max_speed_down, 0.1..=1e6)?;
+        FormationError::unless_within("the least limit on acceleration", self.max_acceleration(), 0.1..=1e6)
+    }
+
+    /// What a flight in any direction may accelerate by, in m/s².
+    pub(super) fn max_acceleration(&self) -> f64 {
+        self.max_acceleration_xy.min(self.max_acceleration_z).min(self.max_acceleration_up)
+    }
+
+    /// The height that shapes stay under, unless that would waste many drones.
+    pub(super) fn ceiling_m(&self) -> f64 {
+        self.max_altitude_m - 1.0
     }
 
     /// Slightly stricter limits: what keeps to them still keeps to these when a file rounds it to millimetres.
@@ -94,7 +82,8 @@ impl Limits {
             max_speed_xy: self.max_speed_xy - 0.01,
             max_speed_up: self.max_speed_up - 0.01,
             max_speed_down: self.max_speed_down - 0.01,
-            max_acceleration: self.max_acceleration - 0.03,
+            max_acceleration_xy: self.max_acceleration() - 0.03,
+            ..*self
         }
     }
 
@@ -113,18 +102,6 @@ impl Limits {
             min_distance_m: self.min_distance_m,
             least_m: (self.with_margin().min_distance_m * 100.0 + 0.01).ceil() / 100.0,
             direct_m: self.direct_spacing_m(),
-        }
-    }
-
-    pub(super) fn stated(&self) -> StatedLimits {
-        StatedLimits {
-            min_distance_m: Some(self.min_distance_m),
-            max_speed_xy: Some(self.max_speed_xy),
-            max_speed_up: Some(self.max_speed_up),
-            max_speed_down: Some(self.max_speed_down),
-            max_acceleration_xy: Some(self.max_acceleration),
-            max_acceleration_z: Some(self.max_acceleration),
-            ..StatedLimits::default()
         }
     }
 }

@@ -26,9 +26,10 @@ mod step;
 mod storyboard;
 mod transition;
 
+pub use crate::show::Limits;
 pub use colour::Colour;
 pub use error::FormationError;
-pub use fleet::{Fleet, Limits};
+pub use fleet::Fleet;
 pub use flight::{Flight, Moment, Target};
 pub use layout::Layout;
 pub use shape::{

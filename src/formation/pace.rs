@@ -35,7 +35,7 @@ impl Pace {
             longest_m = longest_m.max(way.length());
         }
         // Peak acceleration is 2 * longest / (ramp * brake_at). Half seconds survive any file's rounding.
-        let least_product = 2.0 * longest_m / limits.max_acceleration;
+        let least_product = 2.0 * longest_m / limits.max_acceleration();
         let round_up = |seconds: f64| (seconds * 2.0).ceil() / 2.0;
         let ramp_s = round_up(least_product.sqrt().min(least_product / at_top_speed_s).max(MIN_RAMP_S));
         let brake_at_s = round_up(at_top_speed_s.max(least_product / ramp_s).max(ramp_s));

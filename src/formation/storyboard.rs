@@ -71,7 +71,7 @@ impl Storyboard {
 
         let [takeoff, show, landing] = [[0.0, formed_s], [formed_s, over_s], [over_s, timeline.now_s]].map(Some);
         let phases = Phases { takeoff, show, landing };
-        Ok(Show { tracks: timeline.tracks(progress)?, cues, phases, limits: limits.stated(), ..Show::default() })
+        Ok(Show { tracks: timeline.tracks(progress)?, cues, phases, limits: limits.map(Some), ..Show::default() })
     }
 }
 

@@ -36,7 +36,7 @@ pub enum Cause {
         limit: u64,
     },
     /// The show does not pass the check as it would be flown, so no flight file was written.
-    #[error("not written, as the show does not pass the check{}", .0.violations.first().map(|worst| format!(": {worst}")).unwrap_or_default())]
+    #[error("not written, as the show does not pass the check{}", .0.objections().next().map(|worst| format!(": {worst}")).unwrap_or_default())]
     NotPassed(Box<Report>),
     /// The work was stopped.
     #[error("cancelled")]

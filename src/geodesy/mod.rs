@@ -13,6 +13,7 @@
 mod coordinates;
 mod ellipsoid;
 mod geoid;
+mod ground;
 mod ray;
 mod site_frame;
 mod sun;
@@ -21,6 +22,7 @@ pub use coordinates::{Coordinates, CoordinatesError};
 pub use ellipsoid::{EQUATORIAL_RADIUS_M, GeodesyError, Geodetic, POLAR_RADIUS_M};
 pub(crate) use geoid::GeoidCell;
 pub use geoid::{Height, geoid_height_m};
+pub use ground::{Ground, GroundRange};
 pub use ray::EcefRay;
 pub use site_frame::SiteFrame;
 pub use sun::sun_direction_enu;

@@ -1,15 +1,15 @@
 use serde::Serialize;
 
 use super::{CheckError, Kind};
-use crate::show::{Show, StatedLimits};
+use crate::show::{self, Show, StatedLimits};
 
 /// What a user may set for a check.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
     /// Limits that override the file's own and the defaults.
     pub limits: StatedLimits,
-    /// The distance between centres under which two drones touch.
-    pub contact_m: Option<f64>,
+    /// The ground's height above the origin of a log that [does not know it](Show::ground_is_unknown).
+    pub ground_m: Option<f64>,
 }
 
 /// Who set a limit.
@@ -34,61 +34,36 @@ pub struct Limit {
 }
 
 /// The limits in force: the options, else the file's own, else the defaults for outdoors or indoors.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Limits {
-    /// Least distance between two airborne drones, centre to centre.
-    pub min_distance_m: Limit,
-    /// Least distance between two drones when either is not airborne.
-    pub contact_m: Limit,
-    /// The height from which a drone counts as airborne.
-    pub min_nav_altitude_m: Limit,
-    /// Greatest height.
-    pub max_altitude_m: Limit,
-    /// Greatest horizontal speed, m/s.
-    pub max_speed_xy: Limit,
-    /// Greatest climb, m/s.
-    pub max_speed_up: Limit,
-    /// Greatest descent, m/s.
-    pub max_speed_down: Limit,
-    /// Greatest horizontal acceleration, m/s².
-    pub max_acceleration_xy: Limit,
-    /// Greatest vertical acceleration, m/s².
-    pub max_acceleration_z: Limit,
-    /// Greatest yaw rate, degrees a second.
-    pub max_yaw_rate: Limit,
-}
+pub type Limits = show::Limits<Limit>;
 
 impl Limits {
     /// The limits that a check of `show` would use.
     pub fn of(show: &Show, options: &Options) -> Result<Self, CheckError> {
-        let choose = |name, option: Option<f64>, file: Option<f64>, outdoor: f64, indoor: f64| {
-            let (value, source) = match (option, file) {
-                (Some(value), _) => (value, LimitSource::Option),
-                (None, Some(value)) => (value, LimitSource::File),
-                (None, None) => (if show.indoor { indoor } else { outdoor }, LimitSource::Default),
-            };
-            (value.is_finite() && value >= 0.0).then_some(Limit { value, source }).ok_or(CheckError::Limit(name, value))
+        let defaults = if show.indoor { show::Limits::INDOORS } else { show::Limits::OUTDOORS };
+        // A file cannot allow its drones to touch.
+        let contact_m = show.limits.contact_m.map(|m| m.max(show::Limits::INDOORS.contact_m));
+        let least_m = options.limits.contact_m.or(contact_m).unwrap_or(defaults.contact_m);
+        let own = StatedLimits {
+            min_distance_m: show.limits.min_distance_m.map(|m| m.max(least_m)),
+            contact_m,
+            ..show.limits
         };
-        let (user, file) = (&options.limits, &show.limits);
-        let min_distance_m = choose("distance", user.min_distance_m, file.min_distance_m, 3.0, 0.5)?;
-        // A log states a negative one where its ground is unknown, which the check sees to for each vehicle.
-        let file_nav_m = file.min_nav_altitude_m.filter(|&m| m >= 0.0);
-        let apart_m = min_distance_m.value;
-        Ok(Self {
-            min_distance_m,
-            contact_m: choose("contact", options.contact_m, None, apart_m.min(0.3), apart_m.min(0.1))?,
-            min_nav_altitude_m: choose("navigation", user.min_nav_altitude_m, file_nav_m, 2.5, 0.1)?,
-            max_altitude_m: choose("altitude", user.max_altitude_m, file.max_altitude_m, 150.0, 6.0)?,
-            max_speed_xy: choose("speed", user.max_speed_xy, file.max_speed_xy, 10.0, 2.5)?,
-            max_speed_up: choose("climb", user.max_speed_up, file.max_speed_up, 2.0, 1.0)?,
-            max_speed_down: choose("descent", user.max_speed_down, file.max_speed_down, 2.0, 1.0)?,
-            max_acceleration_xy: choose("acceleration", user.max_acceleration_xy, file.max_acceleration_xy, 4.0, 4.0)?,
-            max_acceleration_z: choose("acceleration", user.max_acceleration_z, file.max_acceleration_z, 4.0, 4.0)?,
-            max_yaw_rate: choose("yaw rate", user.max_yaw_rate, file.max_yaw_rate, 30.0, 30.0)?,
-        })
+        let sources = options.limits.zip(own, |_, option, own| match (option, own) {
+            (Some(_), _) => LimitSource::Option,
+            (None, Some(_)) => LimitSource::File,
+            (None, None) => LimitSource::Default,
+        });
+        let mut error = None;
+        let limits = options.limits.over(own).or(defaults).zip(sources, |key, value, source| {
+            if !(value.is_finite() && value >= 0.0) {
+                error.get_or_insert(CheckError::Limit(key, value));
+            }
+            Limit { value, source }
+        });
+        error.map_or(Ok(limits), Err)
     }
 
-    /// The limit on one kind of measure. For clearances it is 0.
+    /// The limit on one kind of measure.
     pub fn on(&self, kind: Kind) -> Limit {
         match kind {
             Kind::Separation => self.min_distance_m,
@@ -99,11 +74,16 @@ impl Limits {
             Kind::SpeedDown => self.max_speed_down,
             Kind::AccelerationXy => self.max_acceleration_xy,
             Kind::AccelerationZ => self.max_acceleration_z,
+            Kind::AccelerationUp => self.max_acceleration_up,
             Kind::YawRate => self.max_yaw_rate,
-            Kind::Fence | Kind::KeepOut | Kind::Building | Kind::Terrain => {
-                Limit { value: 0.0, source: LimitSource::Default }
-            }
+            Kind::Fence | Kind::KeepOut | Kind::Building => self.margin_m,
+            Kind::Terrain => Limit { value: 0.0, source: LimitSource::Default },
         }
+    }
+
+    /// Whether upward acceleration has a limit of its own, so that the vertical one is for downward alone.
+    pub fn has_own_upward(&self) -> bool {
+        self.max_acceleration_up.value != self.max_acceleration_z.value
     }
 }
 

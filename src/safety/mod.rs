@@ -20,11 +20,17 @@
 //! ```
 
 mod clearance;
+mod corners;
+mod digest;
+mod doubts;
 mod limits;
 mod motion;
+mod pads;
 mod polynomial;
 mod report;
+mod rounding;
 mod separation;
+mod site_map;
 mod summary;
 mod timeline;
 mod tree;
@@ -32,24 +38,29 @@ mod vertical;
 mod violation;
 mod zone;
 
-pub use clearance::{Clearance, Clearances, Envelope, GroundHeight, Surroundings};
+use rayon::prelude::*;
+
+pub use clearance::{CheckedSite, Clearance, Clearances, Envelope, Surroundings};
+pub use digest::CheckedFile;
 pub use limits::{Limit, LimitSource, Limits, Options};
-pub use report::{CheckedSite, Closest, MAX_LISTED_VIOLATIONS, Peak, Report, Series};
+pub use report::{Closest, MAX_LISTED_VIOLATIONS, Peak, Report, Series, Verdict};
 pub use separation::MAX_CLOSE_PAIRS;
+pub use site_map::{Audience, MappedZone, SiteMap};
 pub use summary::Finding;
 pub use violation::{Kind, Violation};
 pub use zone::{Zone, ZoneRole};
 
 use crate::job::{Cancelled, Progress};
 use crate::show::Show;
+use pads::Phases;
 use timeline::Timeline;
-use vertical::Vertical;
+use vertical::Level;
 
 /// Why a check gave no answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CheckError {
     /// A limit is negative or not a number.
-    #[error("the limit on {0} is {1}; it must be a number, 0 or more")]
+    #[error("the limit {0} is {1}; it must be a number, 0 or more")]
     Limit(&'static str, f64),
     /// Zones are on Earth, and the show is not.
     #[error("the show has no site, so it cannot be checked against zones")]
@@ -63,16 +74,28 @@ pub enum CheckError {
 struct Subject<'a> {
     show: &'a Show,
     limits: Limits,
-    vertical: Vertical,
+    level: Level,
+    /// The ground's height, where it is known. Else heights count from the origin, a log's lowest position.
+    ground_m: Option<f64>,
+    /// By drone.
+    phases: Vec<Phases>,
     timeline: Timeline,
 }
 
 /// Checks a show or log against its limits, on all cores. For fences and terrain, see [`Envelope`].
 pub fn check(show: &Show, options: &Options, progress: &Progress) -> Result<Report, CheckError> {
     let limits = Limits::of(show, options)?;
-    let vertical = Vertical::of(show, limits.min_nav_altitude_m.value);
-    let subject = Subject { show, limits, vertical, timeline: Timeline::of(show) };
+    let (level, ground_m) = (Level::of(show), vertical::ground_m(show, options.ground_m));
+    let rule = pads::Rule {
+        level,
+        ground_m: ground_m.unwrap_or(0.0),
+        nav_altitude_m: limits.min_nav_altitude_m.value,
+        tolerance_m: pads::pad_tolerance_m(show.basis),
+    };
+    let phases = show.tracks.par_iter().map(|track| rule.phases_of(&track.path)).collect();
+    let subject = Subject { show, limits, level, ground_m, phases, timeline: Timeline::of(show) };
     let motion = motion::measure(&subject, progress)?;
     let separation = separation::measure(&subject, progress)?;
-    Ok(Report::new(&subject, motion, separation))
+    let own_fence = clearance::own_fence::doubt(show, limits.margin_m.value, progress)?;
+    Ok(Report::new(&subject, motion, separation).with_doubts(own_fence))
 }

@@ -3,34 +3,35 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::corners::{Change, Corners, REACTION_S};
 use super::limits::ON_LIMIT_M;
 use super::polynomial::Polynomial;
+use super::rounding::Rounding;
 use super::violation::{Breach, Culprits};
 use super::{Kind, Subject};
 use crate::job::{Cancelled, Progress};
-use crate::show::{Attitude, Piece, Points};
+use crate::show::{Attitude, Basis, Piece, Points};
 
 /// The kinds that are measured here, in the order of [`Motion::gauges`].
-pub(super) const KINDS: [Kind; 7] = [
+pub(super) const KINDS: [Kind; 8] = [
     Kind::Altitude,
     Kind::SpeedXy,
     Kind::SpeedUp,
     Kind::SpeedDown,
     Kind::AccelerationXy,
     Kind::AccelerationZ,
+    Kind::AccelerationUp,
     Kind::YawRate,
 ];
 
-/// How far a file's rounding can move two points apart.
-const ROUNDING_M: f64 = 2e-4;
-/// A shorter curve's own acceleration is mostly the rounding of its controls.
-const MIN_CURVE_S: f64 = 0.5;
-/// Samples that are closer in time are passed over when acceleration is measured, for the same reason.
-const MIN_STRIDE_S: f64 = 0.199;
+/// Rows that are farther apart do not show how a corner between them is flown.
+const MAX_ROW_STEP_S: f64 = 1.05;
 
 pub(super) struct Motion {
     pub gauges: [Gauge; KINDS.len()],
     pub breaches: Vec<(Culprits, Breach)>,
+    /// For each drone with a corner that is too sharp unless it is rounded off between its rows: its id, and when.
+    pub unclear_corners: Vec<(usize, f64)>,
 }
 
 /// The highest values of one kind.
@@ -59,6 +60,7 @@ pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Motion, 
     let mut all = Meter::new(subject).motion;
     for batch in batches {
         all.breaches.extend(batch.breaches);
+        all.unclear_corners.extend(batch.unclear_corners);
         for (all, gauge) in all.gauges.iter_mut().zip(batch.gauges) {
             gauge.peak.into_iter().for_each(|peak| all.offer(peak));
             all.series.iter_mut().zip(gauge.series).for_each(|(all, value)| *all = all.max(value));
@@ -79,11 +81,15 @@ struct Meter<'a> {
     subject: &'a Subject<'a>,
     /// The limits, with what still counts as on them.
     allowed: [f64; KINDS.len()],
+    /// The kind that upward acceleration counts as.
+    upward: Kind,
     motion: Motion,
     /// The drone that is being followed, to which the rest belong.
     id: usize,
-    ground_m: f64,
-    strides: Strides,
+    rounding: Rounding,
+    corners: Corners,
+    /// How far it is ahead of a drone that keeps each limit on speed.
+    ahead_m: [f64; 3],
     breaches: [Option<Breach>; KINDS.len()],
 }
 
@@ -98,36 +104,43 @@ struct Stretch {
     noise: f64,
 }
 
-/// Acceleration along a run of samples, from the mean velocities between them.
-#[derive(Default)]
-struct Strides {
-    /// When the last piece ended. A piece that starts at another time begins a new run.
-    end_s: f64,
-    last_sample: Option<(f64, DVec3)>,
-    /// The time of the stride's middle, and its velocity.
-    last_velocity: Option<(f64, DVec3)>,
-    /// The times and the horizontal and vertical sizes of the last accelerations, newest first.
-    recent: [(f64, f64, f64); 2],
-}
-
 impl<'a> Meter<'a> {
     fn new(subject: &'a Subject) -> Self {
         let allowed = KINDS.map(|kind| match (kind, subject.limits.on(kind).value) {
             (Kind::Altitude, limit) => limit + ON_LIMIT_M,
-            (Kind::AccelerationXy | Kind::AccelerationZ, limit) => limit + 0.01,
+            (Kind::AccelerationXy | Kind::AccelerationZ | Kind::AccelerationUp, limit) => limit + 0.01,
             (_, limit) => limit + 0.001,
         });
         let gauges = KINDS.map(|_| Gauge { peak: None, series: vec![f64::NEG_INFINITY; subject.timeline.bins] });
-        let motion = Motion { gauges, breaches: Vec::new() };
-        Self { subject, allowed, motion, id: 0, ground_m: 0.0, strides: Strides::default(), breaches: [None; _] }
+        Self {
+            subject,
+            allowed,
+            upward: if subject.limits.has_own_upward() { Kind::AccelerationUp } else { Kind::AccelerationZ },
+            motion: Motion { gauges, breaches: Vec::new(), unclear_corners: Vec::new() },
+            id: 0,
+            rounding: Rounding::default(),
+            corners: Corners::default(),
+            ahead_m: [0.0; _],
+            breaches: [None; _],
+        }
     }
 
     fn follow(&mut self, id: usize) {
-        let Subject { show, timeline, vertical, .. } = self.subject;
-        (self.id, self.ground_m, self.strides) = (id, vertical.ground_m(id), Strides::default());
+        let Subject { show, timeline, level, limits, .. } = self.subject;
         let track = &show.tracks[id];
+        let Some([first, last]) = track.path.ends() else { return };
+        (self.id, self.rounding, self.ahead_m) = (id, Rounding::of(show, &track.path), [0.0; _]);
+        self.corners = Corners::new(show.basis, self.rounding);
+        // A show's drone stands on the ground before and after it. In the air, the file is an excerpt.
+        let rest = |meter: &mut Self, point: DVec3, start_s: f64, end_s: f64| {
+            if show.basis != Basis::Log && level.height_m(point) < limits.min_nav_altitude_m.value {
+                meter.changes(Piece { start_s, end_s, points: &[point] }, level.height_and_up(point).1);
+            }
+        };
         let mut rooms: [Points; 2] = [[DVec3::ZERO; _]; _];
+        rest(self, first, timeline.start_s - REACTION_S, timeline.start_s);
         track.path.for_each_piece(timeline.start_s, timeline.end_s, &mut 0, |piece| self.piece(piece, &mut rooms));
+        rest(self, last, timeline.end_s, timeline.end_s + REACTION_S);
         if let Attitude::Yaw(keys) = &track.attitude {
             for pair in keys.windows(2) {
                 // A jump is taken as the turn of one millisecond, the least step of a show file.
@@ -142,30 +155,58 @@ impl<'a> Meter<'a> {
 
     #[inline]
     fn piece(&mut self, piece: Piece, [velocity, acceleration]: &mut [Points; 2]) {
-        let (level, ground_m) = (&self.subject.vertical.level, self.ground_m);
+        let (level, ground_m) = (&self.subject.level, self.subject.ground_m.unwrap_or(0.0));
         let stretch = self.stretch(piece.start_s, piece.end_s);
         let up = level.height_and_up(piece.first().midpoint(piece.last())).1;
         self.signed(Kind::Altitude, stretch, piece.points, |point| level.height_m(point) - ground_m);
 
-        let velocity = piece.derivative(velocity);
-        let is_repeated_sample = piece.duration_s() < 0.001 && piece.first().distance(piece.last()) < ON_LIMIT_M;
+        let (velocity, degree) = (piece.derivative(velocity), (piece.points.len() - 1) as f64);
+        let (way, duration_s) = (piece.last() - piece.first(), piece.duration_s());
+        let is_repeated_sample = duration_s < 0.001 && way.length() < ON_LIMIT_M;
         if !is_repeated_sample {
-            let stretch = Stretch { noise: ROUNDING_M / piece.duration_s(), ..stretch };
-            self.across(Kind::SpeedXy, stretch, velocity.points, up);
-            self.signed(Kind::SpeedUp, stretch, velocity.points, |velocity| velocity.dot(up));
-            self.signed(Kind::SpeedDown, stretch, velocity.points, |velocity| -velocity.dot(up));
+            let ways_m = [way.reject_from_normalized(up).length(), way.dot(up), -way.dot(up)];
+            let [across, climb, descent] = std::array::from_fn(|index| {
+                // Rounding excuses a short step that is too fast, but not a run of them.
+                let (allowed, ahead_m) = (self.allowed[slot(Kind::SpeedXy) + index], &mut self.ahead_m[index]);
+                let error_m = self.rounding.way_m(allowed);
+                *ahead_m = larger(0.0, *ahead_m + ways_m[index] - allowed * duration_s);
+                Stretch { noise: if *ahead_m > error_m { 0.0 } else { degree * error_m / duration_s }, ..stretch }
+            });
+            self.across(Kind::SpeedXy, across, velocity.points, up);
+            self.signed(Kind::SpeedUp, climb, velocity.points, |velocity| velocity.dot(up));
+            self.signed(Kind::SpeedDown, descent, velocity.points, |velocity| -velocity.dot(up));
         }
 
-        if piece.points.len() > 2 && piece.duration_s() >= MIN_CURVE_S {
+        if degree > 1.0 && duration_s >= REACTION_S {
             let acceleration = velocity.derivative(acceleration).points;
+            let noise = 2.0 * degree * (degree - 1.0) * self.rounding.way_m(0.0) / (duration_s * duration_s);
+            let stretch = Stretch { noise, ..stretch };
             self.across(Kind::AccelerationXy, stretch, acceleration, up);
-            self.signed(Kind::AccelerationZ, stretch, acceleration, |acceleration| acceleration.dot(up));
+            self.signed(self.upward, stretch, acceleration, |acceleration| acceleration.dot(up));
             self.signed(Kind::AccelerationZ, stretch, acceleration, |acceleration| -acceleration.dot(up));
-        } else if let Some((from_s, to_s, across, vertical)) = self.strides.advance(&piece, up) {
-            let stretch = self.stretch(from_s, to_s);
-            self.steady(Kind::AccelerationXy, stretch, across);
-            self.steady(Kind::AccelerationZ, stretch, vertical);
         }
+        self.changes(piece, up);
+    }
+
+    /// Measures the changes of velocity that end in a piece.
+    #[inline]
+    fn changes(&mut self, piece: Piece, up: DVec3) {
+        let mut corners = self.corners;
+        corners.advance(&piece, |Change { at_s, over_s, velocity, noise }| {
+            let (stretch, vertical) = (self.stretch(at_s, at_s), velocity.dot(up));
+            let vertical_kind = if vertical > 0.0 { self.upward } else { Kind::AccelerationZ };
+            let across = velocity.reject_from_normalized(up).length();
+            for (kind, change) in [(Kind::AccelerationXy, across), (vertical_kind, vertical.abs())] {
+                self.steady(kind, Stretch { noise: noise / over_s, ..stretch }, change / over_s);
+                let is_unclear = over_s > MAX_ROW_STEP_S
+                    && self.subject.show.basis == Basis::Samples
+                    && change - noise > self.allowed[slot(kind)] * REACTION_S;
+                if is_unclear && self.motion.unclear_corners.last().is_none_or(|last| last.0 != self.id) {
+                    self.motion.unclear_corners.push((self.id, at_s));
+                }
+            }
+        });
+        self.corners = corners;
     }
 
     #[inline]
@@ -234,32 +275,6 @@ impl<'a> Meter<'a> {
             let breach = Breach { badness: value, t, from_s: time_at(from), to_s: time_at(to) };
             self.breaches[slot(kind)].get_or_insert(breach).merge(breach);
         }
-    }
-}
-
-impl Strides {
-    /// Takes in a piece's end, and gives a span of time with the horizontal and vertical acceleration kept up
-    /// over it. A corner shows in two accelerations in a row at most, so the least of three leaves corners out.
-    #[inline]
-    fn advance(&mut self, piece: &Piece, up: DVec3) -> Option<(f64, f64, f64, f64)> {
-        if piece.start_s != std::mem::replace(&mut self.end_s, piece.end_s) {
-            (self.last_sample, self.last_velocity) = (None, None);
-        }
-        let (sample_s, sample) = *self.last_sample.get_or_insert((piece.start_s, piece.first()));
-        if piece.end_s - sample_s < MIN_STRIDE_S {
-            return None;
-        }
-        self.last_sample = Some((piece.end_s, piece.last()));
-        let now = (sample_s.midpoint(piece.end_s), (piece.last() - sample) * (piece.end_s - sample_s).recip());
-        let Some(before) = self.last_velocity.replace(now) else {
-            self.recent = [(sample_s, 0.0, 0.0); 2];
-            return None;
-        };
-        let acceleration = (now.1 - before.1) * (now.0 - before.0).recip();
-        let newest = (sample_s, acceleration.reject_from_normalized(up).length(), acceleration.dot(up).abs());
-        let [a, b, c] = [newest, self.recent[0], self.recent[1]];
-        self.recent = [a, b];
-        Some((c.0, a.0, a.1.min(b.1).min(c.1), a.2.min(b.2).min(c.2)))
     }
 }
 

@@ -2,14 +2,28 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::doubts::{self, GIVE_FENCE, GIVE_TERRAIN, Unclear};
+use super::limits::ON_LIMIT_M;
 use super::motion::{self, Motion};
 use super::separation::Separation;
 use super::violation::{Breach, Culprits};
-use super::{Clearance, Clearances, Kind, Limits, Subject, Violation};
-use crate::show::Attitude;
+use super::{CheckedFile, CheckedSite, Clearance, Clearances, Kind, Limits, SiteMap, Subject, Violation};
+use crate::show::{Attitude, Basis, Doubt};
 
 /// Only this many violations of each kind, the worst, are listed. [`Report::violation_counts`] counts all.
 pub const MAX_LISTED_VIOLATIONS: usize = 1000;
+
+/// What a check concludes, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// All that was asked was judged, and keeps its limit.
+    Passed,
+    /// No limit is known to be broken, but something could not be judged.
+    Unknown,
+    /// A limit is broken.
+    Failed,
+}
 
 /// The result of a check. It serialises as `check --json`, and displays as a summary.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -20,11 +34,15 @@ pub struct Report {
     pub drone_count: usize,
     /// When the last drone stops.
     pub duration_s: f64,
-    /// Whether there is no violation.
+    /// The conclusion.
+    pub verdict: Verdict,
+    /// Whether that is [`Verdict::Passed`].
     pub passed: bool,
+    /// What could not be judged.
+    pub doubts: Vec<Doubt>,
     /// What was checked against.
     pub limits: Limits,
-    /// The closest approach of two airborne drones; `None` if two never are at once.
+    /// The closest approach of two drones that must keep apart; `None` if two never must.
     pub min_separation: Option<Closest>,
     /// The value of `max_altitude`.
     pub max_altitude_m: f64,
@@ -40,6 +58,8 @@ pub struct Report {
     pub max_acceleration_xy: Peak,
     /// The greatest vertical acceleration.
     pub max_acceleration_z: Peak,
+    /// The greatest upward acceleration, where that has a limit of its own.
+    pub max_acceleration_up: Option<Peak>,
     /// The fastest turn; `None` if no drone has a yaw program.
     pub max_yaw_rate: Option<Peak>,
     /// Where the show stood for its clearances; `None` if it was not checked against any surroundings.
@@ -52,24 +72,17 @@ pub struct Report {
     pub violation_counts: BTreeMap<Kind, usize>,
     /// False where counting stopped in a pile or at [`super::MAX_CLOSE_PAIRS`], so that there are at least as many pairs as counted.
     pub counts_are_exact: bool,
-    /// What was not checked, or was assumed, one sentence each.
+    /// What was not asked for or is never checked, one sentence each.
     pub left_out: Vec<String>,
     /// Values over time, for charts.
     #[serde(skip)]
     pub series: Vec<Series>,
-}
-
-/// The place at which zones, terrain and buildings were checked. It displays as a sentence.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct CheckedSite {
-    /// The site's latitude in degrees.
-    pub lat: f64,
-    /// Its longitude in degrees.
-    pub lon: f64,
-    /// Its height above sea level.
-    pub above_sea_m: f64,
-    /// The compass bearing of the show's +X axis; `None` for positions that were measured on Earth.
-    pub bearing_deg: Option<f64>,
+    /// The files that were checked, for a report that is handed on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<CheckedFile>,
+    /// The site from above, likewise.
+    #[serde(skip)]
+    pub map: Option<SiteMap>,
 }
 
 /// The closest approach.
@@ -108,16 +121,10 @@ pub struct Series {
 }
 
 const NO_ZONES: &str = "No fence or keep-out zone was given.";
-const NO_TERRAIN: &str = "Terrain was not checked.";
-const NO_BUILDINGS: &str = "Buildings were not checked.";
+const NO_TERRAIN: &str = "No terrain was given.";
+const NO_BUILDINGS: &str = "No buildings were given.";
 
 impl Report {
-    /// Says first of all that there are zones, but that they wait for a site or a bearing.
-    pub(crate) fn note_unchecked_zones(&mut self, lacking: &str) {
-        self.left_out.retain(|note| note != NO_ZONES);
-        self.left_out.insert(0, format!("The zones were not checked: set the {lacking} first."));
-    }
-
     pub(super) fn new(subject: &Subject, motion: Motion, separation: Separation) -> Self {
         let Subject { show, limits, timeline, .. } = subject;
         let closest = separation.approaches.iter().flatten().min_by(|a, b| a.m.total_cmp(&b.m));
@@ -125,7 +132,7 @@ impl Report {
             let pair = closest.pair.map(|id| id as usize);
             Closest { m: closest.m, pair, names: pair.map(|id| show.name_of(id)), t: closest.t }
         });
-        let [altitude, xy, up, down, across, vertical, max_yaw_rate] = motion
+        let [altitude, xy, up, down, across, vertical, max_acceleration_up, max_yaw_rate] = motion
             .gauges
             .each_ref()
             .map(|gauge| gauge.peak.map(|(value, drone, t)| Peak { value, drone, name: show.name_of(drone), t }));
@@ -143,13 +150,24 @@ impl Report {
         }));
         series.retain(|series| series.points.iter().any(|point| point.1.is_some()));
 
-        let breaches = motion.breaches.into_iter().chain(separation.breaches).collect();
-        let (violations, violation_counts) = list(subject, breaches);
-        Self {
+        let mut breaches: Vec<_> = motion.breaches.into_iter().chain(separation.breaches).collect();
+        breaches.sort_unstable_by(|(a, a_breach), (b, b_breach)| {
+            a.0.cmp(&b.0).then(b_breach.badness.total_cmp(&a_breach.badness)).then(a.1.cmp(&b.1))
+        });
+        let is_only_low = |((kind, _), breach): &mut (Culprits, Breach)| {
+            *kind == Kind::Contact && -breach.badness >= limits.contact_m.value - ON_LIMIT_M
+        };
+        let low_pairs: Vec<_> = breaches.extract_if(.., is_only_low).collect();
+        let unclear =
+            Unclear { low_pairs: &low_pairs, corners: &motion.unclear_corners, approaches: &separation.approaches };
+        let (violations, violation_counts) = list(subject, &breaches);
+        let report = Self {
             title: show.title.clone(),
             drone_count: show.tracks.len(),
             duration_s: show.duration_s(),
-            passed: violations.is_empty(),
+            verdict: Verdict::Unknown,
+            passed: false,
+            doubts: doubts::find(subject, &unclear),
             limits: *limits,
             min_separation,
             max_altitude_m: altitude.as_ref().map_or(0.0, |peak| peak.value),
@@ -159,6 +177,7 @@ impl Report {
             max_speed_down: size(down),
             max_acceleration_xy: size(across),
             max_acceleration_z: size(vertical),
+            max_acceleration_up: max_acceleration_up.map(|peak| size(Some(peak))),
             max_yaw_rate,
             site: None,
             clearances: Vec::new(),
@@ -167,7 +186,23 @@ impl Report {
             counts_are_exact: !separation.is_crowded,
             left_out: left_out(subject, separation.is_crowded),
             series,
-        }
+            files: Vec::new(),
+            map: None,
+        };
+        report.with_doubts([])
+    }
+
+    /// This report with more that could not be judged, and the verdict that follows.
+    #[must_use]
+    pub fn with_doubts(mut self, doubts: impl IntoIterator<Item = Doubt>) -> Self {
+        self.doubts.extend(doubts);
+        self.verdict = match (self.violations.is_empty(), self.doubts.is_empty()) {
+            (false, _) => Verdict::Failed,
+            (true, false) => Verdict::Unknown,
+            (true, true) => Verdict::Passed,
+        };
+        self.passed = self.verdict == Verdict::Passed;
+        self
     }
 
     /// A copy of this report with the clearances to the surroundings, and their violations, added.
@@ -180,30 +215,30 @@ impl Report {
             *count += 1;
             report.violations.extend((*count <= MAX_LISTED_VIOLATIONS).then(|| violation.clone()));
         }
-        report.passed = report.violations.is_empty();
-        for clearance in &clearances.clearances {
-            let now_checked = match clearance.kind {
-                Kind::Terrain => NO_TERRAIN,
-                Kind::Building => NO_BUILDINGS,
-                _ => NO_ZONES,
+        for kind in &clearances.asked {
+            let (note, remedy) = match kind {
+                Kind::Terrain => (NO_TERRAIN, Some(GIVE_TERRAIN)),
+                Kind::Building => (NO_BUILDINGS, None),
+                Kind::Fence => (NO_ZONES, Some(GIVE_FENCE)),
+                _ => (NO_ZONES, None),
             };
-            report.left_out.retain(|note| note != now_checked);
+            report.left_out.retain(|other| other != note);
+            report.doubts.retain(|doubt| Some(&*doubt.remedy) != remedy);
         }
         report.left_out.extend_from_slice(&clearances.left_out);
-        report
+        report.site = clearances.site;
+        report.with_doubts(clearances.doubts.iter().cloned())
     }
 }
 
-fn list(subject: &Subject, mut breaches: Vec<(Culprits, Breach)>) -> (Vec<Violation>, BTreeMap<Kind, usize>) {
-    breaches.sort_unstable_by(|(a, a_breach), (b, b_breach)| {
-        a.0.cmp(&b.0).then(b_breach.badness.total_cmp(&a_breach.badness)).then(a.1.cmp(&b.1))
-    });
+/// The worst of the sorted breaches as violations, and the count of all.
+fn list(subject: &Subject, breaches: &[(Culprits, Breach)]) -> (Vec<Violation>, BTreeMap<Kind, usize>) {
     let kinds = || breaches.chunk_by(|a, b| a.0.0 == b.0.0);
     let violation = |&((kind, [a, b]), Breach { badness, t, from_s, to_s }): &(Culprits, Breach)| {
         let drones = if a == b { vec![a as usize] } else { vec![a as usize, b as usize] };
         let names = drones.iter().map(|&id| subject.show.name_of(id)).collect();
-        let value = if kind.has_lower_limit() { -badness } else { badness };
-        Violation { kind, drones, names, zone: None, value, limit: subject.limits.on(kind).value, t, from_s, to_s }
+        let (value, limit) = (if kind.has_lower_limit() { -badness } else { badness }, subject.limits.on(kind).value);
+        Violation { kind, drone_count: drones.len(), drones, names, zone: None, value, limit, t, from_s, to_s }
     };
     (
         kinds().flat_map(|kind| kind.iter().take(MAX_LISTED_VIOLATIONS)).map(violation).collect(),
@@ -211,29 +246,18 @@ fn list(subject: &Subject, mut breaches: Vec<(Culprits, Breach)>) -> (Vec<Violat
     )
 }
 
-fn left_out(Subject { show, limits, vertical, .. }: &Subject, is_crowded: bool) -> Vec<String> {
-    let (nav_m, contact_m) = (limits.min_nav_altitude_m.value, limits.contact_m.value);
-    let mut notes = vec![
-        format!("While either drone of a pair is under {nav_m} m, only contact ({contact_m} m) is reported."),
-        "A single corner between two pieces of a path is not counted as an acceleration.".into(),
-    ];
+fn left_out(Subject { show, ground_m, .. }: &Subject, is_crowded: bool) -> Vec<String> {
+    let mut notes = Vec::new();
     if is_crowded {
         notes.push("Counting stopped among so many close pairs; there may be more, and closer.".into());
     }
-    if show.tracks.iter().any(|track| track.path.absent_before || track.path.absent_after) {
-        notes.push("A vehicle is not checked while it has no position.".into());
+    if ground_m.is_none() {
+        notes.push("No ground was given, so altitude counts from the log's lowest position.".into());
     }
-    match vertical.unknown_grounds() {
-        None => {}
-        Some(0) => notes.push("Heights count from the ground where each vehicle took off or landed.".into()),
-        Some(unknown) => notes.push(format!(
-            "{unknown} of {} vehicles are not seen on the ground: they count as airborne throughout, and their \
-             heights count from the site's level. Other heights count from where the vehicle took off or landed.",
-            show.tracks.len()
-        )),
-    }
-    if !show.tracks.iter().any(|track| matches!(track.attitude, Attitude::Yaw(_))) {
-        notes.push("Yaw rate was not checked, as no drone has a yaw program.".into());
+    if show.basis == Basis::Log {
+        notes.push("The yaw rate of a log is not measured.".into());
+    } else if !show.tracks.iter().any(|track| matches!(track.attitude, Attitude::Yaw(_))) {
+        notes.push("No drone has a yaw program, so there is no yaw rate.".into());
     }
     notes.extend([NO_ZONES, NO_TERRAIN, NO_BUILDINGS].map(String::from));
     notes.push("Wind, downwash, position error, batteries and pyrotechnics are never checked.".into());

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::violation::one_line;
-use super::{CheckedSite, Kind, Limit, LimitSource, Peak, Report};
+use super::{CheckedSite, Kind, Limit, LimitSource, Peak, Report, Verdict};
+use crate::show::Doubt;
 
 /// How many violations of each kind the summary spells out.
 const SHOWN: usize = 5;
@@ -50,24 +51,34 @@ impl Report {
             (Kind::AccelerationXy, &self.max_acceleration_xy),
             (Kind::AccelerationZ, &self.max_acceleration_z),
         ];
-        let peaks = peaks.into_iter().chain(self.max_yaw_rate.iter().map(|peak| (Kind::YawRate, peak)));
+        let rarer = [(Kind::AccelerationUp, &self.max_acceleration_up), (Kind::YawRate, &self.max_yaw_rate)];
+        let peaks = peaks.into_iter().chain(rarer.into_iter().filter_map(|(kind, peak)| Some((kind, peak.as_ref()?))));
         let peaks = peaks.map(|(kind, Peak { value, name, t, .. })| finding(kind, *value, name.clone(), *t));
         let by_kind = self.clearances.chunk_by(|a, b| a.kind == b.kind);
         let clearances = by_kind.flat_map(|all| all.iter().take(SHOWN_CLEARANCES)).map(|clearance| Finding {
             label: [clearance.kind.label(), clearance.zone.as_deref().unwrap_or("")].join(" ").trim().into(),
-            broken_by: clearance.is_broken().then(|| "crossed".into()),
+            broken_by: clearance.is_broken().then(|| counted(clearance.drones_past, "drone")),
             ..finding(clearance.kind, clearance.m, clearance.name.clone(), clearance.t)
         });
         closest.chain(contact).chain(peaks).chain(clearances).collect()
     }
 
-    /// The outcome in a few words, such as "Passed" or "Failed: 12 violations".
+    /// The outcome in a few words, such as "Passed", "Cannot tell" or "Failed: 12 violations".
     pub fn verdict(&self) -> String {
         let at_least = if self.counts_are_exact { "" } else { "at least " };
-        match self.violation_counts.values().sum() {
-            0 => "Passed".into(),
-            count => format!("Failed: {at_least}{}", counted(count, "violation")),
+        match self.verdict {
+            Verdict::Passed => "Passed".into(),
+            Verdict::Unknown => "Cannot tell".into(),
+            Verdict::Failed => {
+                format!("Failed: {at_least}{}", counted(self.violation_counts.values().sum(), "violation"))
+            }
         }
+    }
+
+    /// Why it does not pass, a line each: the worst violation of each kind, and what could not be judged.
+    pub fn objections(&self) -> impl Iterator<Item = String> {
+        let worst = self.violations.chunk_by(|a, b| a.kind == b.kind).map(|kind| kind[0].to_string());
+        worst.chain(self.doubts.iter().map(|Doubt { cause, remedy }| one_line(&format!("{cause} {remedy}"))))
     }
 
     /// The size of what was checked, such as "20 drones, 184.4 s".
@@ -80,21 +91,26 @@ impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&match self.source {
             _ if self.value == 0.0 => "0".into(),
-            LimitSource::Option => format!("{} (option)", self.value),
-            LimitSource::File => format!("{} (file)", self.value),
+            LimitSource::Option => format!("{} (yours)", self.value),
+            LimitSource::File => format!("{} (show's)", self.value),
             LimitSource::Default => format!("{} (default)", self.value),
         })
     }
 }
 
+impl CheckedSite {
+    /// Its position, height and bearing in words.
+    pub fn place(&self) -> String {
+        let Self { lat, lon, above_sea_m, bearing_deg } = self;
+        let height = above_sea_m.map_or("at an unknown height".into(), |m| format!("{m:.1} m above sea level"));
+        let bearing = bearing_deg.map_or("the positions as measured".into(), |deg| format!("a bearing of {deg:.2}°"));
+        format!("{lat:.7}, {lon:.7}, {height}, with {bearing}")
+    }
+}
+
 impl fmt::Display for CheckedSite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { lat, lon, above_sea_m, bearing_deg } = self;
-        write!(f, "Surroundings were checked at {lat:.7}, {lon:.7}, {above_sea_m:.1} m above sea level, ")?;
-        match bearing_deg {
-            Some(bearing_deg) => write!(f, "with a bearing of {bearing_deg:.2}°."),
-            None => write!(f, "with the positions as measured."),
-        }
+        write!(f, "Surroundings were checked at {}.", self.place())
     }
 }
 
@@ -113,7 +129,7 @@ impl fmt::Display for Report {
             write!(f, "{mark:5} {label:width$} {value:9.3} {:5} {limit:14} {who} at {t:.2} s", kind.unit())?;
             writeln!(f, "{}", broken_by.map_or(String::new(), |count| format!(" ({count})")))?;
         }
-        if !self.passed {
+        if !self.violations.is_empty() {
             writeln!(f, "\nWorst violations:")?;
         }
         for (kind, count) in &self.violation_counts {
@@ -125,10 +141,14 @@ impl fmt::Display for Report {
         }
         writeln!(f, "\nLeft out:")?;
         self.left_out.iter().try_for_each(|note| writeln!(f, "  {}", one_line(note)))?;
+        if !self.doubts.is_empty() {
+            writeln!(f, "\nCould not be judged:")?;
+        }
+        self.doubts.iter().try_for_each(|Doubt { cause, remedy }| writeln!(f, "  {} {remedy}", one_line(cause)))?;
         write!(f, "\n{}", self.verdict())
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -34,6 +34,17 @@ impl<B: Copy> Tree<B> {
         let level = node.level - 1;
         (2 * node.index..self.levels[level].len().min(2 * node.index + 2)).map(move |index| Node { level, index })
     }
+
+    /// The same, each with its `key`, the least first.
+    #[inline]
+    pub fn children_by<K: Fn(&B) -> f64>(&self, node: Node, key: K) -> impl Iterator<Item = (f64, Node)> + use<B, K> {
+        let mut children = self.children(node).map(|child| (key(self.bounds(child)), child));
+        let mut both = [children.next(), children.next()];
+        if matches!(both, [Some(first), Some(second)] if second.0 < first.0) {
+            both.reverse();
+        }
+        both.into_iter().flatten()
+    }
 }
 
 /// Orders items so that a [`Tree`] whose leaves are runs of `per_leaf` of them keeps neighbours together.

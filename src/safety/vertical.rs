@@ -1,10 +1,9 @@
 //! Which way is up, and where the ground is. A show is flat; a log lies on the curved Earth.
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
 
 use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, Height, POLAR_RADIUS_M, SiteFrame};
-use crate::show::{Path, Placement, Show};
+use crate::show::{Basis, Placement, Show};
 
 /// The surface that heights are measured from: the plane or the ellipsoid through the show's origin.
 #[derive(Clone, Copy, Debug)]
@@ -50,55 +49,16 @@ impl Level {
     }
 }
 
-/// Heights above the ground, for each drone.
-pub(super) struct Vertical {
-    pub level: Level,
-    nav_altitude_m: f64,
-    /// For a log: the height at which each vehicle was seen to take off or land, or else the log's own ground.
-    grounds_m: Option<Vec<Option<f64>>>,
-}
-
-impl Vertical {
-    pub fn of(show: &Show, nav_altitude_m: f64) -> Self {
-        let level = Level::of(show);
-        let stated_ground_m = show.limits.min_nav_altitude_m.is_none_or(|m| m >= 0.0).then_some(0.0);
-        let grounds_m = show.location.filter(|location| location.surveyed).map(|location| {
-            let ground = |path| match location.height {
-                Height::AboveGround(m) => Some(-m),
-                _ => seen_ground_m(path, &level, nav_altitude_m).or(stated_ground_m),
-            };
-            show.tracks.par_iter().map(|track| ground(&track.path)).collect()
-        });
-        Self { level, nav_altitude_m, grounds_m }
-    }
-
-    /// The height from which a drone's altitude counts.
-    pub fn ground_m(&self, id: usize) -> f64 {
-        self.grounds_m.as_ref().and_then(|grounds| grounds[id]).unwrap_or(0.0)
-    }
-
-    /// The height from which a drone is airborne. One whose ground is unknown always is.
-    pub fn airborne_from_m(&self, id: usize) -> f64 {
-        const ROUNDING_M: f64 = 1e-4;
-        let ground_m = self.grounds_m.as_ref().map_or(Some(0.0), |grounds| grounds[id]);
-        ground_m.map_or(f64::NEG_INFINITY, |ground_m| ground_m + self.nav_altitude_m - ROUNDING_M)
-    }
-
-    /// How many vehicles of a log have no known ground; `None` for a show.
-    pub fn unknown_grounds(&self) -> Option<usize> {
-        self.grounds_m.as_ref().map(|grounds| grounds.iter().filter(|ground| ground.is_none()).count())
+/// The height of level ground above the show's origin; `None` where neither the log nor the user says.
+pub(super) fn ground_m(show: &Show, given_m: Option<f64>) -> Option<f64> {
+    match show.location.map(|location| (location.surveyed, location.height)) {
+        _ if show.ground_is_unknown => given_m,
+        Some((true, Height::AboveGround(m))) => Some(-m),
+        _ => Some(0.0),
     }
 }
 
-/// A vehicle was on the ground if its log starts or ends standing at its lowest, and it also flew higher.
-fn seen_ground_m(path: &Path, level: &Level, nav_altitude_m: f64) -> Option<f64> {
-    const STANDING_M_PER_S: f64 = 0.5;
-    let heights = path.hull().map(|point| level.height_m(point));
-    let (low, high) = heights.fold((f64::MAX, f64::MIN), |(low, high), m| (low.min(m), high.max(m)));
-    [(path.start_s(), 1.0), (path.end_s(), -1.0)].into_iter().find_map(|(time_s, second)| {
-        let point = path.position_at(time_s)?;
-        let (height_m, up) = level.height_and_up(point);
-        let stands = (path.position_at(time_s + second)? - point).reject_from(up).length() < STANDING_M_PER_S;
-        (stands && height_m < low + nav_altitude_m && high > height_m + nav_altitude_m).then_some(height_m)
-    })
+/// How far under the ground a drone may seem to be: curves overshoot a little, and measured heights drift.
+pub(super) fn height_tolerance_m(basis: Basis) -> f64 {
+    if basis == Basis::Log { 3.0 } else { 0.1 }
 }

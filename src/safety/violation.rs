@@ -6,9 +6,9 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
-    /// The distance between two airborne drones.
+    /// The distance between two drones.
     Separation,
-    /// The distance between two drones of which one at least is not airborne.
+    /// The distance between two drones that are above their pads, while one at least takes off or lands.
     Contact,
     /// Height.
     Altitude,
@@ -20,8 +20,10 @@ pub enum Kind {
     SpeedDown,
     /// Horizontal acceleration.
     AccelerationXy,
-    /// Vertical acceleration.
+    /// Vertical acceleration; only downward, where upward has a limit of its own.
     AccelerationZ,
+    /// Upward acceleration.
+    AccelerationUp,
     /// The speed of turning.
     YawRate,
     /// Clearance to the inside of a fence.
@@ -46,6 +48,7 @@ impl Kind {
             Self::SpeedDown => "Speed down",
             Self::AccelerationXy => "Acceleration across",
             Self::AccelerationZ => "Acceleration up or down",
+            Self::AccelerationUp => "Acceleration up",
             Self::YawRate => "Yaw rate",
             Self::Fence => "Fence",
             Self::KeepOut => "Keep-out zone",
@@ -58,7 +61,7 @@ impl Kind {
     pub fn unit(self) -> &'static str {
         match self {
             Self::SpeedXy | Self::SpeedUp | Self::SpeedDown => "m/s",
-            Self::AccelerationXy | Self::AccelerationZ => "m/s²",
+            Self::AccelerationXy | Self::AccelerationZ | Self::AccelerationUp => "m/s²",
             Self::YawRate => "°/s",
             _ => "m",
         }
@@ -75,10 +78,12 @@ impl Kind {
 pub struct Violation {
     /// Which limit.
     pub kind: Kind,
-    /// The ids of the drone or the pair.
+    /// The ids of the drone or the pair; at a zone or the terrain, of the drone that gets farthest.
     pub drones: Vec<usize>,
     /// Their names.
     pub names: Vec<String>,
+    /// How many drones it concerns.
+    pub drone_count: usize,
     /// The fence, zone or building, where there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zone: Option<String>,
@@ -94,11 +99,19 @@ pub struct Violation {
     pub to_s: f64,
 }
 
+impl Violation {
+    /// The drones in words, such as "Drone 7", or "12 drones, worst Drone 7".
+    pub fn who(&self) -> String {
+        let names = self.names.join(" and ");
+        if self.drone_count > self.names.len() { format!("{} drones, worst {names}", self.drone_count) } else { names }
+    }
+}
+
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { kind, value, limit, t, from_s, to_s, .. } = self;
         let zone = self.zone.as_ref().map_or(String::new(), |zone| format!(" {zone}"));
-        let who = one_line(&format!("{}{zone}: {}", kind.label(), self.names.join(" and ")));
+        let who = one_line(&format!("{}{zone}: {}", kind.label(), self.who()));
         write!(f, "{who}, {value:.3} {} at {t:.2} s (limit {limit}; from {from_s:.2} to {to_s:.2} s)", kind.unit())
     }
 }

@@ -40,13 +40,22 @@ impl Zone {
     /// The rings in the site's frame at the site's height, each ending on its first point.
     /// Long sides get points in between, as they follow latitude and longitude rather than a straight line.
     pub fn rings_in_site(&self, site: &SiteFrame) -> Vec<Vec<DVec3>> {
-        let height_m = site.origin().height_m;
+        let Geodetic { lat_deg, lon_deg, height_m } = site.origin();
+        let centre = DVec2::new(lon_deg, lat_deg);
         let in_site = |point: DVec2| site.enu_from_geodetic(Geodetic { lat_deg: point.y, lon_deg: point.x, height_m });
         let ring_in_site = |ring: &Vec<DVec2>| {
-            let points = sides(ring).flat_map(|(from, side, steps)| {
-                (0..steps).map(move |step| from + side * (f64::from(step) / f64::from(steps)))
-            });
-            points.chain(ring.first().copied()).map(in_site).collect()
+            let mut points = Vec::new();
+            for (from, side, steps) in sides(ring) {
+                let step = side / f64::from(steps);
+                (0..steps).for_each(|done| follow(from + step * f64::from(done), step, centre, &mut points));
+            }
+            points.extend(points.first().copied());
+            // A ring round the far side of the Earth would turn inside out on the site's map.
+            if is_worldwide(ring) {
+                let (low, high) = (DVec2::new(lon_deg - 90.0, -89.0), DVec2::new(lon_deg + 90.0, 89.0));
+                points.iter_mut().for_each(|point| *point = point.clamp(low, high));
+            }
+            points.into_iter().map(in_site).collect()
         };
         self.rings.iter().map(ring_in_site).collect()
     }
@@ -57,14 +66,38 @@ impl Zone {
     }
 }
 
-/// Each side's start, the way to its end, and how many straight steps follow it closely enough.
+/// A straight step of this length strays under a centimetre from a parallel.
+const STEP_DEG: f64 = 0.004;
+
+/// Whether a ring is a mask over much of the world, whose sides do not take the short way round.
+fn is_worldwide(ring: &[DVec2]) -> bool {
+    let extent = ring.iter().map(|&point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let spans_all_longitudes = ring.windows(2).any(|side| (side[1].x - side[0].x).abs() >= 360.0);
+    spans_all_longitudes || extent.is_some_and(|[low, high]| high.y - low.y > 90.0)
+}
+
+/// Each side's start, the way to its end, and how many straight steps follow it closely enough from afar.
 fn sides(ring: &[DVec2]) -> impl Iterator<Item = (DVec2, DVec2, u32)> {
-    const STEP_DEG: f64 = 0.004;
     const MAX_STEPS: f64 = 64.0;
-    ring.iter().zip(ring.iter().cycle().skip(1)).filter(|(from, to)| from != to).map(|(&from, &to)| {
-        let side = DVec2::new((to.x - from.x + 180.0).rem_euclid(360.0) - 180.0, to.y - from.y);
+    let wraps = !is_worldwide(ring);
+    ring.iter().zip(ring.iter().cycle().skip(1)).filter(|(from, to)| from != to).map(move |(&from, &to)| {
+        let side = if wraps { short_way(to - from) } else { to - from };
         (from, side, (side.length() / STEP_DEG).ceil().clamp(1.0, MAX_STEPS) as u32)
     })
+}
+
+fn short_way(way_deg: DVec2) -> DVec2 {
+    way_deg.with_x((way_deg.x + 180.0).rem_euclid(360.0) - 180.0)
+}
+
+/// Adds the start of a step, and more points along it the nearer it passes to `centre`.
+fn follow(from: DVec2, step: DVec2, centre: DVec2, points: &mut Vec<DVec2>) {
+    let (half, middle) = (0.5 * step, from + 0.5 * step);
+    if step.length() <= STEP_DEG.max(0.25 * short_way(middle - centre).length()) * 1.001 {
+        return points.push(from);
+    }
+    follow(from, half, centre, points);
+    follow(middle, half, centre, points);
 }
 
 /// Unrolls a point at the site's height onto a map that keeps its distance and direction from the site, so that

@@ -33,9 +33,10 @@ pub struct Content {
     pub(super) flight_step: Option<Step>,
     duration_s: Option<f64>,
     notes: Vec<String>,
-    frames: Frames,
+    pub(super) frames: Frames,
     pub(super) terrain: Option<Terrain>,
-    pub(super) buildings: Option<Arc<Buildings>>,
+    /// By file.
+    pub(super) buildings: Arc<[(PathBuf, Buildings)]>,
     pub(super) zones: Arc<Zones>,
 }
 
@@ -67,7 +68,7 @@ impl<'a> Earlier<'a> {
         } else if document.files.is_empty() {
             let mut steps = document.steps.clone();
             let files = steps.iter_mut().flat_map(Step::paths_mut).map(|path| &*path);
-            self.with_same(document, |d| (&d.files, d.fleet, &d.steps), files)
+            self.with_same(document, |d| (&d.files, d.planned_fleet(), &d.steps), files)
         } else {
             self.with_same(document, |d| (&d.files, &d.log), &document.files)
         }
@@ -92,11 +93,12 @@ impl Content {
             Some(old) => old.terrain.clone(),
             None => document.terrain.as_ref().and_then(TileChoice::allowed).map(Terrain::open).transpose()?,
         };
-        let buildings = match (earlier.with_same(&document, |d| &d.buildings, &document.buildings), &document.buildings)
-        {
-            (Some(old), _) => old.buildings.clone(),
-            (None, Some(path)) => Some(Arc::new(keep(buildings::read(path, progress)?, &mut warnings))),
-            (None, None) => None,
+        let buildings = match earlier.with_same(&document, |d| &d.buildings, &document.buildings) {
+            Some(old) => old.buildings.clone(),
+            None => {
+                let read = |path: &PathBuf| Ok((path.clone(), keep(buildings::read(path, progress)?, &mut warnings)));
+                document.buildings.iter().map(read).collect::<Result<_, SceneError>>()?
+            }
         };
         let zone_files = document.fences.iter().chain(&document.keep_out);
         let zones = match earlier.with_same(&document, |d| (&d.fences, &d.keep_out), zone_files) {
@@ -118,7 +120,7 @@ impl Content {
         if earlier.with_same_drones(&document).and_then(Self::replaced_location).is_none() {
             warnings.extend(document.site.replaces(location));
         }
-        let frames = document.site.frames(location, terrain.as_ref(), &mut warnings)?;
+        let frames = document.site.frames(motion.show().map(Arc::as_ref), terrain.as_ref(), &mut warnings)?;
         let value = Self { document, motion, flight_step: None, duration_s, notes, frames, terrain, buildings, zones };
         Ok(Loaded { value, warnings })
     }
@@ -201,13 +203,18 @@ impl Content {
         self.document.site.origin.is_some() || self.location().is_some()
     }
 
+    /// Whether the user, the file or the terrain gave the height of the show's origin.
+    pub fn has_known_height(&self) -> bool {
+        self.frames.has_height
+    }
+
     /// Where the show's axes stand on Earth, and the site's frame.
     pub fn placement(&self) -> Placement {
         let own_bearing_deg = self.location().and_then(|location| location.bearing_deg).unwrap_or(0.0);
         let bearing_deg = self.document.site.bearing_deg.filter(|_| !self.is_surveyed()).unwrap_or(own_bearing_deg);
         match self.frames {
-            Frames { site, survey: Some(survey) } => Placement::new(survey, bearing_deg).seen_from(site),
-            Frames { site, survey: None } => Placement::new(site, bearing_deg),
+            Frames { site, survey: Some(survey), .. } => Placement::new(survey, bearing_deg).seen_from(site),
+            Frames { site, survey: None, .. } => Placement::new(site, bearing_deg),
         }
     }
 
@@ -238,10 +245,10 @@ fn load_motion(document: &Document, progress: &Progress) -> Result<Loaded<Motion
         let loaded = formats::open(&document.files, &document.log, progress)?;
         Motion::Show(Arc::new(keep(loaded, &mut warnings)))
     } else if !document.steps.is_empty() {
-        let storyboard = Storyboard { fleet: document.fleet, steps: document.steps.clone() };
+        let storyboard = Storyboard { fleet: document.planned_fleet(), steps: document.steps.clone() };
         Motion::Show(Arc::new(storyboard.plan(&read_points, progress)?))
     } else {
-        Motion::Flight(Flight::cruise(&document.fleet)?)
+        Motion::Flight(Flight::cruise(&document.planned_fleet())?)
     };
     Ok(Loaded { value, warnings })
 }

@@ -2,14 +2,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{checked_camera, checked_fleet, checked_trails, is_default, without_defaults};
+use super::file::{checked_camera, checked_fleet, checked_trails, is_default, one_or_more, without_defaults};
 use super::{Light, SceneError, Site, TileChoice};
 use crate::camera::Orbit;
-use crate::formation::{Fleet, Step};
+use crate::formation::{Fleet, FormationError, Layout, Step};
 use crate::formats::log::LogOptions;
 use crate::model::{Axis, Size};
 use crate::safety;
-use crate::show::Show;
+use crate::show::{Show, StatedLimits};
 use crate::swarm::MAX_COORDINATE_M;
 
 const MAX_TRAILS_S: f64 = 600.0;
@@ -33,8 +33,9 @@ pub struct Document {
     pub credit: Option<String>,
     /// Heights of the ground.
     pub terrain: Option<TileChoice>,
-    /// A GeoJSON file of footprints.
-    pub buildings: Option<PathBuf>,
+    /// GeoJSON files of footprints.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "one_or_more")]
+    pub buildings: Vec<PathBuf>,
     /// Files of zones to stay inside.
     #[serde(skip_serializing_if = "is_default")]
     pub fences: Vec<PathBuf>,
@@ -51,16 +52,16 @@ pub struct Document {
     /// The drones that cruise or fly the steps.
     #[serde(skip_serializing_if = "is_default", serialize_with = "without_defaults")]
     #[serde(deserialize_with = "checked_fleet")]
-    pub fleet: Fleet,
+    pub fleet: FleetChoice,
     /// What every drone looks like.
     #[serde(skip_serializing_if = "is_default", serialize_with = "without_defaults")]
     pub model: ModelChoice,
     /// How logs among the `files` are read.
     #[serde(skip_serializing_if = "is_default")]
     pub log: LogOptions,
-    /// Limits for the safety check, in place of the show's own.
+    /// What flights are planned to, checked against and exported with, in place of a show's own limits.
     #[serde(skip_serializing_if = "is_default")]
-    pub limits: LimitOverrides,
+    pub limits: StatedLimits,
     /// The view that it opens with.
     #[serde(deserialize_with = "checked_camera")]
     pub camera: Option<Orbit>,
@@ -81,57 +82,46 @@ pub struct ModelChoice {
     pub forward: Axis,
 }
 
-/// Limits that the user sets for the safety check; `None` leaves the show's own, or the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+/// The drones that cruise or fly the steps.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct LimitOverrides {
-    /// Least distance between two airborne drones
-    #[arg(long = "min-distance", value_name = "M", allow_negative_numbers = true)]
-    pub min_distance_m: Option<f64>,
-    /// Greatest height above the site
-    #[arg(long = "max-altitude", value_name = "M", allow_negative_numbers = true)]
-    pub max_altitude_m: Option<f64>,
-    /// Greatest horizontal speed
-    #[arg(long, value_name = "M/S", allow_negative_numbers = true)]
-    pub max_speed_xy: Option<f64>,
-    /// Fastest climb
-    #[arg(long, value_name = "M/S", allow_negative_numbers = true)]
-    pub max_speed_up: Option<f64>,
-    /// Fastest descent
-    #[arg(long, value_name = "M/S", allow_negative_numbers = true)]
-    pub max_speed_down: Option<f64>,
-    /// Greatest horizontal acceleration
-    #[arg(long, value_name = "M/S2", allow_negative_numbers = true)]
-    pub max_acceleration_xy: Option<f64>,
-    /// Greatest vertical acceleration
-    #[arg(long, value_name = "M/S2", allow_negative_numbers = true)]
-    pub max_acceleration_z: Option<f64>,
-    /// Fastest turn
-    #[arg(long, value_name = "DEG/S", allow_negative_numbers = true)]
-    pub max_yaw_rate: Option<f64>,
-    /// Height from which a drone counts as airborne
-    #[arg(long = "min-nav-altitude", value_name = "M", allow_negative_numbers = true)]
-    pub min_nav_altitude_m: Option<f64>,
-    /// Distance under which two drones touch
-    #[arg(long = "contact", value_name = "M", allow_negative_numbers = true)]
-    pub contact_m: Option<f64>,
+pub struct FleetChoice {
+    /// From 1 to [`crate::MAX_DRONES`].
+    pub count: usize,
+    /// How they stand on the ground, and cruise.
+    pub layout: Layout,
+    /// The least distance between drones in a layout, text or picture; `None` suits it to the limits.
+    pub spacing_m: Option<f64>,
+    /// Chooses among random layouts.
+    pub seed: u32,
 }
 
-impl LimitOverrides {
-    /// These limits, and for the rest those of `base`.
-    pub(crate) fn over(self, base: Self) -> Self {
-        Self {
-            min_distance_m: self.min_distance_m.or(base.min_distance_m),
-            max_altitude_m: self.max_altitude_m.or(base.max_altitude_m),
-            max_speed_xy: self.max_speed_xy.or(base.max_speed_xy),
-            max_speed_up: self.max_speed_up.or(base.max_speed_up),
-            max_speed_down: self.max_speed_down.or(base.max_speed_down),
-            max_acceleration_xy: self.max_acceleration_xy.or(base.max_acceleration_xy),
-            max_acceleration_z: self.max_acceleration_z.or(base.max_acceleration_z),
-            max_yaw_rate: self.max_yaw_rate.or(base.max_yaw_rate),
-            min_nav_altitude_m: self.min_nav_altitude_m.or(base.min_nav_altitude_m),
-            contact_m: self.contact_m.or(base.contact_m),
-        }
+impl Default for FleetChoice {
+    fn default() -> Self {
+        let Fleet { count, layout, seed, .. } = Fleet::default();
+        Self { count, layout, spacing_m: None, seed }
+    }
+}
+
+impl FleetChoice {
+    /// So many drones in a grid.
+    pub fn of(count: usize) -> Self {
+        Self { count, ..Self::default() }
+    }
+
+    /// The fleet that keeps to these limits.
+    pub fn within(self, limits: StatedLimits) -> Fleet {
+        // With this much room, straight flights can always be made safe.
+        const SPACING_PER_DISTANCE: f64 = 1.5;
+        let (Self { count, layout, spacing_m, seed }, usual) = (self, Fleet::default());
+        let limits = limits.or(usual.limits);
+        let spacing_m = spacing_m.unwrap_or(usual.spacing_m.max(SPACING_PER_DISTANCE * limits.min_distance_m));
+        Fleet { count, layout, spacing_m, seed, limits }
+    }
+
+    /// Checks what does not depend on the limits.
+    pub(super) fn validate(self) -> Result<(), FormationError> {
+        self.within(StatedLimits { min_distance_m: Some(0.0), ..Default::default() }).validate()
     }
 }
 
@@ -140,9 +130,14 @@ impl Document {
     pub fn validate(&self) -> Result<(), SceneError> {
         self.fleet.validate()?;
         self.site.validate()?;
-        safety::Limits::of(&Show::default(), &self.limits.options())?;
+        safety::Limits::of(&Show::default(), &safety::Options { limits: self.limits, ..Default::default() })?;
         validate_trails(self.trails_s)?;
         self.camera.as_ref().map_or(Ok(()), validate_camera)
+    }
+
+    /// The fleet that flights are planned for.
+    pub fn planned_fleet(&self) -> Fleet {
+        self.fleet.within(self.limits)
     }
 
     /// The servers that a scene file named, and that stay off until [`Document::allow_network`].
@@ -171,7 +166,11 @@ impl Document {
 
     /// Takes over the settings for which nothing has to be loaded.
     pub(super) fn take_instant_settings(&mut self, from: &Self) {
-        (self.light, self.trails_s, self.limits) = (from.light, from.trails_s, from.limits);
+        (self.light, self.trails_s, self.site.audience) = (from.light, from.trails_s, from.site.audience);
+        // A fleet's flights must be planned again.
+        if !self.files.is_empty() {
+            self.limits = from.limits;
+        }
         // Those of a show that is being opened are not for the one before it.
         if from.earlier_site.is_none() {
             (self.camera, self.site.bearing_deg) = (from.camera, from.site.bearing_deg);

@@ -39,7 +39,7 @@ impl Scene {
         &self.editor.history.wanted.document
     }
 
-    /// Changes the document, as one step of undo. Light, bearing, trails and limits apply at once; for the rest,
+    /// Changes the document, as one step of undo. Light, bearing and trails apply at once; for the rest,
     /// only what differs is loaded, in the background. An edit that changes nothing costs nothing.
     /// One that closes the show or logs starts an unnamed document.
     pub fn edit(&mut self, change: impl FnOnce(&mut Document)) {

@@ -17,6 +17,9 @@ pub enum SceneError {
     /// A setting makes no sense.
     #[error("{0}")]
     Setting(String),
+    /// A file holds areas, and nobody has said what they are for.
+    #[error("{}: say what its role is: give it with --fence, --keep-out or --buildings", .0.display())]
+    UnstatedRole(PathBuf),
     /// A file cannot be read or written.
     #[error(transparent)]
     File(#[from] FormatError),

@@ -9,13 +9,13 @@ use toml::de::DeTable;
 
 use super::document::{validate_camera, validate_trails};
 use super::error::absolute;
-use super::{Document, SceneError};
+use super::migration::FleetLimits;
+use super::{Document, FleetChoice, SceneError};
 use crate::camera::Orbit;
-use crate::formation::Fleet;
 use crate::formats::FormatError;
 
 /// The version of the scene files that are written, and the newest that is read.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// The largest scene file.
 pub const MAX_SCENE_BYTES: u64 = 4 << 20;
 
@@ -66,10 +66,17 @@ pub(super) fn parse(text: &str) -> Result<Document, FormatError> {
     };
     let mut table = DeTable::parse(text).map_err(located)?;
     let version = table.get_mut().remove("version");
-    let version =
-        version.ok_or_else(|| FormatError::invalid("not a scene file: its first line must be `version = 1`"))?;
+    let version = version.ok_or_else(|| {
+        FormatError::invalid(format_args!("not a scene file: its first line must be `version = {FORMAT_VERSION}`"))
+    })?;
     let problem = match text[version.span()].parse::<u64>() {
-        Ok(known) if (1..=FORMAT_VERSION.into()).contains(&known) => {
+        Ok(1) => {
+            let planned = FleetLimits::take_from(table.get_mut()).map_err(located)?;
+            let mut document = Document::deserialize(toml::Deserializer::from(table)).map_err(located)?;
+            planned.merge_into(&mut document);
+            return Ok(document);
+        }
+        Ok(known) if known == u64::from(FORMAT_VERSION) => {
             return Document::deserialize(toml::Deserializer::from(table)).map_err(located);
         }
         Ok(newer @ 1..) => format!("version {newer} needs a newer geoswarm; this one reads version {FORMAT_VERSION}"),
@@ -98,25 +105,24 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 pub(super) fn without_defaults<T: Default + Serialize, S: Serializer>(value: &T, to: S) -> Result<S::Ok, S::Error> {
-    fn subtract(table: &mut toml::Table, defaults: &toml::Table) {
-        table.retain(|key, value| defaults.get(key) != Some(value));
-        for (key, value) in table {
-            if let Some((inner, defaults)) = value.as_table_mut().zip(defaults.get(key).and_then(|d| d.as_table())) {
-                subtract(inner, defaults);
-            }
-        }
-    }
     let [table, defaults] =
         [value, &T::default()].map(|value| toml::Table::try_from(value).map_err(ser::Error::custom));
-    let mut table = table?;
-    subtract(&mut table, &defaults?);
+    let (mut table, defaults) = (table?, defaults?);
+    table.retain(|key, value| defaults.get(key) != Some(value));
     table.serialize(to)
+}
+
+pub(super) fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+    match toml::Value::deserialize(from)? {
+        toml::Value::String(one) => Ok(vec![one.into()]),
+        more => more.try_into().map_err(|error: toml::de::Error| de::Error::custom(error.message())),
+    }
 }
 
 // Values are checked while they are read, because only then is their line known.
 
-pub(super) fn checked_fleet<'de, D: Deserializer<'de>>(from: D) -> Result<Fleet, D::Error> {
-    let fleet = Fleet::deserialize(from)?;
+pub(super) fn checked_fleet<'de, D: Deserializer<'de>>(from: D) -> Result<FleetChoice, D::Error> {
+    let fleet = FleetChoice::deserialize(from)?;
     fleet.validate().map(|()| fleet).map_err(de::Error::custom)
 }
 

@@ -52,7 +52,13 @@ impl Stage {
             }),
             View::All => None,
             View::Whole => self.whole().map(|subject| self.best_view(&subject, self.lies_flat_throughout(), size_px)),
-            View::Audience => Some(self.seen_from_ground(&self.whole().unwrap_or_else(|| self.present()), size_px)),
+            View::Audience => {
+                let subject = self.whole().unwrap_or_else(|| self.present());
+                let eye = self.content.document.site.audience.map(|eye| self.content.placement().enu_from_show(eye));
+                let target = subject.site_from_own() * subject.bounds.centre();
+                let stated = eye.filter(|&eye| eye != target).map(|eye| Orbit::from_eye(eye, target, site));
+                stated.or_else(|| Some(self.seen_from_ground(&subject, size_px)))
+            }
             View::Top => Some(self.seen_at(&self.whole().unwrap_or_else(|| self.present()), -90.0, size_px)),
             View::Follow(id) => self.swarm.get(id).filter(|drone| drone.present).map(|drone| Orbit {
                 target: drone.position,

@@ -45,10 +45,13 @@ impl Looks {
         let (content, airframe) = (keep(content?, &mut warnings), keep(airframe?, &mut warnings));
 
         let same_buildings = earlier.with_same(document, |d| (&d.buildings, &d.terrain), &document.buildings);
-        let buildings = match (same_buildings.and(old), &content.buildings) {
-            (Some(old), _) => old.buildings.clone(),
-            (None, Some(all)) => Some(Arc::new(BuildingMesh::new(all, content.terrain.as_ref(), progress)?)),
-            (None, None) => None,
+        let buildings = match same_buildings.and(old) {
+            Some(old) => old.buildings.clone(),
+            None if content.buildings.is_empty() => None,
+            None => {
+                let all = content.buildings.iter().map(|(_, buildings)| buildings.clone()).collect();
+                Some(Arc::new(BuildingMesh::new(&all, content.terrain.as_ref(), progress)?))
+            }
         };
         let prisms = content.zones.prisms(content.placement().site(), content.terrain.as_ref());
         Ok(Loaded { value: (content, Self { airframe, imagery, buildings, prisms }), warnings })

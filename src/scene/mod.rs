@@ -17,15 +17,16 @@
 //! # Ok::<(), geoswarm::scene::SceneError>(())
 //! ```
 
+mod checker;
 mod checking;
 mod clock;
 mod content;
 mod document;
 mod editing;
 mod error;
+mod exporting;
 mod file;
 mod framing;
-mod handing_on;
 mod history;
 mod inputs;
 mod inspect;
@@ -33,6 +34,7 @@ mod light;
 mod live;
 mod looks;
 mod merge;
+mod migration;
 mod playing;
 mod recovery;
 mod routing;
@@ -48,8 +50,9 @@ mod zones;
 
 pub use clock::Clock;
 pub use content::{Content, Motion};
-pub use document::{Document, LimitOverrides, ModelChoice};
+pub use document::{Document, FleetChoice, ModelChoice};
 pub use error::SceneError;
+pub use exporting::Export;
 pub use file::{FORMAT_VERSION, MAX_SCENE_BYTES};
 pub use framing::View;
 pub use inspect::Details;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glam::UVec2;
 
-use super::checking::Checker;
+use super::checker::Checker;
 use super::editing::Editor;
 use super::live::Live;
 use super::steering::Steering;

@@ -1,7 +1,5 @@
 //! Which part of a document a file belongs in.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Document, SceneError};
@@ -29,17 +27,15 @@ pub enum Role {
     Imagery,
     /// Tiles of heights.
     Terrain,
-    /// Footprints.
-    Buildings,
-    /// Zones to stay inside.
-    Fence,
-    /// Zones to stay out of.
-    KeepOut,
+    /// Areas, of which only the user can say whether they are a fence, zones to keep out of, or buildings.
+    Zones,
+    /// A ground station's plan, which says itself what to stay inside and what to keep out of.
+    Plan,
 }
 
 impl Role {
-    /// Tells by a file's name, and by its start where that does not. Tiles are terrain, and zones a fence, only if
-    /// their name says so. What is nothing else counts as drones, whose reader says what is wrong with it.
+    /// Tells by a file's name, and by its start where that does not. Tiles are terrain only if their name says
+    /// so. What is nothing else counts as drones, whose reader says what is wrong with it.
     pub fn of(path: &Path, log: &LogOptions) -> Result<Self, SceneError> {
         path.metadata().map_err(|error| SceneError::in_file(path, error))?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -53,12 +49,10 @@ impl Role {
             "png" | "jpg" | "jpeg" | "webp" | "svg" => Self::Logo,
             "mbtiles" | "pmtiles" => tiles,
             "skyc" => Self::Drones,
+            "plan" => Self::Plan,
             _ => match kind_of(path) {
                 FileKind::Formation if *log == LogOptions::default() => Self::Points,
-                // A defence ministry's zones are the very opposite of a fence.
-                FileKind::Zones if name.replace("defence", "").contains("fence") => Self::Fence,
-                FileKind::Zones if is_named(&["building"]) || has_building_tags(path) => Self::Buildings,
-                FileKind::Zones => Self::KeepOut,
+                FileKind::Zones => Self::Zones,
                 FileKind::Formation | FileKind::Show | FileKind::Unknown => Self::Drones,
             },
         })
@@ -82,20 +76,11 @@ fn holds_tiles(folder: &Path) -> bool {
     folder.is_dir() && (0..=MAX_ZOOM).any(|zoom| has_folders(folder.join(zoom.to_string())))
 }
 
-/// Whether a key starts with `building`. A value, as in a zone called "building site", does not count.
-fn has_building_tags(path: &Path) -> bool {
-    let mut start = Vec::new();
-    _ = File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
-    memchr::memmem::find_iter(&start, b"\"building").any(|at| {
-        let after_word = start[at + 1..].split(|&byte| byte == b'"').nth(1);
-        after_word.is_some_and(|after| after.trim_ascii_start().starts_with(b":"))
-    })
-}
-
 impl Document {
     /// Puts each file in its [`Role`]: a scene file replaces the document, shows and logs replace the drones, and
     /// a logo or points become the storyboard's last step. Nothing but a scene file is loaded yet.
     /// A show or log also drops the steps and the camera, and stands at its own location if it has one.
+    /// [`Role::Zones`] are refused: add them to `fences`, `keep_out` or `buildings`.
     /// Returns a note for each file whose role was a guess.
     pub fn open(&mut self, paths: &[PathBuf]) -> Result<Vec<String>, SceneError> {
         let mut files =
@@ -108,12 +93,9 @@ impl Document {
         let (mut drones, mut notes) = (Vec::new(), Vec::new());
         for (role, path) in files {
             let (owned, tiles) = (path.clone(), || path.to_string_lossy().parse().map(Some));
-            let guess = match role {
-                Role::Imagery => Some("imagery; heights have `terrain` in their name"),
-                Role::KeepOut => Some("zones to keep out of; a fence has `fence` in its name"),
-                _ => None,
-            };
-            notes.extend(guess.map(|guess| format!("{} is taken for {guess}", path.display())));
+            if role == Role::Imagery {
+                notes.push(format!("{} is taken for imagery; heights have `terrain` in their name", path.display()));
+            }
             match role {
                 Role::Scene => *self = Self::read(path)?,
                 Role::Drones => drones.push(owned),
@@ -123,10 +105,9 @@ impl Document {
                 Role::Font => self.set_font(path)?,
                 Role::Imagery => self.imagery = tiles()?,
                 Role::Terrain => self.terrain = tiles()?,
-                Role::Buildings => self.buildings = Some(owned),
-                Role::Fence if !self.fences.contains(path) => self.fences.push(owned),
-                Role::KeepOut if !self.keep_out.contains(path) => self.keep_out.push(owned),
-                Role::Fence | Role::KeepOut => {}
+                Role::Zones => return Err(SceneError::UnstatedRole(owned)),
+                Role::Plan if !self.fences.contains(path) => self.fences.push(owned),
+                Role::Plan => {}
             }
         }
         if !drones.is_empty() {

@@ -1,9 +1,11 @@
+use glam::DVec3;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::SceneError;
 use super::file::is_default;
 use crate::geodesy::{Coordinates, Geodetic, Height, SiteFrame, geoid_height_m};
-use crate::show::Location;
+use crate::show::{Location, Show};
+use crate::swarm::MAX_COORDINATE_M;
 use crate::tiles::Terrain;
 
 /// Where a scene stands when nothing says otherwise: Innsbruck airport.
@@ -14,7 +16,7 @@ const DEFAULT_GROUND_ABOVE_SEA_M: f64 = 581.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Site {
-    /// The place. Without a height it stands on the terrain, or at sea level where there is none.
+    /// The place. Without a height it stands on the terrain; where there is none, its height is unknown.
     #[serde(serialize_with = "write_origin", deserialize_with = "read_origin")]
     pub origin: Option<Coordinates>,
     /// What the origin's height is above.
@@ -23,6 +25,8 @@ pub struct Site {
     /// The compass bearing of the show's +X axis, which points away from the audience.
     #[serde(deserialize_with = "read_bearing")]
     pub bearing_deg: Option<f64>,
+    /// Where the audience's eyes are, in the show's axes.
+    pub audience: Option<DVec3>,
 }
 
 /// What a typed height is above.
@@ -42,6 +46,10 @@ pub(super) struct Frames {
     pub site: SiteFrame,
     /// Where the origin of surveyed positions is, whatever the site.
     pub survey: Option<SiteFrame>,
+    /// Whether the height of the show's origin is known. If not, it stands at sea level to be drawn.
+    pub has_height: bool,
+    /// The ground's height above the origin of a log that does not know it, where the site or terrain does.
+    pub log_ground_m: Option<f64>,
 }
 
 impl Site {
@@ -59,7 +67,12 @@ impl Site {
     /// This site, and for what it leaves open that of `base`.
     pub(super) fn over(self, base: Self) -> Self {
         let Self { origin, datum, .. } = if self.origin.is_some() { self } else { base };
-        Self { origin, datum, bearing_deg: self.bearing_deg.or(base.bearing_deg) }
+        Self {
+            origin,
+            datum,
+            bearing_deg: self.bearing_deg.or(base.bearing_deg),
+            audience: self.audience.or(base.audience),
+        }
     }
 
     /// A warning, if this site moves or turns a show away from its own location.
@@ -83,6 +96,11 @@ impl Site {
         if let Some(Coordinates { lat_deg, lon_deg, height_m }) = self.origin {
             Geodetic::new(lat_deg, lon_deg, height_m.unwrap_or(0.0))?;
         }
+        if self.audience.is_some_and(|place| !place.abs().cmple(DVec3::splat(MAX_COORDINATE_M / 4.0)).all()) {
+            return Err(SceneError::Setting(
+                "the audience needs a finite place near the show: x, y and z in metres".into(),
+            ));
+        }
         match self.bearing_deg.filter(|bearing_deg| !(-360.0..=360.0).contains(bearing_deg)) {
             Some(bad) => Err(SceneError::Setting(format!("the bearing must be from -360 to 360 degrees, not {bad}"))),
             None => Ok(()),
@@ -92,44 +110,58 @@ impl Site {
     /// Blocks while terrain is read.
     pub(super) fn frames(
         &self,
-        location: Option<Location>,
+        show: Option<&Show>,
         terrain: Option<&Terrain>,
         warnings: &mut Vec<String>,
     ) -> Result<Frames, SceneError> {
-        let mut frame = |lat_deg, lon_deg, height: Height, level_above_sea_m| {
-            let ground_m = match terrain.filter(|_| matches!(height, Height::AboveGround(_))) {
-                None => level_above_sea_m,
-                Some(terrain) => terrain.height_above_sea_m(lat_deg, lon_deg)?.unwrap_or_else(|| {
-                    warnings.push(format!("the terrain has no data at {lat_deg}, {lon_deg}; sea level is used"));
-                    0.0
-                }),
-            };
-            let height_m = height.above_ellipsoid_m(lat_deg, lon_deg, ground_m);
-            Ok::<_, SceneError>(SiteFrame::new(Geodetic::new(lat_deg, lon_deg, height_m)?))
+        let terrain_m =
+            |lat_deg, lon_deg| terrain.map_or(Ok(None), |terrain| terrain.height_above_sea_m(lat_deg, lon_deg));
+        // A frame, and whether its height is known. `level_m` is the ground above sea level where no terrain says.
+        let mut frame = |lat_deg, lon_deg, height: Height, level_m: Option<f64>| {
+            let is_on_ground = matches!(height, Height::AboveGround(_));
+            let ground_m = if is_on_ground { terrain_m(lat_deg, lon_deg)? } else { Some(0.0) };
+            if ground_m.is_none() && terrain.is_some() {
+                warnings.push(format!("the terrain has no data at {lat_deg}, {lon_deg}"));
+            }
+            let ground_m = ground_m.or(level_m.filter(|_| terrain.is_none()));
+            let height_m = height.above_ellipsoid_m(lat_deg, lon_deg, ground_m.unwrap_or(0.0));
+            Ok::<_, SceneError>((SiteFrame::new(Geodetic::new(lat_deg, lon_deg, height_m)?), ground_m.is_some()))
         };
+        let location = show.and_then(|show| show.location);
         let survey = location.filter(|location| location.surveyed);
-        let site = match (self.origin, location) {
+        let (site, has_height) = match (self.origin, location) {
             (Some(Coordinates { lat_deg, lon_deg, height_m }), _) => {
                 let height = match (height_m, self.datum) {
                     (Some(m), Datum::Sea) => Height::AboveSeaLevel(m),
                     (Some(m), Datum::Ellipsoid) => Height::AboveEllipsoid(m),
                     (None, _) => Height::AboveGround(0.0),
                 };
-                // Without terrain, a log knows better than sea level where the ground is.
-                let level_m = survey.map_or(0.0, |Location { lat_deg, lon_deg, height, .. }| {
+                // Without terrain, a log may know where the ground is.
+                let measured = survey.filter(|own| !matches!(own.height, Height::AboveGround(_)));
+                let level_m = measured.map(|Location { lat_deg, lon_deg, height, .. }| {
                     height.above_ellipsoid_m(lat_deg, lon_deg, 0.0) - geoid_height_m(lat_deg, lon_deg)
                 });
                 frame(lat_deg, lon_deg, height, level_m)?
             }
-            (None, Some(location)) => frame(location.lat_deg, location.lon_deg, location.height, 0.0)?,
+            (None, Some(location)) => frame(location.lat_deg, location.lon_deg, location.height, None)?,
             (None, None) => {
                 let Coordinates { lat_deg, lon_deg, .. } = DEFAULT_ORIGIN;
-                frame(lat_deg, lon_deg, Height::AboveGround(0.0), DEFAULT_GROUND_ABOVE_SEA_M)?
+                frame(lat_deg, lon_deg, Height::AboveGround(0.0), Some(DEFAULT_GROUND_ABOVE_SEA_M))?
             }
         };
-        let survey = survey.filter(|_| self.origin.is_some());
-        let survey = survey.map(|own| frame(own.lat_deg, own.lon_deg, own.height, above_sea_m(site.origin())));
-        Ok(Frames { site, survey: survey.transpose()? })
+        let level_m = has_height.then(|| above_sea_m(site.origin()));
+        let moved =
+            survey.filter(|_| self.origin.is_some()).map(|own| frame(own.lat_deg, own.lon_deg, own.height, level_m));
+        let moved = moved.transpose()?;
+        let (own, has_height) = moved.unwrap_or((site, has_height));
+
+        let typed_m = level_m.filter(|_| self.origin.is_some_and(|origin| origin.height_m.is_some()));
+        let ground_m = match show.is_some_and(|show| show.ground_is_unknown) {
+            true => terrain_m(own.origin().lat_deg, own.origin().lon_deg).map(|m| typed_m.or(m))?,
+            false => None,
+        };
+        let log_ground_m = ground_m.map(|ground_m| ground_m - above_sea_m(own.origin()));
+        Ok(Frames { site, survey: moved.map(|moved| moved.0), has_height, log_ground_m })
     }
 }
 

@@ -1,14 +1,19 @@
 //! A document's fences and keep-out zones, and how they are drawn.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use geo::LineString;
+use glam::DVec2;
 
 use super::content::keep;
 use super::site::above_sea_m;
 use super::{Document, SceneError};
+use crate::formats::buildings::{Building, Buildings, FLOOR_HEIGHT_M, HeightSource};
 use crate::formats::open_zones;
 use crate::geodesy::{Geodetic, Height, SiteFrame};
 use crate::render::{Prism, PrismKind};
-use crate::safety::Zone;
+use crate::safety::{Zone, ZoneRole};
 use crate::tiles::Terrain;
 
 /// Zones farther from the site are checked but not drawn: a country's file holds thousands.
@@ -16,19 +21,33 @@ const DRAWN_WITHIN_M: f64 = 30_000.0;
 /// A file may hold more corners than a GPU's buffer does. Past this many, long rings are drawn more coarsely.
 const DRAWN_CORNERS: usize = 100_000;
 
-#[derive(Debug)]
+/// What a roof may add to floors that are twice as tall as usual.
+const MAX_ROOF_M: f64 = 10.0;
+
+#[derive(Debug, Default)]
 pub(super) struct Zones {
-    /// The zones of each file.
+    /// The zones of each fence.
     pub fences: Vec<Vec<Zone>>,
     pub keep_out: Vec<Zone>,
 }
 
 impl Zones {
     pub fn load(document: &Document, warnings: &mut Vec<String>) -> Result<Self, SceneError> {
-        let mut read = |paths: &[PathBuf]| {
-            paths.iter().map(|path| Ok(keep(open_zones(path)?, warnings))).collect::<Result<Vec<_>, SceneError>>()
-        };
-        Ok(Self { fences: read(&document.fences)?, keep_out: read(&document.keep_out)?.concat() })
+        let mut all = Self::default();
+        let fences = document.fences.iter().map(|path| (path, ZoneRole::Fence));
+        for (path, role) in fences.chain(document.keep_out.iter().map(|path| (path, ZoneRole::KeepOut))) {
+            let mut fence = Vec::new();
+            for zone in keep(open_zones(path)?, warnings) {
+                match (zone.stated_role, role) {
+                    // An autopilot keeps a vehicle inside each of a plan's shapes, not only inside one.
+                    (Some(ZoneRole::Fence), _) => all.fences.push(vec![zone]),
+                    (None, ZoneRole::Fence) => fence.push(zone),
+                    (Some(ZoneRole::KeepOut), _) | (None, ZoneRole::KeepOut) => all.keep_out.push(zone),
+                }
+            }
+            all.fences.extend((!fence.is_empty()).then_some(fence));
+        }
+        Ok(all)
     }
 
     /// Heights above ground count from the terrain at the corner nearest to the site. Blocks while it is read.
@@ -49,8 +68,8 @@ impl Zones {
                 height.above_ellipsoid_m(lat_deg, lon_deg, ground_m) - site.origin().height_m
             };
             let floor = zone.floor.filter(|floor| !matches!(floor, Height::AboveGround(m) if *m <= 0.0));
-            let (floor_m, ceiling_m) =
-                (floor.map_or(f64::NEG_INFINITY, up_m), zone.ceiling.map_or(f64::INFINITY, up_m));
+            let ceiling = zone.drawn_top.filter(|_| kind == PrismKind::Fence).or(zone.ceiling);
+            let (floor_m, ceiling_m) = (floor.map_or(f64::NEG_INFINITY, up_m), ceiling.map_or(f64::INFINITY, up_m));
             prisms.extend(rings.iter().enumerate().map(|(index, ring)| Prism {
                 ring: ring.iter().map(|corner| corner.truncate()).collect(),
                 floor_m,
@@ -62,6 +81,42 @@ impl Zones {
         thin_out(&mut prisms);
         prisms
     }
+}
+
+/// Buildings as zones. One whose height is not stated is two: what it surely fills, and what it may.
+pub(super) fn zones_of_buildings(files: &[(PathBuf, Buildings)], terrain: Option<&Terrain>) -> Vec<Zone> {
+    let ring = |ring: &LineString| ring.coords().map(|corner| DVec2::new(corner.x, corner.y)).collect();
+    let mut zones = Vec::new();
+    for (path, buildings) in files {
+        let file: Arc<str> = path.file_name().unwrap_or_default().to_string_lossy().into();
+        for building @ &Building { height_m, min_height_m, .. } in &buildings.list {
+            // As it is drawn, on the lowest ground. Sea level also stands in for ground that has no data.
+            let ground_m = terrain.and_then(|terrain| building.ground_above_sea_m(terrain).ok()).filter(|&m| m != 0.0);
+            let height = |m| ground_m.map_or(Height::AboveGround(m), |ground_m| Height::AboveSeaLevel(ground_m + m));
+            let tops: &[_] = match building.height_source {
+                HeightSource::Stated => &[(Some(height_m), None)],
+                HeightSource::Floors => &[
+                    (Some(height_m), None),
+                    (Some(2.0 * height_m + MAX_ROOF_M), Some("only its number of floors is known")),
+                ],
+                HeightSource::Unknown => {
+                    &[(Some(min_height_m + FLOOR_HEIGHT_M), None), (None, Some("its file gives no height"))]
+                }
+            };
+            for (top_m, doubt) in tops {
+                zones.extend(building.footprint.iter().map(|polygon| Zone {
+                    name: building.name.clone(),
+                    rings: [polygon.exterior()].into_iter().chain(polygon.interiors()).map(ring).collect(),
+                    floor: (min_height_m > 0.0).then(|| height(min_height_m)),
+                    ceiling: top_m.map(height),
+                    height_doubt: doubt.map(String::from),
+                    file: file.clone(),
+                    ..Zone::default()
+                }));
+            }
+        }
+    }
+    zones
 }
 
 fn thin_out(prisms: &mut Vec<Prism>) {

@@ -8,16 +8,18 @@ pub(crate) mod bezier;
 mod bookmark;
 mod extras;
 mod lights;
+mod limits;
 mod path;
 mod piece;
 mod placement;
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
 pub use attitude::{Attitude, Turns};
 pub(crate) use attitude::{PackedQuat, lean};
 pub use extras::Extras;
 pub use lights::Lights;
+pub use limits::{Limits, StatedLimits};
 pub use path::{Path, Segment};
 pub(crate) use piece::{Piece, Points};
 pub use placement::{Location, Placement};
@@ -95,29 +97,13 @@ pub struct Audio {
     pub start_s: f64,
 }
 
-/// The safety limits that a file or a user states; `None` where they are silent.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct StatedLimits {
-    /// Least distance between two airborne drones, centre to centre.
-    pub min_distance_m: Option<f64>,
-    /// Greatest height above the show's origin.
-    pub max_altitude_m: Option<f64>,
-    /// Greatest horizontal speed, m/s.
-    pub max_speed_xy: Option<f64>,
-    /// Greatest climb, m/s.
-    pub max_speed_up: Option<f64>,
-    /// Greatest descent, m/s.
-    pub max_speed_down: Option<f64>,
-    /// Greatest horizontal acceleration, m/s².
-    pub max_acceleration_xy: Option<f64>,
-    /// Greatest vertical acceleration, m/s².
-    pub max_acceleration_z: Option<f64>,
-    /// Greatest upward acceleration, m/s², where it differs from the downward one.
-    pub max_acceleration_up: Option<f64>,
-    /// Greatest yaw rate, degrees a second.
-    pub max_yaw_rate: Option<f64>,
-    /// The height above which a drone counts as airborne.
-    pub min_nav_altitude_m: Option<f64>,
+/// A polygon of a show's own geofence.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnArea {
+    /// Whether the drones stay inside it, or else outside.
+    pub is_inclusion: bool,
+    /// In the show's x and y.
+    pub corners: Vec<DVec2>,
 }
 
 /// What a show's points are, which decides what may be concluded from them.
@@ -139,6 +125,13 @@ pub struct Doubt {
     pub cause: String,
     /// What would settle it, as a sentence.
     pub remedy: String,
+}
+
+impl Doubt {
+    /// A doubt from its two sentences.
+    pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { cause: cause.into(), remedy: remedy.into() }
+    }
 }
 
 /// The drones of a show or log, and what came with them.
@@ -172,8 +165,8 @@ pub struct Show {
     pub ground_is_unknown: bool,
     /// The step to which coordinates have been cut, where that is known; else 0.
     pub coordinate_step_m: f64,
-    /// Whether its file holds a geofence, which the check does not read.
-    pub has_own_fence: bool,
+    /// The geofence that its file holds.
+    pub own_fence: Vec<OwnArea>,
     /// What its reader had to leave open. A show with doubts does not pass the check.
     pub doubts: Vec<Doubt>,
 }

@@ -148,6 +148,16 @@ impl Path {
         (first..self.keys.len()).filter_map(|start| self.segment_from(start))
     }
 
+    /// When the vehicle is absent between two of its points: from, and to.
+    pub fn gaps(&self) -> impl Iterator<Item = (f64, f64)> + '_ {
+        self.keys.windows(2).filter(|pair| pair[1].tag & AFTER_GAP != 0).map(|pair| (pair[0].time_s, pair[1].time_s))
+    }
+
+    /// The first and the last point.
+    pub fn ends(&self) -> Option<[DVec3; 2]> {
+        Some([self.point(self.keys.first()?), self.point(self.keys.last()?)])
+    }
+
     /// Every point and control. Their bounding box holds the whole path.
     pub fn hull(&self) -> impl Iterator<Item = DVec3> + '_ {
         self.keys.iter().map(|key| self.point(key))

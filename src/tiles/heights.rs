@@ -1,4 +1,5 @@
 use std::f64::consts::TAU;
+use std::sync::OnceLock;
 
 use glam::{DVec2, Vec3};
 use image::RgbaImage;
@@ -8,7 +9,7 @@ use super::id::degrees_from_square;
 use super::pyramid::{Fetched, Pyramid};
 use super::raster::{Pixel, Raster};
 use super::water::flood;
-use crate::geodesy::EQUATORIAL_RADIUS_M;
+use crate::geodesy::{EQUATORIAL_RADIUS_M, GroundRange};
 use crate::model::Mipmaps;
 
 /// Metres above sea level, of the water where there is any; NaN where the tile has no data.
@@ -52,7 +53,11 @@ pub(super) struct Heights {
     /// A neighbour is missing, so the ground ends in a cliff.
     pub has_open_edge: bool,
     bordered: Raster<f32>,
+    /// The range of each square of `BLOCK` bordered pixels, in rows from the top.
+    blocks: OnceLock<Vec<GroundRange>>,
 }
+
+const BLOCK: usize = 8;
 
 impl Heights {
     pub fn load(pyramid: &Pyramid<f32>, id: TileId) -> Fetched<Self> {
@@ -74,7 +79,7 @@ impl Heights {
             border.flatten().unwrap_or_else(|| tile.at(inner_x - 1, inner_y - 1))
         };
         let has_open_edge = around.iter().flatten().any(Option::is_none);
-        Ok(Some(Self { id, has_open_edge, bordered: Raster::from_fn(side + 2, pixel) }))
+        Ok(Some(Self { id, has_open_edge, bordered: Raster::from_fn(side + 2, pixel), blocks: OnceLock::new() }))
     }
 
     pub fn bytes(&self) -> usize {
@@ -83,8 +88,50 @@ impl Heights {
 
     /// The height at a point of Web Mercator's unit square, bilinear between the pixels' centres.
     pub fn above_sea_m(&self, point: DVec2) -> Option<f64> {
-        let at =
-            self.id.tile_from_square(point).clamp(DVec2::ZERO, DVec2::ONE) * (self.bordered.width - 2) as f64 + 0.5;
+        self.blended_m(self.pixel_from_square(point))
+    }
+
+    /// The ground between two corners in the unit square; exact unless the box is larger than a block.
+    pub fn range(&self, north_west: DVec2, south_east: DVec2) -> GroundRange {
+        let [from, to] = [north_west, south_east].map(|corner| self.pixel_from_square(corner));
+        let range = if (to - from).max_element() <= BLOCK as f64 {
+            // A bilinear surface has its extremes where the lines of its grid and the box's sides meet.
+            let lines =
+                |from: f64, to: f64| (from as usize..=to.ceil() as usize).map(move |at| (at as f64).max(from).min(to));
+            let points = lines(from.y, to.y).flat_map(|y| lines(from.x, to.x).map(move |x| DVec2::new(x, y)));
+            points.map(|at| GroundRange::at(self.blended_m(at))).fold(GroundRange::NOWHERE, GroundRange::union)
+        } else {
+            let (blocks, across) =
+                (self.blocks.get_or_init(|| self.ranges_of_blocks()), self.bordered.width.div_ceil(BLOCK));
+            let spanned = |from: f64, to: f64| from as usize / BLOCK..=(to as usize + 1) / BLOCK;
+            let within = spanned(from.y, to.y).flat_map(|y| spanned(from.x, to.x).map(move |x| blocks[y * across + x]));
+            within.fold(GroundRange::NOWHERE, GroundRange::union)
+        };
+        GroundRange { resolution_m: self.pixel_m(north_west), ..range }
+    }
+
+    fn ranges_of_blocks(&self) -> Vec<GroundRange> {
+        let (width, across) = (self.bordered.width, self.bordered.width.div_ceil(BLOCK));
+        let mut blocks = vec![GroundRange::NOWHERE; across * across];
+        for (index, &height_m) in self.bordered.pixels.iter().enumerate() {
+            let block = &mut blocks[index / width / BLOCK * across + index % width / BLOCK];
+            *block = block.union(GroundRange::at((!height_m.is_nan()).then_some(height_m.into())));
+        }
+        blocks
+    }
+
+    /// A pixel's width at a point of the unit square.
+    fn pixel_m(&self, point: DVec2) -> f64 {
+        let pixels_round_earth = ((self.bordered.width - 2) << self.id.z) as f64;
+        TAU * EQUATORIAL_RADIUS_M * degrees_from_square(point).0.to_radians().cos() / pixels_round_earth
+    }
+
+    /// In bordered pixels, whose centres are whole numbers.
+    fn pixel_from_square(&self, point: DVec2) -> DVec2 {
+        self.id.tile_from_square(point).clamp(DVec2::ZERO, DVec2::ONE) * (self.bordered.width - 2) as f64 + 0.5
+    }
+
+    fn blended_m(&self, at: DVec2) -> Option<f64> {
         let (x, y) = (at.x as usize, at.y as usize);
         let (east, south) = (at.x - x as f64, at.y - y as f64);
         let along = |y| f64::from(self.bordered.at(x, y)) * (1.0 - east) + f64::from(self.bordered.at(x + 1, y)) * east;
@@ -96,9 +143,7 @@ impl Heights {
         let width = self.bordered.width - 1;
         let mut pixels = Vec::with_capacity(width * width);
         for y in 0..width {
-            let (lat_deg, _) =
-                degrees_from_square(self.id.square_from_tile(DVec2::splat(y as f64 / (width - 1) as f64)));
-            let pixel_m = TAU * EQUATORIAL_RADIUS_M * lat_deg.to_radians().cos() / ((width - 1) << self.id.z) as f64;
+            let pixel_m = self.pixel_m(self.id.square_from_tile(DVec2::splat(y as f64 / (width - 1) as f64)));
             pixels.extend((0..width).map(|x| {
                 let [nw, ne, sw, se] =
                     [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| self.bordered.at(x + dx, y + dy));

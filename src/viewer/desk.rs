@@ -77,6 +77,18 @@ impl Desk {
         self.view.labels.involved = ids;
     }
 
+    /// A row for each of some files, and one to add another.
+    pub fn file_rows(&mut self, ui: &mut Ui, label: &str, files: &mut Vec<PathBuf>, purpose: Purpose) {
+        for index in 0..=files.len() {
+            let (label, path) = (if index == 0 { label } else { "" }, files.get(index).map(PathBuf::as_path));
+            match ui.push_id(index, |ui| widgets::row(ui, label, |ui| widgets::file(ui, path, "Add…"))).inner {
+                Some(FileRequest::Choose) => self.ask_for(purpose),
+                Some(FileRequest::Clear) => return drop(files.remove(index)),
+                None => {}
+            }
+        }
+    }
+
     /// A row that shows a file, and lets the user choose another or none.
     pub fn file_row(&mut self, ui: &mut Ui, label: &str, path: &mut Option<PathBuf>, none: &str, purpose: Purpose) {
         match widgets::row(ui, label, |ui| widgets::file(ui, path.as_deref(), none)) {

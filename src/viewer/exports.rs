@@ -16,12 +16,18 @@ use crate::export::{Span, VIDEO_EXTENSIONS, save_picture, save_report, save_vide
 use crate::gpu::Gpu;
 use crate::job::Progress;
 use crate::render::{Quality, Renderer, Settings};
-use crate::scene::Scene;
+use crate::scene::{self, Scene};
 
 const MAX_SIDE_PX: u32 = 8192;
 
-/// The warnings of an export that was written.
-type Outcome = Result<Vec<String>, Box<dyn Error + Send + Sync>>;
+type Outcome = Result<Done, Box<dyn Error + Send + Sync>>;
+
+enum Done {
+    /// With these warnings.
+    Written(Vec<String>),
+    /// The show does not pass, so its file waits for the user's word.
+    Held(Box<scene::Export>),
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Export {
@@ -45,7 +51,9 @@ impl Export {
                 "Skybrush .skyc, or .zip for CSV. No exported file has been flown.",
                 &["skyc", "zip"],
             ),
-            Self::Report => ("Save the safety report", "One HTML page with charts", &["html"]),
+            Self::Report => {
+                ("Save the safety report", "One HTML page with a map and charts, to print or hand on", &["html"])
+            }
         };
         Question { title, hint, writes }
     }
@@ -63,6 +71,7 @@ struct Format {
 pub(super) struct Exports {
     format: Option<Format>,
     running: Vec<(PathBuf, Option<Task<Outcome>>)>,
+    held: Vec<scene::Export>,
 }
 
 impl Exports {
@@ -100,11 +109,16 @@ impl Exports {
         let subject = scene.file().or(scene.document().files.first().map(PathBuf::as_path)).map(widgets::file_name);
         let work = move |progress: &Progress| -> Outcome {
             match export {
-                Export::Show => Ok(stage.content().export(&to, progress)?),
+                Export::Show => match stage.content().prepare_export(&to, progress)? {
+                    export if export.report().passed => Ok(Done::Written(export.write(progress)?)),
+                    export => Ok(Done::Held(Box::new(export))),
+                },
                 Export::Report => {
-                    let report = stage.content().check(progress)?;
+                    let report = stage.content().check_for_report(progress)?;
                     let saved = save_report(&report, subject.as_deref().unwrap_or("Storyboard"), &to);
-                    saved.map(|()| Vec::new()).map_err(|error| format!("{}: {error}", to.display()).into())
+                    saved
+                        .map(|()| Done::Written(Vec::new()))
+                        .map_err(|error| format!("{}: {error}", to.display()).into())
                 }
                 Export::Screenshot | Export::Video => {
                     let (camera, Format { size_px, quality, span }) =
@@ -112,10 +126,10 @@ impl Exports {
                     // A device of its own: the window's could not be resized while another thread draws on it.
                     let renderer = &mut Renderer::new(&Gpu::headless()?);
                     renderer.settings = Settings { quality, ..settings };
-                    Ok(match export {
+                    Ok(Done::Written(match export {
                         Export::Video => save_video(renderer, &mut stage, (camera, size_px), span, &to, progress)?,
                         _ => save_picture(renderer, &mut stage, (camera, size_px), &to, progress)?,
-                    })
+                    }))
                 }
             }
         };
@@ -131,7 +145,8 @@ impl Exports {
         for (path, slot) in &mut self.running {
             let was_cancelled = slot.as_ref().is_some_and(|task| task.progress.advance(0).is_err());
             match Task::take(slot) {
-                Some(Ok(warnings)) => {
+                Some(Ok(Done::Held(export))) => self.held.push(*export),
+                Some(Ok(Done::Written(warnings))) => {
                     warnings.into_iter().for_each(|warning| messages.tell(Tone::Warning, warning));
                     messages.tell(Tone::News, saved(path));
                 }
@@ -140,6 +155,34 @@ impl Exports {
             }
         }
         self.running.retain(|(_, slot)| slot.is_some());
+    }
+
+    /// Asks whether to write a show that does not pass.
+    pub fn ask_to_force(&mut self, context: &egui::Context) {
+        const MAX_OBJECTIONS: usize = 4;
+        let Some(export) = self.held.last() else { return };
+        let modal = egui::Modal::new(egui::Id::unique("force")).frame(theme::dialog()).show(context, |ui| {
+            ui.set_width(440.0);
+            ui.heading("This show does not pass the check");
+            widgets::note(ui, format!("{} is not written yet.", widgets::file_name(export.path())));
+            let colour = if export.report().violations.is_empty() { theme::WARNING } else { theme::BAD };
+            ui.colored_label(colour, export.report().verdict());
+            export.report().objections().take(MAX_OBJECTIONS).for_each(|why| _ = ui.label(why));
+            ui.add_space(8.0);
+            let buttons = ui.horizontal(|ui| {
+                let is_forced = ui.button("Export anyway").clicked();
+                if widgets::on_the_right(ui, |ui| ui.add(widgets::primary("Do not export"))).clicked() {
+                    ui.close();
+                }
+                is_forced
+            });
+            buttons.inner
+        });
+        if let Some(export) = self.held.pop_if(|_| modal.inner || modal.should_close()).filter(|_| modal.inner) {
+            let path = export.path().to_owned();
+            let work = move |progress: &Progress| -> Outcome { Ok(Done::Written(export.write(progress)?)) };
+            self.running.push((path, Some(Task::start(context, work))));
+        }
     }
 
     pub fn show_progress(&self, ui: &mut Ui) {

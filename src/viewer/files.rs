@@ -1,14 +1,16 @@
 //! Opening, saving and exporting: what to ask for, and what to do with the answer.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use super::desk::Desk;
 use super::exports::{self, Export};
 use super::messages::Tone;
 use super::prompt::{Answer, Doubt, Prompt, Question};
+use super::{theme, widgets};
 use crate::files::OutputKind;
 use crate::formation::{Shape, Step};
-use crate::scene::{Conflict, ModelChoice, Scene, View};
+use crate::scene::{Conflict, ModelChoice, Role, Scene, View};
 
 const OUTSIDE_EDIT: Doubt = Doubt::Replaces(
     "Another program has changed this file since it was opened. Replace those changes, or save under another name.",
@@ -85,11 +87,13 @@ pub(super) struct Files {
     asking: Option<(Purpose, Prompt)>,
     /// A font that was chosen for the text box, until it takes it.
     pub font: Option<PathBuf>,
+    /// Files of areas that were opened, until the user says what each is for.
+    without_role: VecDeque<PathBuf>,
 }
 
 impl Files {
     pub fn is_asking(&self) -> bool {
-        self.asking.is_some()
+        self.asking.is_some() || !self.without_role.is_empty()
     }
 }
 
@@ -112,7 +116,10 @@ impl Desk {
     pub fn open(&mut self, paths: &[PathBuf]) {
         self.messages.clear();
         self.view.rig.await_subject(View::Opening);
-        self.scene.open(paths);
+        let is_zones = |path: &PathBuf| Role::of(path, &self.scene.document().log).ok() == Some(Role::Zones);
+        let (zones, others): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(is_zones);
+        self.files.without_role.extend(zones);
+        self.scene.open(&others);
     }
 
     /// Starts again from the default scene, in a step that can be undone.
@@ -143,6 +150,8 @@ impl Desk {
 
     /// Opens dropped files, and shows the question that is being asked.
     pub fn handle_files(&mut self, context: &egui::Context) {
+        self.ask_for_role(context);
+        self.exports.ask_to_force(context);
         let dropped: Vec<_> =
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
         let Some((purpose, prompt)) = &mut self.files.asking else {
@@ -168,6 +177,34 @@ impl Desk {
         }
     }
 
+    /// A name or tag could make a fence of a no-fly zone, so only the user may say.
+    fn ask_for_role(&mut self, context: &egui::Context) {
+        let Some(path) = self.files.without_role.front().cloned() else { return };
+        let roles = [
+            ("A fence, to stay inside", Purpose::Fence),
+            ("Zones to keep out of", Purpose::KeepOut),
+            ("Buildings", Purpose::Buildings),
+        ];
+        let modal = egui::Modal::new(egui::Id::unique("role")).frame(theme::dialog()).show(context, |ui| {
+            ui.set_width(340.0);
+            ui.heading("What are these areas?");
+            widgets::note(ui, widgets::file_name(&path));
+            ui.add_space(4.0);
+            let clicked = roles.map(|(label, purpose)| {
+                ui.add_sized([ui.available_width(), 28.0], egui::Button::new(label)).clicked().then_some(purpose)
+            });
+            ui.add_space(4.0);
+            if ui.horizontal(|ui| widgets::on_the_right(ui, |ui| ui.button("Cancel"))).inner.clicked() {
+                ui.close();
+            }
+            clicked.into_iter().flatten().next()
+        });
+        if modal.inner.is_some() || modal.should_close() {
+            self.files.without_role.pop_front();
+            modal.inner.into_iter().for_each(|purpose| self.use_path(context, purpose, path.clone()));
+        }
+    }
+
     fn use_path(&mut self, context: &egui::Context, purpose: Purpose, path: PathBuf) {
         let Self { scene, messages, .. } = self;
         match purpose {
@@ -190,7 +227,7 @@ impl Desk {
                     _ => document.terrain = Some(tiles),
                 });
             }
-            Purpose::Buildings => scene.edit(|document| document.buildings = Some(path)),
+            Purpose::Buildings => scene.edit(|document| document.buildings.push(path)),
             Purpose::Fence => scene.edit(|document| document.fences.push(path)),
             Purpose::KeepOut => scene.edit(|document| document.keep_out.push(path)),
             Purpose::Export(export) => self.exports.start(context, export, path, scene, &self.view),

@@ -66,7 +66,7 @@ impl Display for Chart<'_> {
 }
 
 /// About `count` round numbers between two others, and how each is written.
-fn ticks(low: f64, high: f64, count: f64) -> impl Iterator<Item = (f64, String)> {
+pub(super) fn ticks(low: f64, high: f64, count: f64) -> impl Iterator<Item = (f64, String)> {
     let rough = (high - low) / count;
     let power = 10f64.powf(rough.log10().floor());
     let step = power * [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= 0.8 * rough).unwrap_or(10.0);

@@ -1,14 +1,17 @@
 //! The safety report as one HTML page, which needs no script, font or picture from anywhere else.
 
 mod chart;
+mod map;
 
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write as _};
 use std::path::Path;
 
 use crate::files::{OutputKind, write_whole};
-use crate::safety::{Finding, Report, Violation};
+use crate::safety::{CheckedFile, Finding, Kind, Limit, LimitSource, Report, Verdict, Violation};
+use crate::show::Doubt;
 use chart::Chart;
+use map::Map;
 
 /// How many violations of each kind the page lists.
 const LISTED: usize = 50;
@@ -45,11 +48,19 @@ impl Display for Page<'_> {
              <p class=\"verdict {class}\">{verdict}</p></header>\n",
             style = include_str!("style.css"),
             scope = report.scope(),
-            class = if report.passed { "ok" } else { "fail" },
+            class = match report.verdict {
+                Verdict::Passed => "ok",
+                Verdict::Unknown => "unknown",
+                Verdict::Failed => "fail",
+            },
             verdict = report.verdict(),
         )?;
-        report.site.iter().try_for_each(|site| writeln!(f, "<p class=\"quiet\">{site}</p>"))?;
+        self.doubts(f)?;
+        self.facts(f)?;
+        report.map.iter().try_for_each(|map| writeln!(f, "{}", Map::new(map, &report.clearances)))?;
         self.findings(f)?;
+        self.violations(f)?;
+        self.limits(f)?;
         writeln!(
             f,
             "<h2>Over time</h2>\n<p class=\"quiet\">The worst value among all drones.</p>\n<div class=\"charts\">"
@@ -62,31 +73,89 @@ impl Display for Page<'_> {
             writeln!(f, "{}", Chart { series, limit: report.limits.on(series.kind).value, is_broken })?;
         }
         writeln!(f, "</div>")?;
-        self.violations(f)?;
-        writeln!(f, "<h2>Left out</h2>\n<ul>")?;
+        writeln!(f, "<h2>Not covered</h2>\n<ul>")?;
         report.left_out.iter().try_for_each(|note| writeln!(f, "<li>{}</li>", Text(note)))?;
-        writeln!(
-            f,
-            "</ul>\n<footer>Checked by geoswarm {}. This is a check of a file, not a permission to fly.</footer>\n</main>\n</html>",
-            env!("CARGO_PKG_VERSION")
-        )
+        writeln!(f, "</ul>\n<footer>This is a check of a file, not a permission to fly.</footer>\n</main>\n</html>")
     }
 }
 
 impl Page<'_> {
+    fn doubts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.report.doubts.is_empty() {
+            return Ok(());
+        }
+        writeln!(f, "<section class=\"doubts\"><h2>Could not be judged</h2>\n<ul>")?;
+        for Doubt { cause, remedy } in &self.report.doubts {
+            writeln!(f, "<li>{} <i>{}</i></li>", Text(cause), Text(remedy))?;
+        }
+        writeln!(f, "</ul></section>")
+    }
+
+    /// What was checked, where, when and by what.
+    fn facts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Report { files, site, map, .. } = self.report;
+        let (now, version) = (jiff::Timestamp::now().strftime("%F %R UTC"), env!("CARGO_PKG_VERSION"));
+        writeln!(f, "<dl>\n<dt>Checked<dd>{now}, with geoswarm {version}")?;
+        if files.is_empty() && map.is_some() {
+            writeln!(f, "<dt>Flight file<dd>None. This is a check of a design, before its export.")?;
+        }
+        for CheckedFile { name, sha256 } in files {
+            writeln!(f, "<dt>Flight file<dd>{}<br><code>SHA-256 {sha256}</code>", Text(name))?;
+        }
+        site.iter().try_for_each(|site| writeln!(f, "<dt>Site<dd>{}", site.place()))?;
+        match map.as_ref().map(|map| map.audience) {
+            Some(Some(audience)) => {
+                let away_m = audience.place.distance(audience.nearest_flown);
+                writeln!(f, "<dt>Audience<dd>{away_m:.1} m from the flown area")?;
+            }
+            Some(None) => writeln!(f, "<dt>Audience<dd>Its place was not given.")?,
+            None => {}
+        }
+        writeln!(f, "</dl>")
+    }
+
+    fn limits(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limits = &self.report.limits;
+        let measured =
+            [Kind::Altitude, Kind::SpeedXy, Kind::SpeedUp, Kind::SpeedDown, Kind::AccelerationXy, Kind::AccelerationZ];
+        let measured =
+            measured.into_iter().chain(limits.has_own_upward().then_some(Kind::AccelerationUp)).chain([Kind::YawRate]);
+        let distances = [
+            ("Least distance between two drones, centre to centre", "m", limits.min_distance_m),
+            ("The same, above their own pads while one takes off or lands", "m", limits.contact_m),
+            ("Height up to which a drone is taking off or landing", "m", limits.min_nav_altitude_m),
+            ("Least distance to fences, keep-out zones and buildings", "m", limits.margin_m),
+        ];
+        writeln!(
+            f,
+            "<section><h2>Limits</h2>\n<table class=\"list\"><thead><tr><th>Limit<th class=\"n\">Value<th>Set by<tbody>"
+        )?;
+        let measured = measured.map(|kind| (kind.label(), kind.unit(), limits.on(kind)));
+        for (label, unit, Limit { value, source }) in distances.into_iter().chain(measured) {
+            let source = match source {
+                LimitSource::Option => "the operator",
+                LimitSource::File => "the show",
+                LimitSource::Default => "the checking program",
+            };
+            writeln!(f, "<tr><td>{label}<td class=\"n\"><b>{value}</b> <i>{unit}</i><td>{source}")?;
+        }
+        writeln!(f, "</table></section>")
+    }
+
     fn findings(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
-            "<table><thead><tr><th>Measure<th class=\"n\">Worst<th>Limit<th>Drones<th class=\"n\">Time<th>Result<tbody>"
+            "<h2>Results</h2>\n<table><thead><tr><th>Measure<th class=\"n\">Worst<th>Limit<th>Drones<th class=\"n\">Time<th>Result<tbody>"
         )?;
         for Finding { kind, label, value, limit, who, t, broken_by } in self.report.findings() {
-            let result = broken_by
-                .map_or("<span class=\"ok\">kept</span>".into(), |by| format!("<span class=\"fail\">{by}</span>"));
+            let result = broken_by.map_or("<span class=\"ok\">kept</span>".into(), |by| {
+                format!("<span class=\"fail\">broken by {by}</span>")
+            });
             let (label, who, unit) = (Text(&label), Text(&who), kind.unit());
-            let sign = if kind.has_lower_limit() { "≥" } else { "≤" };
+            let (sign, limit) = (if kind.has_lower_limit() { "≥" } else { "≤" }, limit.value);
             writeln!(
                 f,
-                "<tr><th>{label}<td class=\"n\"><b>{value:.3}</b> <i>{unit}</i><td class=\"w\">{sign} {limit}<td>{who}\
+                "<tr><th>{label}<td class=\"n\"><b>{value:.3}</b> <i>{unit}</i><td class=\"w\">{sign} {limit} <i>{unit}</i><td>{who}\
                  <td class=\"n\">{t:.2} s<td>{result}"
             )?;
         }
@@ -103,13 +172,13 @@ impl Page<'_> {
                 f,
                 "<table class=\"list\"><thead><tr><th>Drones<th class=\"n\">Worst<th class=\"n\">At<th class=\"n\">From<th class=\"n\">To<tbody>"
             )?;
-            for Violation { names, zone, value, t, from_s, to_s, .. } in all.iter().take(LISTED) {
+            for violation @ Violation { zone, value, t, from_s, to_s, .. } in all.iter().take(LISTED) {
                 let zone = zone.as_ref().map_or(String::new(), |zone| format!(" · {}", Text(zone)));
                 writeln!(
                     f,
                     "<tr><td>{}{zone}<td class=\"n\"><b>{value:.3}</b> <i>{}</i><td class=\"n\">{t:.2} s\
                      <td class=\"n\">{from_s:.2} s<td class=\"n\">{to_s:.2} s",
-                    Text(&names.join(" and ")),
+                    Text(&violation.who()),
                     kind.unit()
                 )?;
             }

@@ -32,8 +32,6 @@ use trace::trace;
 pub const MAX_FILE_BYTES: u64 = 128 << 20;
 
 const USUAL_HEIGHT_M: f64 = 30.0;
-/// Shapes stay under this, the usual limit for a show, unless that would waste many drones.
-const CEILING_M: f64 = 149.0;
 
 /// Positions in the show's axes, each with a linear colour.
 pub type Points = Vec<(DVec3, [u8; 3])>;
@@ -119,7 +117,7 @@ impl Step {
             }
         };
         let (min, max) = shape.bounds();
-        let room_m = CEILING_M - (max.z - min.z);
+        let room_m = fleet.limits.ceiling_m() - (max.z - min.z);
         let usual_m = if room_m > WAITING_HEIGHT_M - 1e-6 { room_m.min(USUAL_HEIGHT_M) } else { USUAL_HEIGHT_M };
         let lift_m = self.height_m.or(height_m).unwrap_or(usual_m) - min.z;
         shape.positions.iter_mut().for_each(|position| position.z += lift_m);

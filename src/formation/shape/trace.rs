@@ -4,17 +4,15 @@ use std::cell::LazyCell;
 
 use glam::DVec3;
 
+use super::Formation;
 use super::dots::Dots;
 use super::fill::Fill;
 use super::lines::LineDrawing;
 use super::picture::Picture;
-use super::{CEILING_M, Formation};
 use crate::formation::fleet::WAITING_HEIGHT_M;
 use crate::formation::{Colour, Fleet, Plane, Step};
 use crate::job::{Cancelled, Progress};
 
-/// The tallest that a shape can be, and stay under the ceiling.
-const HEADROOM_M: f64 = CEILING_M - WAITING_HEIGHT_M;
 /// A shape that is too tall by less than this factor gives up some drones to fit.
 const NEARLY_FITS: f64 = 1.06;
 /// With more rows than this in a stroke, lines are not worth trying.
@@ -28,12 +26,14 @@ pub(super) fn trace(
     progress: &Progress,
 ) -> Result<Formation, Cancelled> {
     let (fill, lines) = (Fill::of(picture), LazyCell::new(|| LineDrawing::of(picture)));
+    // The tallest that a shape can be, and stay under the ceiling.
+    let headroom_m = fleet.limits.ceiling_m() - WAITING_HEIGHT_M;
     let height_m = |dots: &Dots| f64::from(dots.extent().y) * fleet.spacing_m / dots.least_gap();
     // Lines are the most legible, so they are used while they stay low, or a fill would be too coarse.
     let draw = |count: usize| {
         if !picture.is_photo() && !fill.is_grainy() && fill.rows_in_stroke(count) < ALWAYS_FILLED_ROWS {
             let dots = lines.dots(count, progress)?;
-            if height_m(&dots) <= HEADROOM_M || !fill.is_legible(count) {
+            if height_m(&dots) <= headroom_m || !fill.is_legible(count) {
                 return Ok(dots);
             }
         }
@@ -48,8 +48,8 @@ pub(super) fn trace(
         let scale = match (step.size_m, step.plane, step.height_m) {
             _ if dots.len() < 2 => break (dots, 0.0),
             (Some(size_m), ..) => size_m / extent.max_element(),
-            (None, Plane::Upright, None) if height_m(&dots) < NEARLY_FITS * HEADROOM_M => {
-                least_scale.min(HEADROOM_M / extent.y)
+            (None, Plane::Upright, None) if height_m(&dots) < NEARLY_FITS * headroom_m => {
+                least_scale.min(headroom_m / extent.y)
             }
             _ => least_scale,
         };

@@ -73,6 +73,18 @@ pub struct Buildings {
     pub credit: Option<String>,
 }
 
+/// The buildings of several files as one, with each credit once.
+impl FromIterator<Self> for Buildings {
+    fn from_iter<I: IntoIterator<Item = Self>>(files: I) -> Self {
+        let (mut list, mut credits) = (Vec::new(), Vec::new());
+        for file in files {
+            list.extend(file.list);
+            credits.extend(file.credit.filter(|credit| !credits.contains(credit)));
+        }
+        Self { list, credit: (!credits.is_empty()).then(|| credits.join("; ")) }
+    }
+}
+
 /// Reads a GeoJSON file, which may be zipped.
 pub fn read(path: &Path, progress: &Progress) -> Result<Loaded<Buildings>, FormatError> {
     match source::entries(&[path.to_owned()])?.as_slice() {

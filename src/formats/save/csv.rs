@@ -51,7 +51,7 @@ pub(super) fn prepare(
         ("location", location.is_some()),
         ("safety limits", show.limits != Default::default() || show.indoor),
         ("segments", show.phases != Default::default()),
-        ("geofence", show.has_own_fence),
+        ("geofence", !show.own_fence.is_empty()),
         ("return plans, pyrotechnics and other settings of drones", skyc::has_drone_settings(show)),
         ("changes of colour between rows", show.tracks.par_iter().any(blinks)),
     ];

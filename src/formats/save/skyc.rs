@@ -45,7 +45,7 @@ pub(super) fn prepare(
         unit_m: a.unit_m.max(b.unit_m),
     });
 
-    let mut flown = Show { coordinate_step_m: unit_m, has_own_fence: show.has_own_fence, ..with_paths(show, paths) };
+    let mut flown = Show { coordinate_step_m: unit_m, own_fence: show.own_fence.clone(), ..with_paths(show, paths) };
     for (flown, track) in flown.tracks.iter_mut().zip(&show.tracks) {
         if let Attitude::Yaw(_) = track.attitude {
             flown.attitude = track.attitude.clone();

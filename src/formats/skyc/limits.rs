@@ -8,7 +8,7 @@ use crate::safety::Limits;
 use crate::show::{Show, StatedLimits};
 
 /// Each limit with its key, and the key's other spelling.
-fn keyed(limits: &mut StatedLimits) -> [(&mut Option<f64>, &'static str, &'static str); 10] {
+fn keyed(limits: &mut StatedLimits) -> [(&mut Option<f64>, &'static str, &'static str); 12] {
     [
         (&mut limits.min_distance_m, "minDistance", "min_distance"),
         (&mut limits.max_altitude_m, "maxAltitude", "max_altitude"),
@@ -20,6 +20,9 @@ fn keyed(limits: &mut StatedLimits) -> [(&mut Option<f64>, &'static str, &'stati
         (&mut limits.max_acceleration_up, "maxAccelerationZUp", "max_acceleration_z_up"),
         (&mut limits.max_yaw_rate, "maxYawRate", "max_yaw_rate"),
         (&mut limits.min_nav_altitude_m, "minNavAltitude", "min_nav_altitude"),
+        // Skybrush has no keys for these, and passes over those that it does not know.
+        (&mut limits.contact_m, "minContactDistance", "min_contact_distance"),
+        (&mut limits.margin_m, "minZoneDistance", "min_zone_distance"),
     ]
 }
 
@@ -27,7 +30,8 @@ pub(super) fn read(validation: &Fields, warnings: &mut Vec<String>) -> Result<St
     let mut limits = StatedLimits::default();
     for (limit, key, other_spelling) in keyed(&mut limits) {
         let value: Option<f64> = validation.parse(key)?.or(validation.parse(other_spelling)?);
-        *limit = value.filter(|&value| value > 0.0 || (value == 0.0 && key == "minNavAltitude"));
+        *limit = value
+            .filter(|&value| value > 0.0 || (value == 0.0 && ["minNavAltitude", "minZoneDistance"].contains(&key)));
         if let (Some(value), None) = (value, limit) {
             warnings.push(format!("the limit {key} is {value}, so the default is used"));
         }

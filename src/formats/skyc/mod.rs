@@ -23,7 +23,7 @@ use super::source::{Entry, try_map};
 use super::values::{checked_point, checked_time};
 use crate::geodesy::{Geodetic, Height};
 use crate::job::{Loaded, Progress};
-use crate::show::{Audio, Cue, Extras, Location, Show, ShowCamera};
+use crate::show::{Audio, Cue, Extras, Location, OwnArea, Show, ShowCamera};
 use extras::Members;
 use node::{Archive, Fields, Node};
 
@@ -59,12 +59,11 @@ fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Lo
     if remarks.iter().any(|remarks| remarks.has_pyro) {
         warnings.push("the show's pyrotechnics are not shown or checked; a .skyc export keeps them".into());
     }
-    // A fence that cannot be read may still be one.
-    let polygons = settings.fields("geofence").and_then(|geofence| geofence.items("polygons"));
-    let has_own_fence = !polygons.is_ok_and(|polygons| polygons.is_empty());
-    if has_own_fence {
-        warnings.push("the show's own geofence is not shown or checked; give it with --fence".into());
-    }
+    // A fence that cannot be read is still one, and no drone is known to be inside it.
+    let own_fence = read_geofence(&settings).unwrap_or_else(|error| {
+        warnings.push(format!("the show's own geofence cannot be read: {error}"));
+        vec![OwnArea { is_inclusion: true, corners: Vec::new() }]
+    });
     let mut cues = what_is_sound(&settings.fields("cues")?.items("items")?, "cues", read_cue, &mut warnings);
     cues.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     let media = root.fields("media")?;
@@ -88,7 +87,7 @@ fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Lo
         indoor: environment.parse::<String>("type")?.is_some_and(|kind| kind.eq_ignore_ascii_case("indoor")),
         location: environment.get("location").map(read_location).transpose()?,
         audio: what_is_sound(audio.as_slice(), "audio", read_audio, &mut warnings).pop(),
-        has_own_fence,
+        own_fence,
         extras: Extras::new(members),
         ..Show::default()
     };
@@ -120,6 +119,21 @@ fn what_is_sound<T>(
     let sound: Vec<_> = sound.collect();
     warnings.extend(first_error.map(|error| format!("skipped {what}: {}, such as {error}", nodes.len() - sound.len())));
     sound
+}
+
+fn read_geofence(settings: &Fields) -> Result<Vec<OwnArea>, FormatError> {
+    let area = |polygon: &Node| {
+        let polygon = polygon.fields()?;
+        let corner = |point: Vec<f64>| match point[..] {
+            [x, y, ..] => checked_point(DVec3::new(x, y, 0.0)).map(DVec3::truncate),
+            _ => Err(FormatError::invalid("a point needs an x and a y")),
+        };
+        let points: Vec<Vec<f64>> = polygon.parse("points")?.unwrap_or_default();
+        let is_inclusion =
+            polygon.parse("isInclusion")?.ok_or_else(|| FormatError::invalid("isInclusion is missing"))?;
+        Ok(OwnArea { is_inclusion, corners: points.into_iter().map(corner).collect::<Result<_, _>>()? })
+    };
+    settings.fields("geofence")?.items("polygons")?.iter().map(area).collect()
 }
 
 fn read_cue(cue: &Fields) -> Result<Cue, FormatError> {

@@ -141,7 +141,7 @@ pub fn show_entries(
     });
     overlay(&mut root, ours);
     let placed = |location: &Value| (location["origin"].clone(), location["orientation"].as_f64());
-    if show.has_own_fence && placed(&own_location) != placed(&root["environment"]["location"]) {
+    if !show.own_fence.is_empty() && placed(&own_location) != placed(&root["environment"]["location"]) {
         warnings.push("the show's own geofence is kept as it was, although the show has another location".into());
     }
 

@@ -1,5 +1,7 @@
 //! The space that a show flies through, and the search for its point of least clearance to anything.
 
+use std::collections::HashSet;
+
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
@@ -39,8 +41,8 @@ pub(super) trait Obstacle {
     /// No point of the convex hull of `points` has less clearance. For one point, it is the clearance.
     fn least_clearance_m(&self, points: &[DVec3]) -> f64;
 
-    /// Curves that are smaller than this are not halved.
-    fn detail_m(&self) -> f64 {
+    /// How exactly the least clearance is worth finding.
+    fn accuracy_m(&self) -> f64 {
         ON_LIMIT_M
     }
 
@@ -50,12 +52,13 @@ pub(super) trait Obstacle {
     }
 }
 
-/// The least clearance, the drone and the time.
+/// The least clearance, the drone, the time and its place on the map.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tightest {
     pub m: f64,
     pub id: usize,
     pub t: f64,
+    pub point: DVec3,
 }
 
 impl Envelope {
@@ -94,21 +97,47 @@ impl Envelope {
         self.tree.root().map(|root| *self.tree.bounds(root))
     }
 
-    /// The point of least clearance to `obstacle`, if that is under `under_m`.
-    pub(super) fn tightest(&self, show: &Show, obstacle: &dyn Obstacle, under_m: f64) -> Option<Tightest> {
-        let mut search = Search { envelope: self, show, obstacle, tightest: None, under_m };
-        search.node(self.tree.root()?);
-        search.tightest
+    /// The point of least clearance to `obstacle`, if that is under `under_m`. It is under `broken_m` if any is.
+    pub(super) fn tightest(
+        &self,
+        show: &Show,
+        obstacle: &dyn Obstacle,
+        under_m: f64,
+        broken_m: f64,
+    ) -> Option<Tightest> {
+        self.search(show, obstacle, under_m, Goal::Tightest { broken_m }).tightest
+    }
+
+    /// How many drones have a clearance under `under_m` at some time.
+    pub(super) fn count_under(&self, show: &Show, obstacle: &dyn Obstacle, under_m: f64) -> usize {
+        match self.search(show, obstacle, under_m, Goal::Drones(HashSet::new())).goal {
+            Goal::Drones(ids) => ids.len(),
+            Goal::Tightest { .. } => 0,
+        }
+    }
+
+    fn search<'a>(&'a self, show: &'a Show, obstacle: &'a dyn Obstacle, under_m: f64, goal: Goal) -> Search<'a> {
+        let mut search = Search { envelope: self, show, obstacle, tightest: None, under_m, goal };
+        let is_near = |root: &Node| obstacle.least_clearance_m(&self.tree.bounds(*root).corners()) < under_m;
+        self.tree.root().filter(is_near).into_iter().for_each(|root| search.node(root));
+        search
     }
 }
 
 /// A point of the show on the map.
-pub(super) fn mapped(level: &Level, point: DVec3) -> DVec3 {
+pub(in crate::safety) fn mapped(level: &Level, point: DVec3) -> DVec3 {
     if matches!(level, Level::Flat) {
         return point;
     }
     let (height_m, up) = level.height_and_up(point);
     on_map(point - height_m * up).extend(height_m)
+}
+
+enum Goal {
+    /// The tightest point, and for certain one under this clearance if there is any.
+    Tightest { broken_m: f64 },
+    /// Every drone that gets under the clearance.
+    Drones(HashSet<usize>),
 }
 
 struct Search<'a> {
@@ -118,6 +147,7 @@ struct Search<'a> {
     tightest: Option<Tightest>,
     /// Only what may have less clearance than this is looked into.
     under_m: f64,
+    goal: Goal,
 }
 
 impl Search<'_> {
@@ -132,14 +162,8 @@ impl Search<'_> {
                 self.piece(id, Piece { points: &room[..piece.points.len()], ..piece }, 40);
             });
         }
-        let mut children = [(f64::INFINITY, node); 2];
-        for (slot, child) in children.iter_mut().zip(tree.children(node)) {
-            *slot = (self.obstacle.least_clearance_m(&tree.bounds(child).corners()), child);
-        }
-        if children[1].0 < children[0].0 {
-            children.reverse();
-        }
-        for (least_m, child) in children {
+        let obstacle = self.obstacle;
+        for (least_m, child) in tree.children_by(node, |bounds| obstacle.least_clearance_m(&bounds.corners())) {
             if least_m < self.under_m {
                 self.node(child);
             }
@@ -147,20 +171,29 @@ impl Search<'_> {
     }
 
     fn piece(&mut self, id: usize, piece: Piece, halvings: u32) {
-        let may_be_tighter = self.obstacle.least_clearance_m(piece.points) < self.under_m;
-        if !may_be_tighter || self.obstacle.excuses(id, piece.points) {
+        let is_counted = matches!(&self.goal, Goal::Drones(ids) if ids.contains(&id));
+        if is_counted
+            || self.obstacle.least_clearance_m(piece.points) >= self.under_m
+            || self.obstacle.excuses(id, piece.points)
+        {
             return;
         }
         let middle_s = piece.time_at(0.5);
         for (t, point) in [(piece.start_s, piece.first()), (piece.end_s, piece.last())] {
             let m = self.obstacle.least_clearance_m(&[point]);
             if m < self.tightest.map_or(self.under_m, |tightest| tightest.m) && !self.obstacle.excuses(id, &[point]) {
-                self.tightest = Some(Tightest { m, id, t });
-                self.under_m = m - ON_LIMIT_M - 1e-4 * m.abs();
+                match &mut self.goal {
+                    Goal::Drones(ids) => _ = ids.insert(id),
+                    Goal::Tightest { broken_m } => {
+                        let worth_finding_m = m - self.obstacle.accuracy_m() - 1e-4 * m.abs();
+                        self.under_m = if m > *broken_m { worth_finding_m.max(*broken_m) } else { worth_finding_m };
+                        self.tightest = Some(Tightest { m, id, t, point });
+                    }
+                }
             }
         }
         let Bounds { low, high } = Bounds::around(piece.points.iter().copied());
-        if halvings > 0 && (high - low).max_element() > self.obstacle.detail_m() {
+        if halvings > 0 && (high - low).max_element() > ON_LIMIT_M {
             let mut room: Points = [DVec3::ZERO; _];
             self.piece(id, piece.part(piece.start_s, middle_s, &mut room), halvings - 1);
             self.piece(id, piece.part(middle_s, piece.end_s, &mut room), halvings - 1);
@@ -178,9 +211,9 @@ impl Bounds {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
-    /// The point that is these shares of the way along x and y.
-    pub fn at(&self, shares: DVec2) -> DVec2 {
-        self.low.truncate() + (self.high - self.low).truncate() * shares
+    /// Its middle in plan.
+    pub fn centre(&self) -> DVec2 {
+        self.low.midpoint(self.high).truncate()
     }
 
     /// Four corners are enough, as obstacles look at the plan and at the range of heights apart.

@@ -1,64 +1,90 @@
 //! Zones that together are the space to stay in.
 
 use geo::algorithm::buffer::{BufferStyle, LineJoin};
-use geo::{Buffer, CoordsIter, unary_union};
+use geo::{BooleanOps, Buffer, MultiPolygon, unary_union};
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::envelope::Obstacle;
-use super::prism::Prism;
+use super::map::Map;
+use super::prism::{OPEN, Part, Prism, Span};
 
 /// Parts that are no farther apart than this touch: degrees to six places are about so coarse.
 const SEAM_M: f64 = 0.1;
-/// The parts of a fence with more corners are not joined, as the work can grow with the square of their number.
-const MAX_JOINED_CORNERS: usize = 5000;
-/// Parts are joined over at most this many different ranges of height.
-const MAX_JOINED_RANGES: usize = 32;
+/// With more different heights, each part is cut back to the nearest of this many.
+const MAX_HEIGHTS: usize = 32;
 
 /// Prisms that all lie within the fence, so that a drone is at least as deep in it as in any of them.
-pub(super) struct Fence(Vec<Prism>);
+pub(super) struct Fence<'a>(Vec<Prism<'a>>);
 
-impl Fence {
-    /// Adds prisms that reach across the seams between `parts`.
-    pub fn of(mut parts: Vec<Prism>) -> Self {
-        parts.dedup_by(|layer, stack| {
-            let gap_m = (layer.floor_m - stack.ceiling_m).max(stack.floor_m - layer.ceiling_m);
-            let is_stacked = gap_m <= SEAM_M && layer.plan == stack.plan;
-            if is_stacked {
-                (stack.floor_m, stack.ceiling_m) =
-                    (stack.floor_m.min(layer.floor_m), stack.ceiling_m.max(layer.ceiling_m));
-            }
-            is_stacked
-        });
-        if parts.len() > 1 && parts.iter().map(|part| part.plan.coords_count()).sum::<usize>() <= MAX_JOINED_CORNERS {
-            parts.extend(joined(&parts));
+impl<'a> Fence<'a> {
+    /// Joins the parts, so that a seam between two is no edge.
+    pub fn of(parts: &[Part], map: &'a Map) -> Self {
+        let alone = |part: &Part| Prism::new(std::slice::from_ref(&part.plan), part.span, map);
+        if let [part] = parts {
+            return Self(vec![alone(part)]);
         }
-        Self(parts)
+        // Growing and shrinking again closes the slivers that rounding leaves, and keeps corners sharp.
+        let by = |distance_m| BufferStyle::new(distance_m).line_join(LineJoin::Miter(0.1));
+        let grown: Vec<_> = parts.par_iter().map(|part| part.plan.buffer_with_style(by(0.5 * SEAM_M))).collect();
+        let prism = |plans: MultiPolygon, span| Prism::new(&plans.buffer_with_style(by(-0.5 * SEAM_M)).0, span, map);
+
+        // A level height cannot be compared with one that follows the terrain, so each sort is joined by itself.
+        let spans = || parts.iter().map(|part| part.span).zip(&grown);
+        let level: Vec<_> =
+            spans().filter(|(span, _)| span.draped_m == OPEN).map(|(s, plan)| (s.level_m, plan)).collect();
+        let draped: Vec<_> =
+            spans().filter(|(span, _)| span.level_m == OPEN).map(|(s, plan)| (s.draped_m, plan)).collect();
+        let mut joined: Vec<_> =
+            layers(&level).map(|(plans, level_m)| (plans, Span { level_m, draped_m: OPEN })).collect();
+        if draped.iter().any(|part| part.0 != OPEN) {
+            joined.extend(layers(&draped).map(|(plans, draped_m)| (plans, Span { level_m: OPEN, draped_m })));
+        }
+        let mut prisms: Vec<_> = joined.into_par_iter().map(|(plans, span)| prism(plans, span)).collect();
+        prisms.extend(parts.iter().filter(|part| part.span.level_m != OPEN && part.span.draped_m != OPEN).map(alone));
+        Self(prisms)
     }
 }
 
-/// For each range of height that two parts share, the plans of all the parts that fill it, as one.
-fn joined(parts: &[Prism]) -> Vec<Prism> {
-    let mut ranges = Vec::new();
-    for (a, b) in parts.iter().enumerate().flat_map(|(index, a)| parts[..index].iter().map(move |b| (a, b))) {
-        let range = (a.floor_m.max(b.floor_m), a.ceiling_m.min(b.ceiling_m));
-        if range.0 < range.1 && ranges.len() < MAX_JOINED_RANGES && !ranges.contains(&range) {
-            ranges.push(range);
-        }
+/// For each floor and each ceiling above it, the area that the parts fill all the way between the two.
+fn layers(parts: &[([f64; 2], &MultiPolygon)]) -> impl Iterator<Item = (MultiPolygon, [f64; 2])> + use<> {
+    let mut heights_m: Vec<_> = parts.iter().flat_map(|part| part.0).collect();
+    heights_m.sort_by(f64::total_cmp);
+    heights_m.dedup_by(|next, kept| next == kept || *next - *kept <= SEAM_M);
+    if let last @ MAX_HEIGHTS.. = heights_m.len().saturating_sub(1) {
+        let inner = (0..MAX_HEIGHTS - 2).map(|index| 1 + index * (last - 2) / (MAX_HEIGHTS - 3));
+        heights_m = [0].into_iter().chain(inner).chain([last]).map(|index| heights_m[index]).collect();
     }
-    // Growing and shrinking again closes the slivers that rounding leaves, and keeps corners sharp.
-    let by = |distance_m| BufferStyle::new(distance_m).line_join(LineJoin::Miter(0.1));
-    let grown: Vec<_> = parts.iter().map(|part| part.plan.buffer_with_style(by(0.5 * SEAM_M))).collect();
-    let prisms_of = |(floor_m, ceiling_m): (f64, f64)| {
-        let filling =
-            parts.iter().zip(&grown).filter(|(part, _)| part.floor_m <= floor_m && part.ceiling_m >= ceiling_m);
-        let plans = unary_union(filling.map(|(_, plan)| plan)).buffer_with_style(by(-0.5 * SEAM_M));
-        plans.into_iter().map(move |plan| Prism { plan, floor_m, ceiling_m })
+    let fills = |[floor_m, ceiling_m]: [f64; 2], slab: usize| {
+        heights_m.get(slab..slab + 2).is_some_and(|slab_m| floor_m <= slab_m[0] + SEAM_M && ceiling_m >= slab_m[1])
     };
-    ranges.into_iter().flat_map(prisms_of).collect()
+    // Where no part starts or ends, a layer would lie inside a taller one.
+    let has_floor = |slab: usize| slab == 0 || parts.iter().any(|part| fills(part.0, slab) && !fills(part.0, slab - 1));
+    let has_ceiling = |slab: usize| parts.iter().any(|part| fills(part.0, slab) && !fills(part.0, slab + 1));
+    let area_of = |slab| unary_union(parts.iter().filter(|part| fills(part.0, slab)).map(|part| part.1));
+    let areas: Vec<_> = (0..heights_m.len().saturating_sub(1)).into_par_iter().map(area_of).collect();
+
+    let mut layers = Vec::new();
+    for first in (0..areas.len()).filter(|&slab| has_floor(slab)) {
+        let (mut area, mut has_grown) = (areas[first].clone(), false);
+        for last in first..areas.len() {
+            // Until another part starts, each slab lies within the one below it.
+            has_grown |= last > first && has_floor(last);
+            area = if has_grown { area.intersection(&areas[last]) } else { areas[last].clone() };
+            if has_ceiling(last) && !area.0.is_empty() {
+                layers.push((area.clone(), [heights_m[first], heights_m[last + 1]]));
+            }
+        }
+    }
+    layers.into_iter()
 }
 
-impl Obstacle for Fence {
+impl Obstacle for Fence<'_> {
     fn least_clearance_m(&self, points: &[DVec3]) -> f64 {
-        self.0.iter().map(|part| -part.distances_m(points)[1]).fold(f64::MIN, f64::max)
+        self.0.iter().map(|part| -part.distances_m(points)[1]).fold(-super::FAR_M, f64::max)
+    }
+
+    fn accuracy_m(&self) -> f64 {
+        self.0.iter().map(Prism::accuracy_m).fold(0.0, f64::max)
     }
 }

@@ -1,79 +1,106 @@
 //! Zones on the show's map, and the signed distance to them.
 
-use geo::{Contains, Coord, LineString, Polygon};
+use geo::{BoundingRect, Polygon};
 use glam::{DVec2, DVec3};
 
-use super::Map;
 use super::envelope::{Bounds, Obstacle};
+use super::map::{Lacking, Map, Surface};
+use super::outline::Outline;
+use super::terrain::TERRAIN_ACCURACY_M;
 use crate::geodesy::Height;
 use crate::safety::Zone;
-use crate::safety::zone::on_map;
+use crate::safety::doubts::GIVE_GROUND;
+use crate::safety::limits::ON_LIMIT_M;
+use crate::show::Doubt;
 
-/// A zone to stay out of.
-pub(super) struct Prism {
-    pub plan: Polygon,
-    pub floor_m: f64,
-    pub ceiling_m: f64,
+/// A drawn top that is lower above the ground only marks the outline.
+const MIN_DRAWN_TOP_M: f64 = 3.0;
+
+pub(super) const OPEN: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
+/// The heights that a prism fills: within both of these floors and ceilings.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Span {
+    pub level_m: [f64; 2],
+    /// Above the terrain.
+    pub draped_m: [f64; 2],
 }
 
-impl Prism {
-    /// Where heights count from uneven ground, a fence takes the tightest reading and any other zone the widest.
-    pub fn new(zone: &Zone, map: &Map, flown: &Bounds, is_fence: bool) -> Self {
-        let on_show_map = |enu| Coord::from(on_map(map.placement.show_from_enu(enu)).to_array());
-        let rings = zone.rings_in_site(map.placement.site());
-        let mut rings = rings.into_iter().map(|ring| ring.into_iter().map(on_show_map).collect::<LineString>());
-        let plan = Polygon::new(rings.next().unwrap_or_else(LineString::empty), rings.collect());
+/// A zone on the map.
+pub(super) struct Part {
+    pub plan: Polygon,
+    /// A height that cannot be put on the map is left open.
+    pub span: Span,
+    /// Why the span may be too wide.
+    pub doubt: Option<Doubt>,
+}
 
-        let own = Bounds::around(plan.exterior().coords().map(|corner| DVec3::new(corner.x, corner.y, 0.0)));
-        let within_own = |point: DVec3| point.max(own.low).min(own.high);
-        let near = Bounds { low: within_own(flown.low), high: within_own(flown.high) };
-        let steps = if near.low.distance(near.high) > 50.0 { 8 } else { 1 };
-        let on_map_m = |height: Height, is_highest: bool| {
-            let shares = (0..=steps).flat_map(|x| (0..=steps).map(move |y| DVec2::new(x.into(), y.into())));
-            let heights = shares.map(|shares| map.height_m(height, near.at(shares / f64::from(steps))));
-            heights.reduce(if is_highest { f64::max } else { f64::min }).unwrap_or(0.0)
-        };
+impl Part {
+    pub fn new(zone: &Zone, map: &Map, flown: &Bounds, is_fence: bool) -> Self {
+        let plan = map.plan(zone);
+        let near = plan.bounding_rect().map_or(flown.centre(), |own| {
+            flown.centre().max(DVec2::from(own.min().x_y())).min(DVec2::from(own.max().x_y()))
+        });
         // A floor on the ground is no face that a drone could come near.
         let floor = zone.floor.filter(|floor| !matches!(floor, Height::AboveGround(m) if *m <= 0.0));
-        Self {
-            floor_m: floor.map_or(f64::NEG_INFINITY, |floor| on_map_m(floor, is_fence)),
-            ceiling_m: zone.ceiling.map_or(f64::INFINITY, |ceiling| on_map_m(ceiling, !is_fence)),
-            plan,
+        let ceiling = if is_fence { zone.drawn_top.or(zone.ceiling) } else { zone.ceiling };
+        let is_traced = |top: Surface| {
+            let corner = plan.exterior().0.first().map_or(near, |corner| corner.x_y().into());
+            let highest = zone.ceiling.and_then(|ceiling| map.surface(ceiling, near).ok()).unwrap_or(top);
+            zone.drawn_top.is_some() && map.above_ground_m(highest, corner).is_some_and(|m| m < MIN_DRAWN_TOP_M)
+        };
+
+        let name = &zone.name;
+        let mut doubt = zone.height_doubt.as_ref().map(|why| {
+            let remedy = "State its heights in the file, in metres or feet, above the ground or sea level.";
+            Doubt::new(format!("The heights of {name} are not certain: {why}."), remedy)
+        });
+        let mut span = Span { level_m: OPEN, draped_m: OPEN };
+        for (end, height) in [floor, ceiling].into_iter().enumerate().filter_map(|(end, height)| Some((end, height?))) {
+            match map.surface(height, near) {
+                Ok(top) if end == 1 && is_traced(top) => {}
+                Ok(Surface::Level(m)) => span.level_m[end] = m,
+                Ok(Surface::Draped(m)) => span.draped_m[end] = m,
+                Err(lacking) => {
+                    let lacking = match lacking {
+                        Lacking::SiteHeight => "the site's height is unknown",
+                        Lacking::Ground => "the ground's height is unknown",
+                    };
+                    doubt = Some(Doubt::new(format!("{name} has a limit at {height}, but {lacking}."), GIVE_GROUND));
+                }
+            }
         }
+        Self { plan, span, doubt }
+    }
+}
+
+/// An upright prism to stay out of.
+pub(super) struct Prism<'a> {
+    outline: Outline,
+    span: Span,
+    map: &'a Map<'a>,
+}
+
+impl<'a> Prism<'a> {
+    pub fn new(plans: &[Polygon], span: Span, map: &'a Map) -> Self {
+        Self { outline: Outline::of(plans), span, map }
     }
 
     /// The least and greatest distance that a point of the hull of `points` can have; inside it is negative.
     pub fn distances_m(&self, points: &[DVec3]) -> [f64; 2] {
-        let bounds = Bounds::around(points.iter().copied());
-        let (low, high, centre) = (bounds.low.z, bounds.high.z, bounds.at(DVec2::splat(0.5)));
-        let half_height_m = 0.5 * (self.ceiling_m - self.floor_m);
-        let vertical = [
-            (self.floor_m - high).max(low - self.ceiling_m).max(-half_height_m),
-            (self.floor_m - low).max(high - self.ceiling_m),
-        ];
-
-        let plan = || points.iter().map(|point| point.truncate());
-        let radius_m = 0.5 * (bounds.high - bounds.low).truncate().length();
-        let (mut least_m, mut nearest) = (f64::INFINITY, (f64::INFINITY, [centre; 2]));
-        for side in [self.plan.exterior()].into_iter().chain(self.plan.interiors()).flat_map(LineString::lines) {
-            let side = [side.start, side.end].map(|end| DVec2::new(end.x, end.y));
-            let foot = nearest_on(side, centre);
-            let squared = foot.distance_squared(centre);
-            if squared < nearest.0 {
-                nearest = (squared, side);
-            }
-            if least_m > 0.0 && squared < (least_m + radius_m).powi(2) {
-                // The whole side lies behind the line through its foot that is square to the centre.
-                let away = (centre - foot).normalize_or_zero();
-                least_m = plan().map(|point| away.dot(point - foot)).fold(least_m, f64::min);
-            }
-        }
-        let most_m = plan().map(|point| nearest_on(nearest.1, point).distance(point)).fold(0.0, f64::max);
-        let across = match least_m > 0.0 {
-            true if self.plan.contains(&Coord::from(centre.to_array())) => [-most_m, -least_m],
-            true => [least_m, most_m],
-            false => [-most_m, most_m],
+        let outside_m = |[floor_m, ceiling_m]: [f64; 2], low_m: f64, high_m: f64| {
+            let least_m = (floor_m - high_m).max(low_m - ceiling_m).max(0.5 * (floor_m - ceiling_m));
+            DVec2::new(least_m, (floor_m - low_m).max(high_m - ceiling_m))
         };
+        let Bounds { low, high } = Bounds::around(points.iter().copied());
+        let mut vertical = outside_m(self.span.level_m, low.z, high.z);
+        if self.span.draped_m != OPEN {
+            // Over a hole in the terrain, which is a doubt of its own, the range is empty and breaks nothing.
+            let ground = self.map.terrain_under(points);
+            let draped = outside_m(self.span.draped_m, low.z - ground.high_m, high.z - ground.low_m);
+            vertical = DVec2::new(vertical.x.max(draped.x), vertical.y.max(draped.y));
+        }
+        let across = self.outline.distances_m(points);
         [0, 1].map(|end| match DVec2::new(across[end], vertical[end]) {
             apart if apart.min_element() > 0.0 => apart.length(),
             apart => apart.max_element(),
@@ -81,13 +108,12 @@ impl Prism {
     }
 }
 
-impl Obstacle for Prism {
+impl Obstacle for Prism<'_> {
     fn least_clearance_m(&self, points: &[DVec3]) -> f64 {
         self.distances_m(points)[0]
     }
-}
 
-fn nearest_on([start, end]: [DVec2; 2], point: DVec2) -> DVec2 {
-    let side = end - start;
-    start + side * ((point - start).dot(side) / side.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+    fn accuracy_m(&self) -> f64 {
+        if self.span.draped_m == OPEN { ON_LIMIT_M } else { TERRAIN_ACCURACY_M }
+    }
 }

@@ -1,92 +1,86 @@
 //! The ground under a show.
 
-use glam::{DVec2, DVec3, UVec2};
+use std::cell::Cell;
+
+use glam::DVec3;
 use rayon::prelude::*;
 
-use super::Map;
 use super::envelope::{Bounds, Obstacle, mapped};
-use crate::safety::vertical::Level;
-use crate::show::Show;
+use super::map::Map;
+use crate::safety::vertical::{Level, height_tolerance_m};
+use crate::show::{Doubt, Show};
 
 /// Around its first and last position a drone is meant to be near the ground.
 pub(super) const PAD_RADIUS_M: f64 = 5.0;
 /// A pad reaches this high, and a position that is farther from the ground is no pad.
 pub(super) const PAD_HEIGHT_M: f64 = 10.0;
-
-const MAX_CELLS: f64 = 200.0;
-const MIN_CELL_M: f64 = 2.0;
+/// How exactly a clearance over terrain is found. Whether it is kept is still decided to the millimetre.
+pub(super) const TERRAIN_ACCURACY_M: f64 = 0.05;
+/// Terrain data is rarely better, so a pad may seem to lie this deep.
+const DATA_ERROR_M: f64 = 1.0;
 
 pub(super) struct Terrain<'a> {
     map: &'a Map<'a>,
-    corner: DVec2,
-    pub cell_m: f64,
-    /// Grids of ground heights with their sizes; each node of the next is the highest of four.
-    grids: Vec<(UVec2, Vec<f64>)>,
-    /// By drone.
-    pads: Vec<[Option<DVec3>; 2]>,
+    tolerance_m: f64,
+    /// By drone: each pad, and its height above the terrain.
+    pads: Vec<[Option<(DVec3, f64)>; 2]>,
 }
 
 impl<'a> Terrain<'a> {
-    pub fn new(show: &Show, level: &Level, map: &'a Map, flown: &Bounds) -> Self {
-        let (corner, extent) = (flown.low.truncate(), (flown.high - flown.low).truncate());
-        let cell_m = (extent.max_element() / MAX_CELLS).max(MIN_CELL_M);
-        let size = (extent / cell_m).as_uvec2() + 2;
-        let node_at = |size: UVec2, index| UVec2::new(index % size.x, index / size.x);
-        let ground = |index| map.ground_m(corner + node_at(size, index).as_dvec2() * cell_m);
-        let finest =
-            (0..size.element_product()).into_par_iter().map(|index| ground(index).unwrap_or(f64::MIN)).collect();
-        let coarser = |finer: &(UVec2, Vec<f64>)| {
-            let size = (finer.0 + 1) / 2;
-            let nodes = (0..size.element_product()).map(|index| 2 * node_at(size, index));
-            (size != finer.0).then(|| (size, nodes.map(|node| highest(finer, node, node + 1)).collect()))
+    pub fn new(show: &Show, level: &Level, map: &'a Map) -> Self {
+        let pad = |point: DVec3| {
+            let point = mapped(level, point);
+            let above_m = point.z - map.terrain_under(&[point]).high_m;
+            (above_m.abs() < PAD_HEIGHT_M).then_some((point, above_m))
         };
-        let pads = show.tracks.par_iter().map(|track| {
-            [track.path.start_s(), track.path.end_s()].map(|time_s| {
-                let point = mapped(level, track.path.position_at(time_s)?);
-                ((point.z - map.ground_m(point.truncate())?).abs() < PAD_HEIGHT_M).then_some(point)
-            })
-        });
-        Self {
-            map,
-            corner,
-            cell_m,
-            grids: std::iter::successors(Some((size, finest)), coarser).collect(),
-            pads: pads.collect(),
-        }
+        let pads = show.tracks.par_iter().map(|track| track.path.ends().map_or([None; 2], |ends| ends.map(pad)));
+        Self { map, tolerance_m: height_tolerance_m(show.basis), pads: pads.collect() }
     }
 
-    /// Whether part of the ground under the show is unknown.
-    pub fn has_holes(&self) -> bool {
-        self.grids[0].1.contains(&f64::MIN)
+    /// A pad under the terrain means that the pad, the site's height or the terrain is wrong.
+    pub fn buried_pad(&self, show: &Show) -> Option<Doubt> {
+        let pads =
+            self.pads.iter().enumerate().flat_map(|(id, pads)| pads.iter().flatten().map(move |pad| (id, -pad.1)));
+        let (id, depth_m) =
+            pads.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|pad| pad.1 > DATA_ERROR_M + self.tolerance_m)?;
+        let cause = format!("{} starts or ends {depth_m:.1} m under the terrain.", show.name_of(id));
+        Some(Doubt::new(cause, "Give the site's true height, or finer terrain."))
     }
 }
 
 impl Obstacle for Terrain<'_> {
     fn least_clearance_m(&self, points: &[DVec3]) -> f64 {
-        if let [point] = points {
-            return self.map.ground_m(point.truncate()).map_or(f64::MAX, |ground_m| point.z - ground_m);
-        }
-        let Bounds { low, high } = Bounds::around(points.iter().copied());
-        let node_before = |point: DVec3| ((point.truncate() - self.corner) / self.cell_m).as_uvec2();
-        let (first, last) = (node_before(low), node_before(high).saturating_add(UVec2::ONE));
-        let level = ((last.saturating_sub(first).max_element() / 2).max(1).ilog2()).min(self.grids.len() as u32 - 1);
-        low.z - highest(&self.grids[level as usize], first >> level, last >> level)
+        Bounds::around(points.iter().copied()).low.z - self.map.terrain_under(points).high_m
     }
 
-    fn detail_m(&self) -> f64 {
-        0.25 * self.cell_m
+    fn accuracy_m(&self) -> f64 {
+        TERRAIN_ACCURACY_M
     }
 
+    /// Above its pad a drone may be as deep in the terrain as the pad is, but no deeper.
     fn excuses(&self, id: usize, points: &[DVec3]) -> bool {
-        let holds = |pad: &DVec3, point: &DVec3| {
-            (point - pad).truncate().length() <= PAD_RADIUS_M && (point.z - pad.z).abs() <= PAD_HEIGHT_M
-        };
-        self.pads[id].iter().flatten().any(|pad| points.iter().all(|point| holds(pad, point)))
+        self.pads[id].iter().flatten().any(|&(pad, above_m)| {
+            let is_above = |point: &DVec3| {
+                (point - pad).truncate().length() <= PAD_RADIUS_M
+                    && (-self.tolerance_m..=PAD_HEIGHT_M).contains(&(point.z - pad.z))
+            };
+            points.iter().all(is_above)
+                && self.least_clearance_m(points) >= above_m.min(0.0) - self.tolerance_m.max(0.5 * DATA_ERROR_M)
+        })
     }
 }
 
-fn highest((size, heights): &(UVec2, Vec<f64>), first: UVec2, last: UVec2) -> f64 {
-    let last = last.min(size - 1);
-    let nodes = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| y * size.x + x));
-    nodes.map(|node| heights[node as usize]).fold(f64::MIN, f64::max)
+/// Where the terrain has no data, as something to keep clear of. A search of it visits all the data under a show.
+pub(super) struct Holes<'a> {
+    pub map: &'a Map<'a>,
+    /// The coarsest so far.
+    pub resolution_m: Cell<f64>,
+}
+
+impl Obstacle for Holes<'_> {
+    fn least_clearance_m(&self, points: &[DVec3]) -> f64 {
+        let range = self.map.terrain_under(points);
+        self.resolution_m.update(|m| m.max(range.resolution_m));
+        if range.has_holes { -1.0 } else { 1.0 }
+    }
 }

@@ -44,7 +44,7 @@ pub(super) struct Approach {
 }
 
 pub(super) struct Separation {
-    /// The closest airborne pair of each bin.
+    /// The closest pair of each bin, among those that must keep apart.
     pub approaches: Vec<Option<Approach>>,
     pub breaches: HashMap<Culprits, Breach>,
     /// Whether counting stopped, at [`MAX_CLOSE_PAIRS`] or in a pile.
@@ -116,7 +116,7 @@ fn sweep(
 
 /// Measures the pairs of one run exactly.
 struct Pairs {
-    /// The distance under which a pair is a violation, indexed by whether it is airborne, like `reach_m`.
+    /// The distance under which a pair is a violation, indexed by whether it must keep apart, like `reach_m`.
     too_close_m: [f64; 2],
     /// The distance under which a pair is a violation that still needs counting, or a new closest.
     reach_m: [f64; 2],
@@ -135,9 +135,13 @@ struct Pairs {
 
 impl Pairs {
     fn new(subject: &Subject) -> Self {
-        let limits = [subject.limits.contact_m, subject.limits.min_distance_m];
+        const MAX_PACKING_M: f64 = 0.02;
+        let (contact_m, apart_m) = (subject.limits.contact_m.value, subject.limits.min_distance_m.value);
+        // Where the ground is unknown, a pair that seems to stand on it may be hovering, and is a doubt.
+        let limits_m = [if subject.ground_m.is_some() { contact_m } else { apart_m.max(contact_m) }, apart_m];
+        let on_limit_m = ON_LIMIT_M + (3f64.sqrt() * subject.show.coordinate_step_m).min(MAX_PACKING_M);
         Self {
-            too_close_m: limits.map(|limit| (limit.value - ON_LIMIT_M).max(0.0)),
+            too_close_m: limits_m.map(|limit_m| (limit_m - on_limit_m).max(0.0)),
             reach_m: [0.0; 2],
             bin_closest: None,
             run_closest_m: f64::INFINITY,
@@ -166,21 +170,21 @@ impl Pairs {
     }
 
     /// Takes in the squared distance of a pair over a piece's time. Returns whether it is a violation.
-    fn record(&mut self, pair: [u32; 2], airborne: bool, squared: &Polynomial, start_s: f64, end_s: f64) -> bool {
-        let Some((least, share)) = squared.least_under(self.reach_m[usize::from(airborne)].powi(2)) else {
+    fn record(&mut self, pair: [u32; 2], keeps_apart: bool, squared: &Polynomial, start_s: f64, end_s: f64) -> bool {
+        let Some((least, share)) = squared.least_under(self.reach_m[usize::from(keeps_apart)].powi(2)) else {
             return false;
         };
         let time_at = |share: f64| start_s + share * (end_s - start_s);
         let (m, t) = (least.max(0.0).sqrt(), time_at(share));
-        if airborne && self.bin_closest.is_none_or(|closest| m < closest.m) {
+        if keeps_apart && self.bin_closest.is_none_or(|closest| m < closest.m) {
             self.bin_closest = Some(Approach { m, pair, t });
             self.run_closest_m = self.run_closest_m.min(m);
         }
-        let too_close_m = self.too_close_m[usize::from(airborne)];
+        let too_close_m = self.too_close_m[usize::from(keeps_apart)];
         if m < too_close_m {
             let (from, to) = squared.extent_under(too_close_m.powi(2), share);
             let breach = Breach { badness: -m, t, from_s: time_at(from), to_s: time_at(to) };
-            let kind = if airborne { Kind::Separation } else { Kind::Contact };
+            let kind = if keeps_apart { Kind::Separation } else { Kind::Contact };
             self.breaches.entry((kind, pair)).or_insert(breach).merge(breach);
             self.breaches_left -= 1;
             self.is_crowded |= self.breaches.len() > MAX_CLOSE_PAIRS || self.breaches_left < 0;
@@ -204,9 +208,9 @@ impl Pairs {
 
 impl Examiner for Pairs {
     #[inline]
-    fn reach_m(&self, airborne: bool) -> f32 {
-        // A pair that may be airborne may also touch while it is not.
-        self.reach_m[usize::from(airborne)].max(self.reach_m[0]) as f32
+    fn reach_m(&self, keeps_apart: bool) -> f32 {
+        // A pair that must keep apart may also touch while it is excused.
+        self.reach_m[usize::from(keeps_apart)].max(self.reach_m[0]) as f32
     }
 
     fn charge(&mut self) -> ControlFlow<()> {
@@ -220,13 +224,13 @@ impl Examiner for Pairs {
         let (mut own, mut others) = (window.legs(a as usize), window.legs(b as usize));
         let (mut own_leg, mut other_leg) = (own.next(), others.next());
         let (mut work, mut violates) = (0, false);
-        while let (Some((first, first_airborne)), Some((second, second_airborne))) = (own_leg, other_leg) {
+        while let (Some((first, first_phase)), Some((second, second_phase))) = (own_leg, other_leg) {
             let (start_s, end_s) = (first.start_s.max(second.start_s), first.end_s.min(second.end_s));
             if start_s <= end_s {
                 let squared = self.distance_squared(first, second, start_s, end_s);
-                let airborne = first_airborne && second_airborne;
-                if squared.floor() < self.reach_m[usize::from(airborne)].powi(2) {
-                    violates |= self.record([a.min(b), a.max(b)], airborne, &squared, start_s, end_s);
+                let keeps_apart = first_phase.keeps_apart_from(second_phase);
+                if squared.floor() < self.reach_m[usize::from(keeps_apart)].powi(2) {
+                    violates |= self.record([a.min(b), a.max(b)], keeps_apart, &squared, start_s, end_s);
                 }
             }
             work += 1;

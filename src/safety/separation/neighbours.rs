@@ -5,14 +5,15 @@ use std::ops::ControlFlow;
 use glam::{Vec3A, Vec4};
 
 use super::window::{Sketch, Window};
+use crate::safety::pads::Phase;
 use crate::safety::tree::{Node, Tree, arrange};
 
 const PER_LEAF: usize = 8;
 
 /// What a search reports to, and learns its reach from.
 pub(super) trait Examiner {
-    /// How close a pair must come to be of interest: one that is airborne, or any.
-    fn reach_m(&self, airborne: bool) -> f32;
+    /// How close a pair must come to be of interest: one that must keep apart, or any.
+    fn reach_m(&self, keeps_apart: bool) -> f32;
     /// Counts the work of comparing two leaves, and may end the search.
     fn charge(&mut self) -> ControlFlow<()>;
     fn examine(&mut self, window: &Window, a: u32, b: u32);
@@ -32,7 +33,7 @@ pub(super) struct Neighbours {
 struct MovingBox {
     low: [Vec3A; 2],
     high: [Vec3A; 2],
-    has_airborne: bool,
+    phase: Phase,
 }
 
 /// Four sketches side by side.
@@ -42,8 +43,8 @@ struct Lanes {
     travel: [Vec4; 3],
     bulge: [Vec4; 3],
     slack_m: Vec4,
-    /// 1 or 0.
-    airborne: Vec4,
+    /// Each [`Phase`] as its number.
+    phase: Vec4,
 }
 
 struct Search<'a, E> {
@@ -120,7 +121,7 @@ impl<E: Examiner> Search<'_, E> {
             if a != b && !MovingBox::of(sketch).may_reach(self.tree.bounds(b), self.examiner) {
                 continue;
             }
-            let reach_m = [false, sketch.is_airborne].map(|airborne| self.examiner.reach_m(airborne));
+            let reach_m = [false, true].map(|keeps_apart| self.examiner.reach_m(keeps_apart));
             let [first, second] = leaves[b.index].each_ref().map(|lanes| lanes.near(sketch, reach_m));
             let mut near = first | second << 4;
             while near != 0 {
@@ -139,7 +140,7 @@ impl MovingBox {
     fn of(sketch: &Sketch) -> Self {
         let low = sketch.start + sketch.bulge.min(Vec3A::ZERO) - sketch.slack_m;
         let high = sketch.start + sketch.bulge.max(Vec3A::ZERO) + sketch.slack_m;
-        Self { low: [low, low + sketch.travel], high: [high, high + sketch.travel], has_airborne: sketch.is_airborne }
+        Self { low: [low, low + sketch.travel], high: [high, high + sketch.travel], phase: sketch.phase }
     }
 
     #[inline]
@@ -147,7 +148,7 @@ impl MovingBox {
         Self {
             low: [self.low[0].min(other.low[0]), self.low[1].min(other.low[1])],
             high: [self.high[0].max(other.high[0]), self.high[1].max(other.high[1])],
-            has_airborne: self.has_airborne | other.has_airborne,
+            phase: self.phase.max(other.phase),
         }
     }
 
@@ -159,7 +160,7 @@ impl MovingBox {
     fn may_reach(&self, other: &Self, examiner: &impl Examiner) -> bool {
         let lasting_gap = |a: &Self, b: &Self| (b.low[0] - a.high[0]).min(b.low[1] - a.high[1]);
         let gap = lasting_gap(self, other).max(lasting_gap(other, self)).max(Vec3A::ZERO);
-        gap.length_squared() < examiner.reach_m(self.has_airborne & other.has_airborne).powi(2)
+        gap.length_squared() < examiner.reach_m(self.phase.keeps_apart_from(other.phase)).powi(2)
     }
 }
 
@@ -173,11 +174,11 @@ impl Lanes {
             travel: axes(sketches.map(|sketch| sketch.travel)),
             bulge: axes(sketches.map(|sketch| sketch.bulge)),
             slack_m: lanes(&|sketch| sketch.slack_m),
-            airborne: lanes(&|sketch| f32::from(sketch.is_airborne)),
+            phase: lanes(&|sketch| f32::from(sketch.phase as u8)),
         }
     }
 
-    /// A bit for each lane that may come within reach of `sketch`: the first reach, or the second if airborne.
+    /// A bit for each lane that may come within reach of `sketch`: the second reach if the two must keep apart.
     #[inline]
     fn near(&self, sketch: &Sketch, reach_m: [f32; 2]) -> u32 {
         let minus = |lanes: &[Vec4; 3], own: Vec3A| [lanes[0] - own.x, lanes[1] - own.y, lanes[2] - own.z];
@@ -188,7 +189,8 @@ impl Lanes {
         // Neighbours that speed up together have the same bulge, which then costs no margin.
         let bulge = minus(&self.bulge, sketch.bulge);
         let margin_m = bulge[0].abs() + bulge[1].abs() + bulge[2].abs() + self.slack_m + sketch.slack_m;
-        let within_m = (self.airborne * reach_m[1]).max(Vec4::splat(reach_m[0])) + margin_m;
+        let keeps_apart = (self.phase + f32::from(sketch.phase as u8)).cmpge(Vec4::splat(Phase::APART_FROM_SUM.into()));
+        let within_m = Vec4::select(keeps_apart, Vec4::splat(reach_m[1]), Vec4::splat(reach_m[0])) + margin_m;
         dot(&closest, &closest).cmplt(within_m * within_m).bitmask()
     }
 }

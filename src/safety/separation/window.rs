@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::{DVec3, Vec3A};
 
 use crate::safety::Subject;
-use crate::safety::polynomial::Polynomial;
-use crate::show::{Piece, Points};
+use crate::safety::pads::Phase;
+use crate::show::Piece;
 
 /// Over shares `s` of the window, a drone stays within `slack_m` of `start + s travel + 4 s (1 - s) bulge`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,8 +16,8 @@ pub(super) struct Sketch {
     pub bulge: Vec3A,
     pub slack_m: f32,
     pub is_present: bool,
-    /// Whether it is airborne at any time of the window.
-    pub is_airborne: bool,
+    /// The furthest from the ground that it is at any time of the window.
+    pub phase: Phase,
 }
 
 #[derive(Default)]
@@ -30,13 +30,13 @@ pub(super) struct Window {
     points: Vec<DVec3>,
 }
 
-/// A piece that is wholly airborne or wholly not.
+/// A piece that lies wholly in one phase.
 struct Leg {
     start_s: f64,
     end_s: f64,
     first_point: u32,
     len: u8,
-    is_airborne: bool,
+    phase: Phase,
 }
 
 impl Window {
@@ -49,15 +49,9 @@ impl Window {
         self.points.clear();
         for (id, track) in subject.show.tracks.iter().enumerate() {
             let (first_leg, mut cursor) = (self.legs.len() as u32, self.cursors[id]);
-            let airborne_from_m = subject.vertical.airborne_from_m(id);
-            track.path.for_each_piece(from_s, to_s, &mut cursor, |piece| {
-                let heights = || piece.points.iter().map(|&point| subject.vertical.level.height_m(point));
-                match heights().filter(|&height_m| height_m < airborne_from_m).count() {
-                    0 => self.push(piece, true),
-                    low if low == piece.points.len() => self.push(piece, false),
-                    _ => self.push_split(piece, &Polynomial::new(heights()), airborne_from_m),
-                }
-            });
+            for (from_s, to_s, phase) in subject.phases[id].between(from_s, to_s) {
+                track.path.for_each_piece(from_s, to_s, &mut cursor, |piece| self.push(piece, phase));
+            }
             self.cursors[id] = cursor;
             self.legs_of.push(first_leg..self.legs.len() as u32);
             self.sketches.push(self.sketch(id, from_s, to_s).unwrap_or_default());
@@ -72,35 +66,20 @@ impl Window {
         self.legs.len()
     }
 
-    /// A drone's pieces in order, each with whether it is airborne.
-    pub fn legs(&self, id: usize) -> impl DoubleEndedIterator<Item = (Piece<'_>, bool)> {
+    /// A drone's pieces in order, each with its phase.
+    pub fn legs(&self, id: usize) -> impl DoubleEndedIterator<Item = (Piece<'_>, Phase)> {
         let Range { start, end } = self.legs_of[id];
         self.legs[start as usize..end as usize].iter().map(|leg| {
             let points = &self.points[leg.first_point as usize..][..leg.len.into()];
-            (Piece { start_s: leg.start_s, end_s: leg.end_s, points }, leg.is_airborne)
+            (Piece { start_s: leg.start_s, end_s: leg.end_s, points }, leg.phase)
         })
     }
 
     #[inline]
-    fn push(&mut self, Piece { start_s, end_s, points }: Piece, is_airborne: bool) {
+    fn push(&mut self, Piece { start_s, end_s, points }: Piece, phase: Phase) {
         let (first_point, len) = (self.points.len() as u32, points.len() as u8);
-        self.legs.push(Leg { start_s, end_s, first_point, len, is_airborne });
+        self.legs.push(Leg { start_s, end_s, first_point, len, phase });
         points.iter().for_each(|&point| self.points.push(point));
-    }
-
-    #[cold]
-    fn push_split(&mut self, piece: Piece, height: &Polynomial, airborne_from_m: f64) {
-        // Between these shares the drone is airborne, then low, then airborne, and so on.
-        let mut cuts = vec![0.0];
-        height.for_each_span_under(airborne_from_m, &mut |from, to| match cuts.as_mut_slice() {
-            [_, .., last] if *last == from => *last = to,
-            _ => cuts.extend([from, to]),
-        });
-        cuts.push(1.0);
-        let mut room: Points = [DVec3::ZERO; _];
-        for (turn, cut) in cuts.windows(2).enumerate().filter(|(_, cut)| cut[0] < cut[1]) {
-            self.push(piece.part(piece.time_at(cut[0]), piece.time_at(cut[1]), &mut room), turn % 2 == 0);
-        }
     }
 
     #[inline]
@@ -113,8 +92,8 @@ impl Window {
 
         // The difference of two Bézier curves of one degree is no longer than that of their controls.
         let (linear, square, per_s) = (travel + 4.0 * bulge, -4.0 * bulge, (to_s - from_s).recip());
-        let (mut slack_squared, mut widest_line, mut is_airborne) = (0.0f64, 0.0f64, false);
-        for (piece, airborne) in self.legs(id) {
+        let (mut slack_squared, mut widest_line, mut furthest) = (0.0f64, 0.0f64, Phase::Low);
+        for (piece, phase) in self.legs(id) {
             let (first, width) = ((piece.start_s - from_s) * per_s, piece.duration_s() * per_s);
             let mut compare = |point: DVec3, share: f64, squared: f64| {
                 let off_squared = (start + linear * share + square * squared).distance_squared(point);
@@ -132,11 +111,11 @@ impl Window {
                     compare(point, share, share * share - step * step * k * (degree - k) * sag);
                 }
             }
-            is_airborne |= airborne;
+            furthest = furthest.max(phase);
         }
         let f32_rounding_m = 4e-7 * (start.abs() + travel.abs() + bulge.abs()).max_element();
         let slack_m = (slack_squared.sqrt() + bulge.length() * widest_line * widest_line + f32_rounding_m) as f32;
         let [start, travel, bulge] = [start, travel, bulge].map(|vector| vector.as_vec3a());
-        Some(Sketch { start, travel, bulge, slack_m, is_present: true, is_airborne })
+        Some(Sketch { start, travel, bulge, slack_m, is_present: true, phase: furthest })
     }
 }

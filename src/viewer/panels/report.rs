@@ -3,7 +3,8 @@
 use egui::{Button, RichText, Ui};
 use egui_plot::{HLine, Line, Plot, VLine};
 
-use crate::safety::{Kind, Report, Series, Violation};
+use crate::safety::{Kind, Report, Series, Verdict, Violation};
+use crate::show::Doubt;
 use crate::viewer::fonts::bold;
 use crate::viewer::theme::{self, ROW_HEIGHT};
 use crate::viewer::widgets::{self, clock, section};
@@ -16,17 +17,21 @@ pub(super) struct Jump {
 }
 
 /// `charted` is the kind that the chart shows, and the list too if it has any.
-pub(super) fn show(ui: &mut Ui, report: &Report, skips_zones: bool, time_s: f64, charted: &mut Kind) -> Option<Jump> {
+pub(super) fn show(ui: &mut Ui, report: &Report, time_s: f64, charted: &mut Kind) -> Option<Jump> {
     let mut jump = None;
     ui.horizontal(|ui| {
-        let (verdict, colour) = match (report.passed, skips_zones) {
-            (true, false) => (report.verdict(), theme::GOOD),
-            (true, true) => ("Partly checked".into(), theme::WARNING),
-            (false, _) => (report.verdict(), theme::BAD),
+        let colour = match report.verdict {
+            Verdict::Passed => theme::GOOD,
+            Verdict::Unknown => theme::WARNING,
+            Verdict::Failed => theme::BAD,
         };
-        ui.label(RichText::new(verdict).font(bold(14.0)).color(colour));
+        ui.label(RichText::new(report.verdict()).font(bold(14.0)).color(colour));
         widgets::on_the_right(ui, |ui| ui.add(egui::Label::new(RichText::new(report.scope()).weak()).truncate()));
     });
+    for Doubt { cause, remedy } in &report.doubts {
+        ui.colored_label(theme::WARNING, cause);
+        widgets::note(ui, remedy);
+    }
     let broken = || report.violations.iter().map(|violation| violation.kind);
     if let Some(kind) = broken().find(|kind| kind == charted).or(broken().next()) {
         let listed: Vec<_> = report.violations.iter().filter(|violation| violation.kind == kind).collect();
@@ -65,8 +70,8 @@ fn violations<'a>(ui: &mut Ui, violations: &[&'a Violation]) -> Option<&'a Viola
         ui.spacing_mut().item_spacing.y = 2.0;
         list.show_rows(ui, ROW_HEIGHT, violations.len(), |ui, rows| {
             for &violation in &violations[rows] {
-                let Violation { kind, value, names, t, .. } = violation;
-                let text = format!("{value:.2} {} by {}", kind.unit(), names.join(", "));
+                let Violation { kind, value, t, .. } = violation;
+                let text = format!("{value:.2} {} by {}", kind.unit(), violation.who());
                 let row = Button::new(text).right_text(RichText::new(clock(*t)).weak()).truncate().fill(theme::CARD);
                 if ui.add_sized([ui.available_width(), ROW_HEIGHT], row).on_hover_text(violation.to_string()).clicked()
                 {

@@ -1,17 +1,15 @@
 //! The safety check, its zones and its limits.
 
-use std::path::PathBuf;
-
 use egui::Ui;
 
 use super::report::{self, Jump};
-use crate::safety::{Kind, Limits};
-use crate::scene::{Document, LimitOverrides};
+use crate::safety::Kind;
+use crate::scene::Document;
+use crate::show::{self, StatedLimits};
 use crate::swarm::DroneId;
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
-use crate::viewer::theme;
-use crate::viewer::widgets::{self, FileRequest, note, number, row, section};
+use crate::viewer::widgets::{self, note, number, section};
 
 pub(super) struct SafetyPanel {
     charted: Kind,
@@ -30,26 +28,22 @@ impl SafetyPanel {
         if let Some(ids) = self.to_frame.take() {
             desk.frame_drones(ids);
         }
-        let (report, is_checking) = (desk.scene.report().cloned(), desk.scene.check_progress().is_some());
+        // While an edit is loaded or planned, the last result is out of date too.
+        let is_checking = desk.scene.check_progress().or(desk.scene.progress()).is_some();
+        let report = desk.scene.report().cloned();
         let content = desk.scene.content();
-        let (has_zones, lacking) = (content.has_zones(), content.lacking_for_zones());
+        let needs_bearing = content.has_zones() || content.lacking_for_surroundings().is_some();
         // Above the result, whose height changes while the slider is dragged.
-        if has_zones {
+        if needs_bearing {
             ui.add_space(6.0);
             desk.edit(ui, |ui, desk, document| super::site::bearing(ui, &desk.scene, &mut document.site));
         }
         section(ui, if is_checking { "Check, under way" } else { "Check" });
-        if let Some(lacking) = lacking {
-            ui.colored_label(
-                theme::WARNING,
-                format!("The zones are not checked until you set the {lacking} under Site."),
-            );
-        }
         match (&report, desk.scene.check_progress()) {
             (Some(report), _) => {
                 let shown = ui.scope(|ui| {
                     ui.multiply_opacity(if is_checking { 0.6 } else { 1.0 });
-                    report::show(ui, report, lacking.is_some(), desk.scene.clock.time_s(), &mut self.charted)
+                    report::show(ui, report, desk.scene.clock.time_s(), &mut self.charted)
                 });
                 shown.inner.into_iter().for_each(|jump| self.jump(ui, desk, jump));
             }
@@ -64,9 +58,11 @@ impl SafetyPanel {
         }
         desk.edit(ui, |ui, desk, Document { fences, keep_out, limits, .. }| {
             section(ui, "Zones");
-            zones(ui, desk, "Fences", fences, Purpose::Fence);
-            zones(ui, desk, "Keep out", keep_out, Purpose::KeepOut);
-            ui.collapsing("Limits", |ui| overrides(ui, limits, report.map(|report| report.limits)));
+            desk.file_rows(ui, "Fences", fences, Purpose::Fence);
+            desk.file_rows(ui, "Keep out", keep_out, Purpose::KeepOut);
+            let in_force =
+                report.map_or(limits.or(Default::default()), |report| report.limits.map(|limit| limit.value));
+            ui.collapsing("Limits", |ui| overrides(ui, limits, in_force));
         });
     }
 
@@ -78,42 +74,24 @@ impl SafetyPanel {
     }
 }
 
-fn zones(ui: &mut Ui, desk: &mut Desk, label: &str, files: &mut Vec<PathBuf>, purpose: Purpose) {
-    for index in 0..=files.len() {
-        let path = files.get(index).map(PathBuf::as_path);
-        let request =
-            ui.push_id(index, |ui| row(ui, if index == 0 { label } else { "" }, |ui| widgets::file(ui, path, "Add…")));
-        match request.inner {
-            Some(FileRequest::Choose) => desk.ask_for(purpose),
-            Some(FileRequest::Clear) => return drop(files.remove(index)),
-            None => {}
-        }
-    }
-}
-
-/// Shows the limits in force; one that is changed overrides the show's own.
-fn overrides(ui: &mut Ui, overrides: &mut LimitOverrides, in_force: Option<Limits>) {
-    let usual = crate::formation::Limits::default().min_distance_m;
-    let on = |kind| in_force.map(|limits| limits.on(kind).value);
-    let limit = |kind: Kind, own| (kind.label(), kind.unit(), own, on(kind));
-    for (label, unit, own, in_force) in [
-        (Kind::Separation.label(), "m", &mut overrides.min_distance_m, on(Kind::Separation).or(Some(usual))),
-        limit(Kind::Contact, &mut overrides.contact_m),
-        (
-            "Airborne from",
-            "m",
-            &mut overrides.min_nav_altitude_m,
-            in_force.map(|limits| limits.min_nav_altitude_m.value),
-        ),
-        limit(Kind::Altitude, &mut overrides.max_altitude_m),
-        limit(Kind::SpeedXy, &mut overrides.max_speed_xy),
-        limit(Kind::SpeedUp, &mut overrides.max_speed_up),
-        limit(Kind::SpeedDown, &mut overrides.max_speed_down),
-        limit(Kind::AccelerationXy, &mut overrides.max_acceleration_xy),
-        limit(Kind::AccelerationZ, &mut overrides.max_acceleration_z),
-        limit(Kind::YawRate, &mut overrides.max_yaw_rate),
+/// Shows the limits in force; one that is changed overrides the show's own, and a fleet's flights are planned again.
+fn overrides(ui: &mut Ui, own: &mut StatedLimits, in_force: show::Limits) {
+    let of = |kind: Kind| (kind.label(), kind.unit());
+    for ((label, unit), own, in_force) in [
+        (of(Kind::Separation), &mut own.min_distance_m, in_force.min_distance_m),
+        (of(Kind::Contact), &mut own.contact_m, in_force.contact_m),
+        (("Take-off height", "m"), &mut own.min_nav_altitude_m, in_force.min_nav_altitude_m),
+        (("Margin to zones", "m"), &mut own.margin_m, in_force.margin_m),
+        (of(Kind::Altitude), &mut own.max_altitude_m, in_force.max_altitude_m),
+        (of(Kind::SpeedXy), &mut own.max_speed_xy, in_force.max_speed_xy),
+        (of(Kind::SpeedUp), &mut own.max_speed_up, in_force.max_speed_up),
+        (of(Kind::SpeedDown), &mut own.max_speed_down, in_force.max_speed_down),
+        (of(Kind::AccelerationXy), &mut own.max_acceleration_xy, in_force.max_acceleration_xy),
+        (of(Kind::AccelerationZ), &mut own.max_acceleration_z, in_force.max_acceleration_z),
+        (of(Kind::AccelerationUp), &mut own.max_acceleration_up, in_force.max_acceleration_up),
+        (of(Kind::YawRate), &mut own.max_yaw_rate, in_force.max_yaw_rate),
     ] {
-        let Some(mut value) = own.or(in_force) else { continue };
+        let mut value = own.unwrap_or(in_force);
         ui.horizontal(|ui| {
             ui.weak(label);
             widgets::on_the_right(ui, |ui| {

@@ -1,12 +1,14 @@
 //! Where the scene stands, what is on the ground there, and its light.
 
 use egui::{Button, Slider, Ui};
+use glam::DVec3;
 use jiff::Timestamp;
 
 use crate::geodesy::{Coordinates, geoid_height_m};
 use crate::scene::{Datum, Document, Light, Scene, Site, TileChoice, View};
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
+use crate::viewer::messages::Tone;
 use crate::viewer::widgets::{self, FileRequest, choice, entry, entry_row, note, number, row, section};
 
 pub(super) fn ui(ui: &mut Ui, desk: &mut Desk) {
@@ -21,7 +23,8 @@ fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
     section(ui, "Place");
     let content = desk.scene.content();
     let (placement, is_known) = (content.placement(), content.has_known_site());
-    let origin = placement.site().origin();
+    let (origin, has_height) = (placement.site().origin(), content.has_known_height());
+    let stands_on_terrain = content.document().terrain.is_some();
     let shown = site.origin.unwrap_or(Coordinates { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height_m: None });
     let typed = entry(ui, "Coordinates", shown, "Latitude, longitude, and perhaps a height");
     if let Some(typed) = typed {
@@ -31,9 +34,14 @@ fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
     }
     let above_sea_m = origin.height_m - geoid_height_m(origin.lat_deg, origin.lon_deg);
     let heights = format!("{:.1} m above sea level, {:.1} m above the ellipsoid.", above_sea_m, origin.height_m);
-    note(ui, if is_known { heights } else { format!("No site has been chosen. This one is {heights}") });
+    match (is_known, has_height) {
+        (true, true) => note(ui, heights),
+        (true, false) => note(ui, "Its height is unknown. Type it after the longitude, or add terrain."),
+        (false, _) => note(ui, format!("No site has been chosen. This one is {heights}")),
+    }
     if !is_known && ui.add_sized([ui.available_width(), 24.0], Button::new("Use this place")).clicked() {
-        site.origin = Some(shown);
+        let height_m = (!stands_on_terrain).then(|| (above_sea_m * 10.0).round() / 10.0);
+        (site.origin, site.datum) = (Some(Coordinates { height_m, ..shown }), Datum::Sea);
     }
     let placing = &mut desk.view.is_placing_site;
     let label = if *placing { "Now click the ground…" } else { "Place by a click on the map" };
@@ -42,6 +50,18 @@ fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
         choice(ui, &mut site.datum, &[(Datum::Sea, "Above sea"), (Datum::Ellipsoid, "Above ellipsoid")])
     });
     bearing(ui, &desk.scene, site);
+    audience(ui, desk, site);
+}
+
+fn audience(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
+    let shown = site.audience.map_or(String::new(), |place| format!("{}, {}, {}", place.x, place.y, place.z));
+    let Some(typed) = entry_row(ui, "Audience", shown, "x, y, z such as -250, 0, 1.7") else { return };
+    let numbers: Result<Vec<f64>, _> = typed.split(',').map(|number| number.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, z]) => site.audience = Some(DVec3::new(x, y, z)),
+        _ if typed.trim().is_empty() => site.audience = None,
+        _ => desk.messages.tell(Tone::Error, format!("{typed:?} is not x, y and z in metres, in the show's axes")),
+    }
 }
 
 /// Turns the show about its site.
@@ -64,7 +84,7 @@ pub(super) fn bearing(ui: &mut Ui, scene: &Scene, site: &mut Site) {
     if bearing_deg != before_deg {
         site.bearing_deg = Some(bearing_deg);
     }
-    let is_guess = scene.content().lacking_for_zones() == Some("bearing");
+    let is_guess = scene.content().lacking_for_surroundings() == Some("bearing");
     if is_guess && ui.add_sized([ui.available_width(), 24.0], Button::new("Use this bearing")).clicked() {
         site.bearing_deg = Some(bearing_deg);
     }
@@ -80,7 +100,7 @@ fn map(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
         }
     });
     tiles(ui, desk, "Terrain", &mut document.terrain, "Level ground", Purpose::Terrain);
-    desk.file_row(ui, "Buildings", &mut document.buildings, "None", Purpose::Buildings);
+    desk.file_rows(ui, "Buildings", &mut document.buildings, Purpose::Buildings);
 }
 
 fn tiles(ui: &mut Ui, desk: &mut Desk, label: &str, tiles: &mut Option<TileChoice>, none: &str, purpose: Purpose) {

@@ -6,7 +6,8 @@ use super::step;
 use crate::MAX_DRONES;
 use crate::formation::{Fleet, Layout, Shape, Step};
 use crate::model::Axis;
-use crate::scene::{Document, View};
+use crate::scene::{Document, FleetChoice, View};
+use crate::show::StatedLimits;
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
 use crate::viewer::messages::Tone;
@@ -35,7 +36,7 @@ impl SwarmPanel {
             section(ui, "Drones");
             desk.edit(ui, |ui, desk, document| {
                 if document.files.is_empty() {
-                    fleet(ui, desk, &mut document.fleet);
+                    fleet(ui, desk, &mut document.fleet, document.limits);
                 } else {
                     note(ui, "The drones come from a file: see Show. Flying to text closes it.");
                 }
@@ -68,7 +69,7 @@ impl SwarmPanel {
     }
 }
 
-fn fleet(ui: &mut Ui, desk: &mut Desk, fleet: &mut Fleet) {
+fn fleet(ui: &mut Ui, desk: &mut Desk, fleet: &mut FleetChoice, limits: StatedLimits) {
     let before = *fleet;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
@@ -86,8 +87,11 @@ fn fleet(ui: &mut Ui, desk: &mut Desk, fleet: &mut Fleet) {
     }
     let layouts = [(Layout::Grid, "Grid"), (Layout::Circle, "Circle"), (Layout::Random, "Random")];
     row(ui, "Layout", |ui| choice(ui, &mut fleet.layout, &layouts));
-    let least_m = (fleet.limits.min_distance_m + 0.01).min(fleet.spacing_m);
-    row(ui, "Spacing", |ui| ui.add(number(&mut fleet.spacing_m, least_m..=100.0, " m")));
+    let Fleet { mut spacing_m, limits, .. } = fleet.within(limits);
+    let least_m = (limits.min_distance_m + 0.01).min(spacing_m);
+    if row(ui, "Spacing", |ui| ui.add(number(&mut spacing_m, least_m..=100.0, " m"))).changed() {
+        fleet.spacing_m = Some(spacing_m);
+    }
     if *fleet != before {
         desk.view.rig.await_subject(View::Whole);
     }

@@ -86,7 +86,7 @@ fn an_option_without_effect_is_pointed_out() {
         ("sample --origin 1,2 --datum ellipsoid", "--datum"),
         ("sample --model missing.glb", "--model"),
         ("sample --cull cpu", "--cull"),
-        ("sample --min-distance 1", "--min-distance"),
+        ("sample log.csv --min-distance 1", "--min-distance"),
     ] {
         let warnings = desk.succeed(line).stderr;
         assert!(warnings.contains(&format!("warning: {option} has no effect")), "{line}: {warnings}");

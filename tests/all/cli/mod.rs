@@ -5,6 +5,7 @@ mod data;
 mod outputs;
 mod rendering;
 mod shows;
+mod verdicts;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -51,10 +51,10 @@ fn a_storyboard_keeps_its_order_and_its_places_through_every_export() {
 #[test]
 fn a_violation_gives_status_1_and_a_page() {
     let desk = Desk::new();
-    let ran = desk.run("check --count 30 --text I --min-distance 6 --json --report report.html");
+    desk.succeed("export --count 30 --text I -o show.skyc");
+    let ran = desk.run("check show.skyc --min-distance 6 --json --report report.html");
     assert_eq!((ran.status, &ran.json()["violations"][0]["kind"]), (Some(1), &json!("separation")));
     assert!(std::fs::read_to_string(desk.path("report.html")).unwrap().contains("<svg"));
-    assert!(desk.succeed("export --count 30 --text I --min-distance 6 -o a.skyc").stderr.contains("Separation"));
 }
 
 #[test]

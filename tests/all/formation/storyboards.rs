@@ -42,7 +42,7 @@ fn assert_flyable(show: &Show, limits: &Limits) -> (f64, f64) {
                 fastest_xy = fastest_xy.max(velocity.truncate().length());
                 fastest_z = fastest_z.max(velocity.z.abs());
             }
-            assert!(speeds.derivative().points().iter().all(|point| point.length() <= limits.max_acceleration));
+            assert!(speeds.derivative().points().iter().all(|point| point.length() <= limits.max_acceleration_xy));
         }
         assert!(velocity.length() < 0.02);
     }
@@ -65,9 +65,16 @@ fn random_storyboards_and_their_exports_keep_every_limit() {
         let mut fleet = Fleet::of(if seed < 2 { seed as usize + 1 } else { random.usize(3..150) });
         fleet.layout = random.choice([Layout::Grid, Layout::Circle, Layout::Random]).unwrap();
         if seed % 2 == 1 {
-            let [max_speed_xy, max_speed_up, max_speed_down, max_acceleration] =
+            let [max_speed_xy, max_speed_up, max_speed_down, max_acceleration_xy] =
                 [(); 4].map(|()| 0.2 + 9.0 * random.f64());
-            fleet.limits = Limits { min_distance_m: 2.0, max_speed_xy, max_speed_up, max_speed_down, max_acceleration };
+            fleet.limits = Limits {
+                min_distance_m: 2.0,
+                max_speed_xy,
+                max_speed_up,
+                max_speed_down,
+                max_acceleration_xy,
+                ..Limits::default()
+            };
             fleet.spacing_m = 2.01 + random.f64();
         }
         let steps = ["HI", "2027", "♥"].map(|text| Step {

@@ -6,7 +6,7 @@ mod czml;
 mod doubts;
 mod live;
 mod real_files;
-mod tlog;
+pub mod tlog;
 
 use geoswarm::Drone;
 use geoswarm::formats::FormatError;

@@ -124,7 +124,7 @@ fn turning_the_show_into_a_zone_shows_in_the_report() {
         scene.report().unwrap().violations.iter().map(|violation| violation.kind).collect::<Vec<_>>()
     };
     assert_eq!(kinds(&mut scene), []);
-    assert!(scene.report().unwrap().left_out[0].contains("zones were not checked"));
+    assert!(scene.report().unwrap().doubts[0].cause.contains("no site"));
     scene.edit(|document| document.site.origin = "0, 0, 0".parse().ok());
     assert_eq!(kinds(&mut scene), []);
     scene.edit(|document| document.site.bearing_deg = Some(80.0));

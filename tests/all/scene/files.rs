@@ -19,6 +19,13 @@ fn version_1_opens_with_every_key() {
     let document = Document::read(&fixture("scene.toml")).unwrap();
     assert_eq!(document.light, Light::At("2027-06-21T19:30:00Z".parse().unwrap()));
     assert_eq!((document.fleet.layout, document.limits.contact_m), (Layout::Random, Some(0.4)));
+    // Of what it planned to and what it checked against, the stricter is both now.
+    let limits = document.planned_fleet().limits;
+    assert_eq!(
+        [limits.min_distance_m, limits.max_speed_xy, limits.max_speed_up, limits.max_acceleration_z],
+        [3.2, 8.0, 1.5, 3.0]
+    );
+    assert_eq!((limits.max_altitude_m, document.fleet.spacing_m, document.buildings.len()), (120.0, Some(5.0), 1));
     assert_eq!(document.blocked_servers(), ["tiles.example", "heights.example"]);
 
     let stage = Stage::load(&document, &Progress::default()).unwrap().value;
@@ -27,6 +34,30 @@ fn version_1_opens_with_every_key() {
     assert_eq!(stage.swarm().site().origin().height_m, 630.0);
     let cues: Vec<_> = stage.content().show().unwrap().cues.iter().map(|cue| cue.name.as_str()).collect();
     assert_eq!(cues, ["HI", "ring.svg", "points.csv"]);
+}
+
+#[test]
+fn version_1_keeps_its_spacing_where_its_limits_allow() {
+    let fleet = |text: &str| read(format!("version = 1\n{text}")).unwrap().planned_fleet();
+    let spacing_and_distance_m = |text| (fleet(text).spacing_m, fleet(text).limits.min_distance_m);
+    assert_eq!(spacing_and_distance_m("[fleet.limits]\nmin_distance_m = 4"), (4.5, 4.0));
+    assert_eq!(spacing_and_distance_m("[fleet]\nspacing_m = 4\n[limits]\nmin_distance_m = 6"), (9.0, 6.0));
+    assert_eq!(spacing_and_distance_m("[fleet]\nspacing_m = 2\nlimits = { min_distance_m = 1 }"), (2.0, 1.0));
+    let beside_a_show = read("version = 1\nfiles = ['a.skyc']\n[fleet.limits]\nmin_distance_m = 1").unwrap();
+    assert_eq!(beside_a_show.limits.min_distance_m, None);
+    assert!(read("version = 1\n[fleet.limits]\nmin_distanse = 1").unwrap_err().contains("line 3"));
+    assert!(read("version = 2\n[fleet.limits]\nmin_distance_m = 1").unwrap_err().contains("line 2"));
+}
+
+#[test]
+fn version_2_opens_with_its_new_keys() {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/scene-v2/scene.toml");
+    let document = Document::read(&path).unwrap();
+    assert_eq!((document.buildings.len(), document.site.audience), (2, Some(glam::DVec3::new(-250.0, 0.0, 1.7))));
+    let stage = Stage::load(&document, &Progress::default()).unwrap().value;
+    let limits = stage.content().show().unwrap().limits;
+    assert_eq!([limits.min_distance_m, limits.margin_m, limits.max_acceleration_up], [4.0, 3.0, 2.0].map(Some));
+    assert_eq!(document.planned_fleet().spacing_m, 6.0);
 }
 
 #[test]
@@ -41,7 +72,7 @@ fn every_key_survives_saving_in_another_folder() {
         |document: &Document| document.paths().iter().map(|p| p.canonicalize().unwrap()).collect::<Vec<_>>();
     assert_eq!(real_paths(&copy), real_paths(&original));
     for document in [&mut original, &mut copy] {
-        (document.buildings, document.model.file, document.steps[0].font) = (None, None, None);
+        (document.buildings, document.model.file, document.steps[0].font) = (Vec::new(), None, None);
         (document.fences, document.keep_out) = (Vec::new(), Vec::new());
         document.steps.truncate(1);
     }
@@ -59,7 +90,7 @@ fn a_saved_file_is_small_and_moves_with_its_folder() {
     document.write(&here.join("show.toml")).unwrap();
     assert_eq!(
         fs::read_to_string(here.join("show.toml")).unwrap(),
-        "version = 1\n\n[fleet]\ncount = 40\n\n[[step]]\nimage = \"art/ring.svg\"\nhold_s = 10.0\n"
+        "version = 2\n\n[fleet]\ncount = 40\n\n[[step]]\nimage = \"art/ring.svg\"\nhold_s = 10.0\n"
     );
     fs::rename(&here, &there).unwrap();
     let moved = Content::load(Document::read(&there.join("show.toml")).unwrap(), &Progress::default()).unwrap();
@@ -78,7 +109,7 @@ fn a_mistake_is_named_with_its_line() {
         ("version = 1\n[[step]]\ntext = \"A\"\n[[step]]\ntext = \" \"", "line 4: the text is blank"),
         ("version = 1\nlight = \"day", "line 2: "),
         ("version = 1\n[limits]\nmin_distance_m = -1", ""),
-        ("version = 2\nholograms = true", "line 1: version 2 needs a newer geoswarm"),
+        ("version = 3\nholograms = true", "line 1: version 3 needs a newer geoswarm"),
         ("[package]\nname = \"other\"", "not a scene file"),
         ("", "not a scene file"),
     ] {
@@ -103,7 +134,7 @@ fn a_typed_key_is_not_saved_but_one_from_the_file_stays() {
     let path = folder.path().join("scene.toml");
     let typed = Document { imagery: url.parse().ok(), terrain: "osm".parse().ok(), ..Document::default() };
     let warnings = typed.write(&path).unwrap();
-    assert_eq!(fs::read_to_string(&path).unwrap(), "version = 1\n\nterrain = \"osm\"\n");
+    assert_eq!(fs::read_to_string(&path).unwrap(), "version = 2\n\nterrain = \"osm\"\n");
     assert!(warnings[0].contains("tiles.example") && !format!("{warnings:?}{typed:?}").contains("s3cr3t"));
 
     read(format!("version = 1\nimagery = \"{url}\"")).unwrap().write(&path).unwrap();
@@ -117,29 +148,12 @@ fn each_kind_of_file_finds_its_role() {
         ("scene.toml", Role::Scene),
         ("ring.svg", Role::Logo),
         ("points.csv", Role::Points),
-        ("fence.geojson", Role::Fence),
-        ("town.geojson", Role::Buildings),
+        ("fence.geojson", Role::Zones),
+        ("town.geojson", Role::Zones),
         ("../../../assets/drone.glb", Role::Model),
         ("../../../assets/Inter-Bold.otf", Role::Font),
     ] {
         assert_eq!(Role::of(&fixture(name), &Default::default()).unwrap(), role, "{name}");
-    }
-}
-
-#[test]
-fn zones_to_keep_out_of_are_not_taken_for_a_fence_or_buildings_by_a_stray_word() {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, properties, role) in [
-        ("defence-areas.geojson", "{}", Role::KeepOut),
-        ("geofence.geojson", "{}", Role::Fence),
-        ("a.geojson", r#"{"name": "building site", "kind": "building"}"#, Role::KeepOut),
-        ("a.geojson", r#"{"building:levels" : 3}"#, Role::Buildings),
-    ] {
-        let polygon = r#"{"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1], [0, 0]]]}"#;
-        let path = folder.path().join(name);
-        fs::write(&path, format!(r#"{{"type": "Feature", "properties": {properties}, "geometry": {polygon}}}"#))
-            .unwrap();
-        assert_eq!(Role::of(&path, &Default::default()).unwrap(), role, "{name} {properties}");
     }
 }
 

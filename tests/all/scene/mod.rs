@@ -12,7 +12,7 @@ mod views;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use geoswarm::formation::{Fleet, Step};
+use geoswarm::formation::Step;
 use geoswarm::job::Progress;
 use geoswarm::scene::{Document, Scene};
 
@@ -21,7 +21,11 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 fn document(count: usize, texts: &[&str]) -> Document {
-    Document { fleet: Fleet::of(count), steps: texts.iter().copied().map(Step::text).collect(), ..Document::default() }
+    Document {
+        fleet: geoswarm::scene::FleetChoice::of(count),
+        steps: texts.iter().copied().map(Step::text).collect(),
+        ..Document::default()
+    }
 }
 
 fn load(document: Document) -> Scene {

@@ -100,7 +100,7 @@ fn zones_wait_for_a_bearing_and_stay_out_of_snapshots() {
     (document.files, document.site.bearing_deg) = (vec![folder.path().join("show.zip")], None);
     let mut scene = load(Document { log: Default::default(), ..document });
     scene.finish_work();
-    assert!(scene.report().unwrap().left_out[0].contains("set the bearing"));
+    assert!(scene.report().unwrap().doubts[0].remedy.contains("Set the bearing"));
     scene.edit(|document| document.site.bearing_deg = Some(0.0));
     scene.finish_work();
     assert!(!scene.report().unwrap().clearances.is_empty());

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use geoswarm::geodesy::{Geodetic, Height, SiteFrame};
-use geoswarm::safety::{self, CheckError, LimitSource, MAX_LISTED_VIOLATIONS};
-use geoswarm::show::{Attitude, Location, Path, Placement, StatedLimits};
+use geoswarm::safety::{self, CheckError, LimitSource, MAX_LISTED_VIOLATIONS, Verdict};
+use geoswarm::show::{Attitude, Basis, Location, Path, Placement, StatedLimits};
 
 use super::*;
 
@@ -39,10 +39,18 @@ fn random_curves_agree_with_brute_force() {
             for (now, next) in at(time_s).zip(at(time_s + 1e-5)).filter_map(|(now, next)| now.zip(next)) {
                 (fastest, highest) = (fastest.max((next - now).truncate().length() / 1e-5), highest.max(now.z));
             }
-            let airborne: Vec<_> =
-                at(time_s).enumerate().filter_map(|(id, p)| Some((id, p.filter(|p| p.z >= 2.5)?))).collect();
-            for (k, &(a, p)) in airborne.iter().enumerate() {
-                for &(b, q) in airborne[k + 1..].iter().filter(|(_, q)| p.distance_squared(*q) < 10.0) {
+            let present: Vec<_> = at(time_s).enumerate().filter_map(|(id, p)| Some((id, p?))).collect();
+            // Whether a drone is low, if it is straight above one of its ends.
+            let over_pad = |id: usize, p: DVec3| {
+                let pads = show.tracks[id].path.ends().unwrap().into_iter();
+                let pads = pads.filter(|pad| (p - pad).truncate().length() <= 0.1 && p.z >= pad.z - 0.1);
+                pads.map(|pad| p.z < pad.z.min(0.0) + 2.5).max()
+            };
+            for (k, &(a, p)) in present.iter().enumerate() {
+                let is_excused = |b, q| over_pad(a, p).zip(over_pad(b, q)).is_some_and(|(a, b)| a || b);
+                for &(b, q) in
+                    present[k + 1..].iter().filter(|(b, q)| p.distance_squared(*q) < 10.0 && !is_excused(*b, *q))
+                {
                     let m = least.entry(vec![a, b]).or_insert(f64::MAX);
                     *m = p.distance(q).min(*m);
                 }
@@ -76,7 +84,12 @@ fn the_closest_of_far_drones_is_found() {
 
 #[test]
 fn values_on_their_limits_pass() {
-    let drone = |y: f64| flying(&[(0.0, [0.1, y, 0.0]), (75.0, [0.1, y, 150.0]), (85.0, [100.1, y, 130.0])]);
+    // It gains 2 m/s across at each of five corners.
+    let drone = |y: f64| {
+        let speeding = (0..=5).map(|k| (76.0 + f64::from(k), [0.1 + f64::from(k * (k + 1)), y, 150.0]));
+        let points = [(0.0, [0.1, y, 0.0]), (75.0, [0.1, y, 150.0])].into_iter().chain(speeding);
+        flying(&points.chain([(91.0, [130.1, y, 130.0])]).collect::<Vec<_>>())
+    };
     let report = checked(&show_of([drone(700.7), drone(703.7)]));
     assert!(report.passed, "{report}");
     assert_eq!(kinds(&checked(&show_of([drone(0.0), drone(2.995)]))), [Kind::Separation]);
@@ -93,26 +106,103 @@ fn low_drones_are_reported_only_when_they_touch() {
 }
 
 #[test]
+fn only_drones_above_their_own_pads_are_excused() {
+    let parked = || flying(&[(0.0, [0.0; 3]), (40.0, [0.0; 3])]);
+    let beside = |points: &[(f64, [f64; 3])]| kinds(&checked(&show_of([parked(), flying(points)])));
+    // A neighbour takes off from half a metre away, leaves at 5 m and lands again on another pad as near.
+    let (up, down) =
+        ([(0.0, [0.5, 0.0, 0.0]), (5.0, [0.5, 0.0, 5.0])], [(30.0, [0.0, 0.5, 5.0]), (35.0, [0.0, 0.5, 0.0])]);
+    assert_eq!(beside(&[up[0], up[1], (15.0, [9.0, 0.0, 5.0]), down[0], down[1]]), []);
+    assert_eq!(beside(&[up[0], (2.0, [0.5, 0.0, 2.0]), (15.0, [9.0, 0.0, 2.0]), down[0], down[1]]), [Kind::Separation]);
+    assert_eq!(beside(&[(0.0, [-9.0, 1.0, 0.0]), (20.0, [9.0, 1.0, 0.0])]), [Kind::Separation]);
+    let hovering = |x: f64| flying(&[(0.0, [x, 0.0, 20.0]), (9.0, [x, 0.0, 20.0])]);
+    assert_eq!(kinds(&checked(&show_of([hovering(0.0), hovering(0.5)]))), [Kind::Separation]);
+
+    let mut lax = show_of([hovering(0.0), hovering(0.05)]);
+    lax.limits.min_distance_m = Some(0.01);
+    assert_eq!(kinds(&checked(&lax)), [Kind::Separation]);
+}
+
+#[test]
+fn a_log_that_may_hide_a_violation_does_not_pass() {
+    // At 5 Hz and 20 m up, with the rows between two times left out.
+    let hovering = |x: f64, missing_s: std::ops::Range<f64>| {
+        let mut path = Path::logged();
+        let times_s = (0..=150).map(|step| f64::from(step) / 5.0).filter(|time_s| !missing_s.contains(time_s));
+        times_s.for_each(|time_s| _ = path.line_to(time_s, DVec3::new(x, 0.0, 20.0)));
+        Track { path, ..Track::default() }
+    };
+    let verdict = |other| checked(&Show { basis: Basis::Log, ..show_of([hovering(0.0, 0.0..0.0), other]) }).verdict;
+    assert_eq!(verdict(hovering(5.0, 10.0..10.7)), Verdict::Passed);
+    // In 4 s a vehicle can swerve 8 m and be back.
+    assert_eq!(verdict(hovering(5.0, 10.0..13.7)), Verdict::Unknown);
+    assert_eq!(verdict(hovering(12.0, 10.0..13.7)), Verdict::Passed);
+    assert_eq!(verdict(hovering(12.0, 10.0..99.0)), Verdict::Unknown);
+    assert_eq!(verdict(hovering(12.0, 0.0..20.0)), Verdict::Unknown);
+    assert_eq!(verdict(hovering(2.0, 0.0..20.0)), Verdict::Failed);
+
+    let unknown = Show { basis: Basis::Log, ground_is_unknown: true, ..show_of([hovering(0.0, 0.0..0.0)]) };
+    let limits = StatedLimits { max_altitude_m: Some(50.0), ..Default::default() };
+    let over = |ground_m| safety::check(&unknown, &Options { limits, ground_m }, &Progress::default()).unwrap().verdict;
+    assert_eq!([None, Some(-29.0), Some(-31.0)].map(over), [Verdict::Unknown, Verdict::Passed, Verdict::Failed]);
+}
+
+#[test]
+fn leaving_the_files_own_geofence_does_not_pass() {
+    let verdict = |is_inclusion, [from_m, to_m]: [f64; 2]| {
+        let corners = [[from_m, -9.0], [to_m, -9.0], [to_m, 9.0], [from_m, 9.0]].map(Into::into).to_vec();
+        let show = show_of([flying(&[(0.0, [0.0, 0.0, 20.0]), (30.0, [30.0, 0.0, 20.0])])]);
+        checked(&Show { own_fence: vec![geoswarm::show::OwnArea { is_inclusion, corners }], ..show }).verdict
+    };
+    assert_eq!([verdict(true, [-1.0, 31.0]), verdict(false, [31.0, 40.0])], [Verdict::Passed; 2]);
+    assert_eq!([verdict(true, [-1.0, 29.0]), verdict(false, [10.0, 11.0])], [Verdict::Unknown; 2]);
+}
+
+#[test]
+fn rounding_is_no_violation_and_hides_none() {
+    // A circle of 25 m at 10 m/s has 4 m/s², and both are the limits.
+    let circling = |speed: f64, radius_m: f64, rate_hz: u32| {
+        let sample = |step: u32| {
+            let time_s = f64::from(step) / f64::from(rate_hz);
+            let (sin, cos) = (time_s * speed / radius_m).sin_cos();
+            ((time_s * 1e3).round() / 1e3, [radius_m * cos, radius_m * sin, 20.0].map(|m| (m * 100.0).round() / 100.0))
+        };
+        kinds(&checked(&Show {
+            basis: Basis::Samples,
+            ..show_of([flying(&(0..30 * rate_hz).map(sample).collect::<Vec<_>>())])
+        }))
+    };
+    for rate_hz in [1, 4, 7, 24, 30] {
+        assert_eq!(circling(9.99, 25.0, rate_hz), [], "{rate_hz} Hz");
+        assert_eq!(circling(10.05, 90.0, rate_hz), [Kind::SpeedXy], "{rate_hz} Hz");
+        assert_eq!(circling(9.0, 17.5, rate_hz), [Kind::AccelerationXy], "{rate_hz} Hz");
+    }
+}
+
+#[test]
 fn options_override_the_file_and_the_file_the_defaults() {
     let mut show = show_of([flying(&[(0.0, [0.0; 3]), (100.0, [0.0, 0.0, 140.0])])]);
     assert!(checked(&show).passed);
     show.limits.max_altitude_m = Some(70.0);
     assert_near(checked(&show).violations[0].from_s, 50.0, 0.01);
-    let with = |m| Options { limits: StatedLimits { max_altitude_m: Some(m), ..Default::default() }, contact_m: None };
+    let with = |m| Options { limits: StatedLimits { max_altitude_m: Some(m), ..Default::default() }, ground_m: None };
     let report = safety::check(&show, &with(140.0), &Progress::default()).unwrap();
     assert!(report.passed && report.limits.max_altitude_m.source == LimitSource::Option);
     assert!(matches!(safety::check(&show, &with(f64::NAN), &Progress::default()), Err(CheckError::Limit(..))));
 }
 
 #[test]
-fn corners_are_no_acceleration_but_turns_and_curves_are() {
+fn corners_turns_and_curves_are_accelerations() {
     let sampled = |at: &dyn Fn(f64) -> [f64; 3]| {
         checked(&show_of([flying(&(0..80).map(|k| f64::from(k) / 4.0).map(|t| (t, at(t))).collect::<Vec<_>>())]))
     };
-    assert!(sampled(&|t| [8.0 * (t - 5.1).abs(), 0.0, 10.0]).passed);
+    assert!(sampled(&|t| [0.99 * (t - 5.1).abs(), 0.0, 10.0]).passed);
+    assert_near(sampled(&|t| [8.0 * (t - 5.1).abs(), 0.0, 10.0]).max_acceleration_xy.value, 16.0 / 0.5, 0.01);
+    let jump_off_the_ground = show_of([flying(&[(0.0, [0.0; 3]), (9.0, [45.0, 0.0, 9.0])])]);
+    assert_near(checked(&jump_off_the_ground).max_acceleration_xy.value, 5.0 / 0.5, 0.01);
     let circle = sampled(&|t| [6.0 * t.cos(), 6.0 * t.sin(), 10.0]);
     assert_eq!(kinds(&circle), [Kind::AccelerationXy]);
-    assert_near(circle.max_acceleration_xy.value, 6.0, 0.05);
+    assert_near(circle.max_acceleration_xy.value, 6.0, 0.1);
 
     let mut eased = flying(&[(0.0, [0.0; 3])]);
     eased.path.curve_to(1.0, &[DVec3::ZERO, DVec3::Z], DVec3::Z);
@@ -168,7 +258,9 @@ fn up_is_local_across_a_continent() {
     };
     let height = Height::AboveEllipsoid(100.0);
     let location = Some(Location { lat_deg: 48.0, lon_deg: 2.0, height, bearing_deg: Some(0.0), surveyed: true });
-    let report = checked(&Show { location, ..show_of([in_madrid(-3.7), in_madrid(-3.70002)]) });
+    let show = Show { location, ground_is_unknown: true, ..show_of([in_madrid(-3.7), in_madrid(-3.70002)]) };
+    let report =
+        safety::check(&show, &Options { ground_m: Some(600.0), ..Default::default() }, &Progress::default()).unwrap();
     assert_near(report.max_altitude_m, 60.0, 0.005);
     assert_near(report.max_speed_up.value, 1.5, 1e-3);
     assert_near(report.max_speed_xy.value, 0.0, 1e-3);

@@ -1,4 +1,4 @@
-use geoswarm::geodesy::{Geodetic, Height, SiteFrame, geoid_height_m};
+use geoswarm::geodesy::{Geodetic, Ground, GroundRange, Height, SiteFrame, geoid_height_m};
 use geoswarm::safety::{CheckError, Clearances, Envelope, Surroundings, Zone};
 use geoswarm::show::Placement;
 use glam::DVec2;
@@ -29,7 +29,9 @@ fn measured(show: &Show, bearing_deg: f64, surroundings: Surroundings) -> Cleara
 
 /// One drone takes off and flies 100 m along +X at 30 m.
 fn outward() -> Show {
-    show_of([flying(&[(0.0, [0.0; 3]), (15.0, [0.0, 0.0, 30.0]), (35.0, [100.0, 0.0, 30.0])])])
+    let mut show = show_of([flying(&[(0.0, [0.0; 3]), (15.0, [0.0, 0.0, 30.0]), (35.0, [100.0, 0.0, 30.0])])]);
+    show.limits.max_acceleration_xy = Some(10.0);
+    show
 }
 
 #[test]
@@ -100,13 +102,66 @@ fn the_far_side_of_the_earth_is_far() {
     assert!(measured(&outward(), 0.0, Surroundings { keep_out, ..Default::default() }).clearances[0].m > 1.9e7);
 }
 
+/// A ridge of this height that runs east to west, 60 m north of the site, with slopes of 45°.
+struct Ridge(f64);
+
+impl Ground for Ridge {
+    fn range(&self, south_west: DVec2, north_east: DVec2) -> Result<GroundRange, String> {
+        let [from_m, to_m] = [south_west, north_east].map(|corner| (corner.y - 47.0) * 111_180.0 - 60.0);
+        let at = |north_m: f64| GroundRange::at(Some(GROUND_M + (self.0 - north_m.abs()).max(0.0)));
+        Ok(at(from_m).union(at(to_m)).union(at(0f64.clamp(from_m, to_m))))
+    }
+}
+
+#[test]
+fn a_margin_is_kept_from_every_edge_and_violations_count_their_drones() {
+    let hovering = |x: f64| flying(&[(0.0, [x, 0.0, 30.0]), (9.0, [x, 0.0, 30.0])]);
+    let show = show_of([0.0, 10.0, 14.0, 18.0].map(hovering));
+    let (fences, zones) = (&[vec![rectangle([-40.0, -40.0], [40.0, 20.0])]], &[rectangle([-40.0, 20.0], [40.0, 60.0])]);
+    let counts = |margin_m| {
+        let surroundings =
+            Surroundings { fences, keep_out: zones, buildings: zones, margin_m, terrain: None, ..Default::default() };
+        measured(&show, 0.0, surroundings).violations.iter().map(|violation| violation.drone_count).collect::<Vec<_>>()
+    };
+    assert_eq!([1.9, 2.1, 6.1, 10.1].map(counts), [vec![], vec![1; 3], vec![2; 3], vec![3; 3]]);
+}
+
+#[test]
+fn ten_thousand_parts_of_many_heights_are_one_fence() {
+    let part = |index: u32| {
+        let [east, north] = [index % 100, index / 100].map(|at| f64::from(at) * 6.0 - 300.0);
+        let ceiling = Some(Height::AboveGround(if index % 100 < 55 { 200.0 + f64::from(index % 3) } else { 20.0 }));
+        Zone { ceiling, ..rectangle([east, north], [east + 6.0, north + 6.0]) }
+    };
+    let fences = &[(0..10_000).map(part).collect()];
+    // At 30 m up, the nearest edge is where the low parts begin.
+    assert_near(measured(&outward(), 0.0, Surroundings { fences, ..Default::default() }).clearances[0].m, 30.0, 0.02);
+}
+
+#[test]
+fn heights_that_are_not_known_are_doubted_where_they_matter() {
+    let doubts = |zone: Zone, is_fence: bool, site_height_is_unknown| {
+        let zones = [vec![zone]];
+        let (fences, keep_out) = if is_fence { (&zones[..], &[][..]) } else { (&[][..], &zones[0][..]) };
+        let found =
+            measured(&outward(), 0.0, Surroundings { fences, keep_out, site_height_is_unknown, ..Default::default() });
+        (found.doubts.len(), found.violations.len())
+    };
+    let (around, beside) = (rectangle([-40.0, -40.0], [40.0, 120.0]), rectangle([10.0, -40.0], [40.0, 120.0]));
+    let unread = |zone: &Zone| Zone { height_doubt: Some("unread".into()), ..zone.clone() };
+    let over_sea = |zone: &Zone| Zone { ceiling: Some(Height::AboveSeaLevel(GROUND_M + 90.0)), ..zone.clone() };
+    for is_fence in [false, true] {
+        assert_eq!(doubts(unread(&around), is_fence, false), (1, 0));
+        assert_eq!(doubts(over_sea(&around), is_fence, true), (1, 0));
+        assert_eq!(doubts(over_sea(&around), is_fence, false), (0, usize::from(!is_fence)));
+        assert_eq!(doubts(unread(&beside), is_fence, false), (0, usize::from(is_fence)));
+    }
+}
+
 #[test]
 fn terrain_and_buildings_are_measured() {
-    let hill = |top_m: f64| {
-        move |lat_deg: f64, _| Some(GROUND_M + (top_m - ((lat_deg - 47.0) * 111_180.0 - 60.0).abs()).max(0.0))
-    };
-    let over = |top_m| measured(&outward(), 0.0, Surroundings { ground: Some(&hill(top_m)), ..Default::default() });
-    assert_near(over(26.0).clearances[0].m, 4.0, 0.3);
+    let over = |top_m| measured(&outward(), 0.0, Surroundings { terrain: Some(&Ridge(top_m)), ..Default::default() });
+    assert_near(over(26.0).clearances[0].m, 4.0, 0.06);
     assert_eq!(over(35.0).violations[0].kind, Kind::Terrain);
     assert_near(over(0.0).clearances[0].m, 10.0, 0.5);
 

@@ -51,7 +51,7 @@ fn opened(show: &Value) -> Loaded<Show> {
 #[test]
 fn a_re_export_keeps_what_is_not_understood() {
     let (own, Loaded { value: mut show, warnings }) = (rich(), opened(&rich()));
-    assert!(show.has_own_fence && warnings[0].contains("pyrotechnics") && warnings[1].contains("geofence"));
+    assert!(show.own_fence[0].corners.len() == 3 && warnings[0].contains("pyrotechnics"));
     assert_eq!(show.location.unwrap().bearing_deg, None);
     assert!(export(&show, None, "a.zip").unwrap().warns("segments, geofence, return plans, pyrotechnics"));
     for round in 0..2 {
@@ -97,6 +97,8 @@ fn what_went_with_a_changed_path_or_light_is_dropped_with_a_warning() {
 fn every_limit_is_written_over_the_files_own() {
     let mut show = opened(&rich()).value;
     show.limits = StatedLimits {
+        contact_m: Some(0.25),
+        margin_m: Some(2.0),
         min_distance_m: Some(1.5),
         max_altitude_m: Some(2.5),
         max_speed_xy: Some(3.5),
@@ -111,7 +113,7 @@ fn every_limit_is_written_over_the_files_own() {
     let expected = json!({
         "minDistance": 1.5, "maxAltitude": 2.5, "maxVelocityXY": 3.5, "maxVelocityZUp": 4.5, "maxVelocityZ": 5.5,
         "maxAccelerationXY": 6.5, "maxAccelerationZ": 7.5, "maxAccelerationZUp": 8.5, "maxYawRate": 9.5,
-        "minNavAltitude": 0.5, "maxWind": 8,
+        "minNavAltitude": 0.5, "minContactDistance": 0.25, "minZoneDistance": 2.0, "maxWind": 8,
     });
     assert_eq!(export(&show, None, "a.skyc").unwrap().json()["settings"]["validation"], expected);
 }
@@ -120,5 +122,5 @@ fn every_limit_is_written_over_the_files_own() {
 fn a_geofence_without_polygons_is_none() {
     let mut show = rich();
     show["settings"]["geofence"] = json!({"version": 1, "polygons": [], "action": "land"});
-    assert!(!opened(&show).value.has_own_fence);
+    assert!(opened(&show).value.own_fence.is_empty());
 }

@@ -5,6 +5,7 @@ mod clearance;
 mod csv;
 mod flown;
 mod kept;
+mod planted;
 mod real_files;
 mod save;
 mod skyc;

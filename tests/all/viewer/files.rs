@@ -84,6 +84,45 @@ fn exports_open_again_and_replace_nothing_unasked() {
 }
 
 #[test]
+fn a_dropped_zone_gets_the_role_that_the_user_gives_and_an_unsafe_export_needs_their_word() {
+    let folder = tempfile::tempdir().unwrap();
+    let [zone, show] = ["fence.geojson", "show.skyc"].map(|name| folder.path().join(name));
+    let ring = "[[11.34, 47.25], [11.35, 47.25], [11.35, 47.27], [11.34, 47.27], [11.34, 47.25]]";
+    std::fs::write(&zone, format!(r#"{{"type": "Polygon", "coordinates": [{ring}]}}"#)).unwrap();
+    let mut window = Window::open(storyboard(&["A"]));
+    window.pause();
+    window.drop_file(&zone);
+    window.until(|window| window.shows("What are these areas?"));
+    window.click("Zones to keep out of");
+    window.click("Safety");
+    window.until(|window| window.shows("Cannot tell") && window.shows("no site"));
+    assert_eq!((window.scene().document().keep_out.len(), window.scene().document().fences.len()), (1, 0));
+
+    window.click("Site");
+    window.click("Use this place");
+    window.settle();
+    assert_eq!(window.scene().document().site.origin.unwrap().height_m, Some(581.0));
+    for (answer, is_written) in [("Do not export", false), ("Export anyway", true)] {
+        window.export("Show file…", &show);
+        window.until(|window| window.shows("does not pass") && window.shows("50 drones, worst"));
+        window.click(answer);
+        window.until(|window| !window.shows("is not written yet") && (!is_written || window.shows("Saved")));
+        assert_eq!(show.exists(), is_written);
+    }
+}
+
+#[test]
+fn a_limit_that_is_edited_is_planned_to() {
+    let mut scene = Scene::load(storyboard(&["A"]), &Progress::default()).unwrap();
+    scene.edit(|document| (document.limits.min_distance_m, document.limits.max_altitude_m) = (Some(6.0), Some(400.0)));
+    let mut window = Window::on(&crate::gpu(), scene, 1.0);
+    let closest_m =
+        |window: &Window| window.scene().report().and_then(|report| Some(report.min_separation.as_ref()?.m));
+    window.until(|window| closest_m(window).is_some_and(|m| m >= 6.0));
+    assert!(window.scene().report().unwrap().passed);
+}
+
+#[test]
 fn saving_asks_before_it_replaces_an_outside_edit() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.toml");

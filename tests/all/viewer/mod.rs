@@ -13,7 +13,7 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, Role, Vec2, vec2};
 use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, Node};
 use geoswarm::camera::Camera;
-use geoswarm::formation::{Fleet, Step};
+use geoswarm::formation::Step;
 use geoswarm::gpu::Gpu;
 use geoswarm::job::Progress;
 use geoswarm::scene::{Document, Scene};
@@ -27,7 +27,11 @@ const SIZE: Vec2 = vec2(680.0, 720.0);
 struct Window(Harness<'static, Option<Viewer>>);
 
 fn storyboard(texts: &[&str]) -> Document {
-    Document { fleet: Fleet::of(50), steps: texts.iter().map(|&text| Step::text(text)).collect(), ..Default::default() }
+    Document {
+        fleet: geoswarm::scene::FleetChoice::of(50),
+        steps: texts.iter().map(|&text| Step::text(text)).collect(),
+        ..Default::default()
+    }
 }
 
 impl Window {

@@ -66,13 +66,15 @@ fn the_site_is_typed_or_clicked_and_a_drag_turns_it_in_one_undo_step() {
 
 #[test]
 fn a_click_on_a_violation_goes_to_its_moment_and_its_drones() {
-    let mut document = storyboard(&["A"]);
-    document.limits.min_distance_m = Some(4.4);
+    let folder = tempfile::tempdir().unwrap();
+    let (mut document, path) = (Document::default(), folder.path().join("crossing.csv"));
+    std::fs::write(&path, "time,drone,x,y,z\n0,a,-99,0,30\n40,a,99,0,30\n0,b,99,1,30\n40,b,-99,1,30\n").unwrap();
+    document.files.push(path);
     let mut window = Window::open(document);
     window.click("Safety");
     window.until(|window| window.shows("Failed"));
     let violation = window.scene().report().unwrap().violations[0].clone();
-    window.0.get_all_by_label_contains(&violation.names.join(", ")).next().unwrap().click();
+    window.0.get_all_by_label_contains(&violation.who()).next().unwrap().click();
     window.settle();
     assert_eq!(window.scene().clock.time_s(), violation.t);
     for &id in &violation.drones {

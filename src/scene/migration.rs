@@ -1,0 +1,57 @@
+//! Bringing older scene files up to the present format.
+
+use serde::Deserialize;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use super::Document;
+use crate::formation::Fleet;
+use crate::show::StatedLimits;
+
+/// Version 1 planned to `[fleet.limits]`, and checked against `[limits]`.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FleetLimits {
+    min_distance_m: Option<f64>,
+    max_speed_xy: Option<f64>,
+    max_speed_up: Option<f64>,
+    max_speed_down: Option<f64>,
+    max_acceleration: Option<f64>,
+}
+
+impl FleetLimits {
+    /// Takes them out of a file of version 1, which leaves one of version 2.
+    pub fn take_from(file: &mut DeTable) -> Result<Self, toml::de::Error> {
+        let table = match file.get_mut("fleet").map(|fleet| fleet.get_mut()) {
+            Some(DeValue::Table(fleet)) => fleet.remove("limits"),
+            _ => None,
+        };
+        table.map_or(Ok(Self::default()), |table| Self::deserialize(ValueDeserializer::from(table)))
+    }
+
+    /// Joins them to the document's limits. Of two values the stricter counts, so that both are kept.
+    pub fn merge_into(self, Document { files, fleet, limits, .. }: &mut Document) {
+        // They never applied to a show or log, and must not loosen its own limits now.
+        if !files.is_empty() {
+            return;
+        }
+        let planned = StatedLimits {
+            min_distance_m: self.min_distance_m,
+            max_speed_xy: self.max_speed_xy,
+            max_speed_up: self.max_speed_up,
+            max_speed_down: self.max_speed_down,
+            max_acceleration_xy: self.max_acceleration,
+            max_acceleration_z: self.max_acceleration,
+            ..StatedLimits::default()
+        };
+        *limits = limits.zip(planned, |key, checked, planned| {
+            checked.into_iter().chain(planned).reduce(if key == "min_distance_m" { f64::max } else { f64::min })
+        });
+        // The spacing did not follow the least distance then. It stays as it was, unless it is too tight for it.
+        let usual = Fleet::default();
+        let (spacing_m, distance_m) =
+            (fleet.spacing_m.unwrap_or(usual.spacing_m), limits.or(usual.limits).min_distance_m);
+        if distance_m > usual.limits.min_distance_m {
+            fleet.spacing_m = (spacing_m > distance_m + 0.005).then_some(spacing_m);
+        }
+    }
+}
