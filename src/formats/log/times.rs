@@ -52,7 +52,7 @@ impl<'a> Times<'a> {
         let mut dates = others().filter(|column| column.may_be_dates()).map(|column| learnt(column, format));
         // A receiver writes 0 until it has a fix.
         let is_date = |times: &TimeColumn| match (times.spelling, times.first) {
-            (Some(Spelling::Number), Some(first)) if first == 0.0 => times.column.has("utc unix"),
+            (Some(Spelling::Number), Some(0.0)) => times.column.has("utc unix"),
             (Some(Spelling::Number), Some(first)) => time_unit::unix_unit(first, 0.0).is_some(),
             (Some(Spelling::TimeOfDay), _) => false,
             (_, first) => first.is_some(),
