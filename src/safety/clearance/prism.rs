@@ -43,7 +43,9 @@ impl Part {
         });
         // A floor on the ground is no face that a drone could come near.
         let floor = zone.floor.filter(|floor| !matches!(floor, Height::AboveGround(m) if *m <= 0.0));
-        let ceiling = if is_fence { zone.drawn_top.or(zone.ceiling) } else { zone.ceiling };
+        // A ceiling of 0 says that nothing may fly there, and not that there is nothing to keep out of.
+        let top = zone.ceiling.filter(|&ceiling| ceiling != Height::AboveGround(0.0));
+        let ceiling = if is_fence { zone.drawn_top.or(zone.ceiling) } else { top };
         let is_traced = |top: Surface| {
             let corner = plan.exterior().0.first().map_or(near, |corner| corner.x_y().into());
             let highest = zone.ceiling.and_then(|ceiling| map.surface(ceiling, near).ok()).unwrap_or(top);

@@ -53,6 +53,16 @@ fn turning_towards_the_crowd_shows() {
 }
 
 #[test]
+fn a_zone_with_a_ceiling_of_0_is_kept_out_of_at_any_height() {
+    let keep_out = &[Zone { ceiling: Some(Height::AboveGround(0.0)), ..rectangle([-10.0, 40.0], [10.0, 80.0]) }];
+    assert_near(
+        measured(&outward(), 0.0, Surroundings { keep_out, ..Default::default() }).clearances[0].m,
+        -10.0,
+        0.01,
+    );
+}
+
+#[test]
 fn fences_have_ceilings_holes_and_parts() {
     let field = rectangle([-40.0, -40.0], [40.0, 120.0]);
     let clearance_m = |zones: &[Zone]| {
