@@ -34,14 +34,21 @@ impl SceneFile {
 }
 
 impl Revision {
-    /// Whether a scene file or a storyboard differs from what is saved, in more than the camera.
+    /// Whether a scene file or a storyboard differs from what is saved, in more than the camera; or a show has been
+    /// given a place, zones or limits since it was opened.
     pub fn is_edited(&self) -> bool {
         let [wanted, saved] = [&self.document, &self.file.saved].map(|document| {
             let mut document = Document { camera: None, ..document.clone() };
             document.allow_network();
             document
         });
-        wanted != saved && (self.file.path.is_some() || !wanted.steps.is_empty())
+        if self.file.path.is_some() || !wanted.steps.is_empty() {
+            return wanted != saved;
+        }
+        // A show without a location of its own takes the earlier site once it is loaded.
+        let is_moved = ![saved.site, saved.site.over(saved.earlier_site.unwrap_or_default())].contains(&wanted.site);
+        let [wanted_rules, saved_rules] = [&wanted, &saved].map(|d| (&d.fences, &d.keep_out, &d.buildings, d.limits));
+        !wanted.files.is_empty() && (is_moved || wanted_rules != saved_rules)
     }
 }
 

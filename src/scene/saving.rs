@@ -58,9 +58,9 @@ impl Scene {
         self.watch_files();
     }
 
-    /// Whether closing would lose work: a scene file or a storyboard has been edited. Trying another count or
-    /// light on a scene that has neither does not count, nor does moving the camera. [Hidden](Scene::hides_unsaved_work)
-    /// work does.
+    /// Whether closing would lose work: a scene file or a storyboard has been edited, or a show has been placed or
+    /// given zones or limits. Trying another count or light does not count, nor does moving the camera.
+    /// [Hidden](Scene::hides_unsaved_work) work does.
     pub fn has_unsaved_changes(&self) -> bool {
         self.editor.history.wanted.is_edited() || self.hides_unsaved_work()
     }
@@ -135,7 +135,7 @@ impl Scene {
         // Files that were dropped with it are not in it.
         let saved = scene_file.map(|path| Document::read(path)).transpose()?;
         if revision.document.files != saved.as_ref().unwrap_or(self.document()).files {
-            revision.file = self.next_file(None, Document::default());
+            revision.file = self.next_file(None, revision.document.clone());
         } else if let Some((path, saved)) = scene_file.zip(saved) {
             revision.file = self.next_file(Some(absolute(path)?), saved);
         }

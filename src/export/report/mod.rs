@@ -63,7 +63,7 @@ impl Display for Page<'_> {
         self.limits(f)?;
         writeln!(
             f,
-            "<h2>Over time</h2>\n<p class=\"quiet\">The worst value among all drones.</p>\n<div class=\"charts\">"
+            "<h2>Over time <small>the worst value among all drones</small></h2>\n<div class=\"charts\">"
         )?;
         let moves = |series: &&crate::safety::Series| {
             series.points.iter().any(|point| point.1.is_some_and(|value| value != 0.0))

@@ -25,6 +25,22 @@ fn file_and_count(scene: &Scene) -> (PathBuf, usize) {
 }
 
 #[test]
+fn placing_an_opened_show_is_work_and_opening_it_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log.csv");
+    fs::write(&log, "time,x,y,z\n0,0,0,0\n9,0,0,9\n").unwrap();
+    let mut placed = Document::default();
+    placed.site.origin = "47, 11".parse().ok();
+    let mut scene = load(placed);
+    scene.open(&[log]);
+    scene.finish_work();
+    scene.edit(|document| document.light = Light::Day);
+    assert!(scene.document().site.origin.is_some() && !scene.has_unsaved_changes());
+    scene.edit(|document| document.site.bearing_deg = Some(30.0));
+    assert!(scene.has_unsaved_changes());
+}
+
+#[test]
 fn a_document_keeps_its_file_while_it_loads_and_through_undo() {
     let (mut scene, [a, b], _folder) = two_files();
     scene.open(std::slice::from_ref(&b));
