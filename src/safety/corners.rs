@@ -42,6 +42,8 @@ pub(super) struct Corners {
     start: Option<(f64, DVec3)>,
     /// The last strides, newest first; enough to span [`REACTION_S`].
     strides: [Option<Velocity>; 3],
+    /// Of the recent velocities within strides, the one that is farthest from their mean.
+    outlier: Option<Velocity>,
 }
 
 impl Corners {
@@ -53,7 +55,7 @@ impl Corners {
     #[inline]
     pub fn advance(&mut self, piece: &Piece, mut visit: impl FnMut(Change)) {
         if piece.start_s != std::mem::replace(&mut self.end_s, piece.end_s) {
-            (self.start, self.strides) = Default::default();
+            (self.start, self.strides, self.outlier) = Default::default();
         }
         self.start.get_or_insert((piece.start_s, piece.first()));
         let (duration_s, is_line) = (piece.duration_s(), piece.points.len() == 2);
@@ -86,19 +88,29 @@ impl Corners {
         (self.start, self.strides) = (Some((time_s, point)), [Some(now), self.strides[0], self.strides[1]]);
     }
 
-    /// Compares a short piece's own velocity with the last stride's: a shake would average out within a stride.
+    /// Compares a short piece's own velocity with the last stride's and the outlier: a stride averages a shake out.
     #[inline]
-    fn compare_within(&self, piece: &Piece, visit: &mut impl FnMut(Change)) {
-        let Some(before) = self.strides[0] else { return };
+    fn compare_within(&mut self, piece: &Piece, visit: &mut impl FnMut(Change)) {
         let mut room: Points = [DVec3::ZERO; _];
         let (velocity, degree) = (piece.derivative(&mut room), (piece.points.len() - 1) as f64);
         let shares: &[f64] = if degree > 1.0 { &[0.0, 0.5, 1.0] } else { &[0.5] };
         for time_s in shares.iter().map(|&share| piece.time_at(share)) {
             let value = velocity.position(time_s);
-            // So short a piece is so noisy that only what is sure of it counts.
             let noise = degree * self.rounding.way_m(value.length()) / piece.duration_s();
-            let value = value.move_towards(before.value, noise);
-            visit(before.change_to(Velocity { time_s, value, noise: 0.0 }, piece.start_s));
+            let now = Velocity { time_s, value, noise };
+            for before in [self.strides[0], self.outlier].into_iter().flatten() {
+                // So short a piece is so noisy that only what is sure of the change counts.
+                let change = before.change_to(now, piece.start_s);
+                visit(Change {
+                    velocity: change.velocity.move_towards(DVec3::ZERO, change.noise),
+                    noise: 0.0,
+                    ..change
+                });
+            }
+            let off = |other: Velocity| self.strides[0].map_or(0.0, |mean| mean.value.distance_squared(other.value));
+            if self.outlier.is_none_or(|old| time_s - old.time_s >= REACTION_S || off(now) >= off(old)) {
+                self.outlier = Some(now);
+            }
         }
     }
 }

@@ -1,6 +1,8 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::slice;
+use std::time::SystemTime;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -14,26 +16,41 @@ pub struct CheckedFile {
     pub sha256: String,
 }
 
-impl CheckedFile {
-    /// Reads files, and those in folders. The error comes with its path.
-    pub fn of_all(paths: &[PathBuf]) -> Result<Vec<Self>, (PathBuf, io::Error)> {
-        let mut files = Vec::new();
-        for path in paths {
-            let blame = |error| (path.clone(), error);
-            if path.is_dir() {
-                let entries = path.read_dir().and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(blame)?;
-                // A link to a folder may lead in a circle.
-                let is_own = |path: &PathBuf| !(path.is_symlink() && path.is_dir());
-                let mut paths: Vec<_> = entries.iter().map(|entry| entry.path()).filter(is_own).collect();
+/// Some files as they were when they were read: each one's path, size and time of change.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct FileStamps(Vec<(PathBuf, u64, Option<SystemTime>)>);
+
+impl FileStamps {
+    /// Those of files, and of the files in folders.
+    pub fn of(paths: &[PathBuf]) -> Self {
+        let stamps = |path: &PathBuf| match path.metadata() {
+            // A link within a folder may lead in a circle.
+            Ok(found) if found.is_dir() => {
+                let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+                let mut paths: Vec<_> = entries.filter(|path| !(path.is_symlink() && path.is_dir())).collect();
                 paths.sort();
-                files.extend(Self::of_all(&paths)?);
-            } else if path.is_file() {
-                files.push(Self::of(path).map_err(blame)?);
+                Self::of(&paths).0
             }
-        }
-        Ok(files)
+            Ok(found) if found.is_file() => vec![(path.clone(), found.len(), found.modified().ok())],
+            _ => Vec::new(),
+        };
+        Self(paths.iter().flat_map(stamps).collect())
     }
 
+    /// Their digests, unless one has changed since. The error comes with its path.
+    pub fn digests(&self) -> Result<Vec<CheckedFile>, (&Path, io::Error)> {
+        let digest = |stamp: &(PathBuf, _, _)| {
+            let digest = CheckedFile::of(&stamp.0)?;
+            let is_same = Self::of(slice::from_ref(&stamp.0)).0 == slice::from_ref(stamp);
+            is_same
+                .then_some(digest)
+                .ok_or_else(|| io::Error::other("it has changed since it was checked; open it again"))
+        };
+        self.0.iter().map(|stamp| digest(stamp).map_err(|error| (&*stamp.0, error))).collect()
+    }
+}
+
+impl CheckedFile {
     fn of(path: &Path) -> io::Result<Self> {
         let mut hasher = Hasher(Sha256::new());
         io::copy(&mut File::open(path)?, &mut hasher)?;

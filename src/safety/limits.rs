@@ -3,6 +3,9 @@ use serde::Serialize;
 use super::{CheckError, Kind};
 use crate::show::{self, Show, StatedLimits};
 
+/// The highest navigation altitude that a show can set for itself.
+const MAX_OWN_NAV_ALTITUDE_M: f64 = 10.0;
+
 /// What a user may set for a check.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
@@ -40,12 +43,14 @@ impl Limits {
     /// The limits that a check of `show` would use.
     pub fn of(show: &Show, options: &Options) -> Result<Self, CheckError> {
         let defaults = if show.indoor { show::Limits::INDOORS } else { show::Limits::OUTDOORS };
-        // A file cannot allow its drones to touch.
+        // A file cannot allow its drones to touch, or call a whole flight a take-off.
+        let min_nav_altitude_m = show.limits.min_nav_altitude_m.map(|m| m.min(MAX_OWN_NAV_ALTITUDE_M));
         let contact_m = show.limits.contact_m.map(|m| m.max(show::Limits::INDOORS.contact_m));
         let least_m = options.limits.contact_m.or(contact_m).unwrap_or(defaults.contact_m);
         let own = StatedLimits {
             min_distance_m: show.limits.min_distance_m.map(|m| m.max(least_m)),
             contact_m,
+            min_nav_altitude_m,
             ..show.limits
         };
         let sources = options.limits.zip(own, |_, option, own| match (option, own) {

@@ -19,6 +19,7 @@
 //! # Ok::<(), geoswarm::safety::CheckError>(())
 //! ```
 
+mod absences;
 mod clearance;
 mod corners;
 mod digest;
@@ -42,8 +43,10 @@ use rayon::prelude::*;
 
 pub use clearance::{CheckedSite, Clearance, Clearances, Envelope, Surroundings};
 pub use digest::CheckedFile;
+pub(crate) use digest::FileStamps;
 pub use limits::{Limit, LimitSource, Limits, Options};
 pub use report::{Closest, MAX_LISTED_VIOLATIONS, Peak, Report, Series, Verdict};
+pub(crate) use rounding::written_step_m;
 pub use separation::MAX_CLOSE_PAIRS;
 pub use site_map::{Audience, MappedZone, SiteMap};
 pub use summary::Finding;
@@ -96,6 +99,6 @@ pub fn check(show: &Show, options: &Options, progress: &Progress) -> Result<Repo
     let subject = Subject { show, limits, level, ground_m, phases, timeline: Timeline::of(show) };
     let motion = motion::measure(&subject, progress)?;
     let separation = separation::measure(&subject, progress)?;
-    let own_fence = clearance::own_fence::doubt(show, limits.margin_m.value, progress)?;
+    let own_fence = clearance::own_fence::doubts(show, limits.margin_m.value, progress)?;
     Ok(Report::new(&subject, motion, separation).with_doubts(own_fence))
 }

@@ -10,7 +10,7 @@ use super::rounding::Rounding;
 use super::violation::{Breach, Culprits};
 use super::{Kind, Subject};
 use crate::job::{Cancelled, Progress};
-use crate::show::{Attitude, Basis, Piece, Points};
+use crate::show::{Attitude, Basis, Piece, Placement, Points};
 
 /// The kinds that are measured here, in the order of [`Motion::gauges`].
 pub(super) const KINDS: [Kind; 8] = [
@@ -24,6 +24,8 @@ pub(super) const KINDS: [Kind; 8] = [
     Kind::YawRate,
 ];
 
+/// A first or last point under this is on the ground, however low the navigation altitude is.
+const ON_GROUND_M: f64 = 0.5;
 /// Rows that are farther apart do not show how a corner between them is flown.
 const MAX_ROW_STEP_S: f64 = 1.05;
 
@@ -83,6 +85,7 @@ struct Meter<'a> {
     allowed: [f64; KINDS.len()],
     /// The kind that upward acceleration counts as.
     upward: Kind,
+    survey: Option<Placement>,
     motion: Motion,
     /// The drone that is being followed, to which the rest belong.
     id: usize,
@@ -116,6 +119,7 @@ impl<'a> Meter<'a> {
             subject,
             allowed,
             upward: if subject.limits.has_own_upward() { Kind::AccelerationUp } else { Kind::AccelerationZ },
+            survey: super::vertical::survey_of(subject.show),
             motion: Motion { gauges, breaches: Vec::new(), unclear_corners: Vec::new() },
             id: 0,
             rounding: Rounding::default(),
@@ -129,18 +133,23 @@ impl<'a> Meter<'a> {
         let Subject { show, timeline, level, limits, .. } = self.subject;
         let track = &show.tracks[id];
         let Some([first, last]) = track.path.ends() else { return };
-        (self.id, self.rounding, self.ahead_m) = (id, Rounding::of(show, &track.path), [0.0; _]);
+        (self.id, self.rounding, self.ahead_m) = (id, Rounding::of(show, &track.path, self.survey.as_ref()), [0.0; _]);
         self.corners = Corners::new(show.basis, self.rounding);
-        // A show's drone stands on the ground before and after it. In the air, the file is an excerpt.
+        // A show's drone rests before and after it. One that starts in the air is an excerpt, which may be cut anywhere.
+        let [starts_low, ends_low] = [first, last].map(|end| {
+            show.basis != Basis::Log && level.height_m(end) < limits.min_nav_altitude_m.value.max(ON_GROUND_M)
+        });
         let rest = |meter: &mut Self, point: DVec3, start_s: f64, end_s: f64| {
-            if show.basis != Basis::Log && level.height_m(point) < limits.min_nav_altitude_m.value {
-                meter.changes(Piece { start_s, end_s, points: &[point] }, level.height_and_up(point).1);
-            }
+            meter.changes(Piece { start_s, end_s, points: &[point] }, level.height_and_up(point).1);
         };
         let mut rooms: [Points; 2] = [[DVec3::ZERO; _]; _];
-        rest(self, first, timeline.start_s - REACTION_S, timeline.start_s);
+        if starts_low {
+            rest(self, first, timeline.start_s - REACTION_S, timeline.start_s);
+        }
         track.path.for_each_piece(timeline.start_s, timeline.end_s, &mut 0, |piece| self.piece(piece, &mut rooms));
-        rest(self, last, timeline.end_s, timeline.end_s + REACTION_S);
+        if starts_low || ends_low {
+            rest(self, last, timeline.end_s, timeline.end_s + REACTION_S);
+        }
         if let Attitude::Yaw(keys) = &track.attitude {
             for pair in keys.windows(2) {
                 // A jump is taken as the turn of one millisecond, the least step of a show file.

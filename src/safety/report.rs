@@ -3,7 +3,6 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::doubts::{self, GIVE_FENCE, GIVE_TERRAIN, Unclear};
-use super::limits::ON_LIMIT_M;
 use super::motion::{self, Motion};
 use super::separation::Separation;
 use super::violation::{Breach, Culprits};
@@ -154,12 +153,11 @@ impl Report {
         breaches.sort_unstable_by(|(a, a_breach), (b, b_breach)| {
             a.0.cmp(&b.0).then(b_breach.badness.total_cmp(&a_breach.badness)).then(a.1.cmp(&b.1))
         });
-        let is_only_low = |((kind, _), breach): &mut (Culprits, Breach)| {
-            *kind == Kind::Contact && -breach.badness >= limits.contact_m.value - ON_LIMIT_M
+        let unclear = Unclear {
+            pairs: &separation.unclear,
+            corners: &motion.unclear_corners,
+            approaches: &separation.approaches,
         };
-        let low_pairs: Vec<_> = breaches.extract_if(.., is_only_low).collect();
-        let unclear =
-            Unclear { low_pairs: &low_pairs, corners: &motion.unclear_corners, approaches: &separation.approaches };
         let (violations, violation_counts) = list(subject, &breaches);
         let report = Self {
             title: show.title.clone(),
@@ -255,7 +253,7 @@ fn left_out(Subject { show, ground_m, .. }: &Subject, is_crowded: bool) -> Vec<S
         notes.push("No ground was given, so altitude counts from the log's lowest position.".into());
     }
     if show.basis == Basis::Log {
-        notes.push("The yaw rate of a log is not measured.".into());
+        notes.push("A log is checked only from its first position to its last, and not for its yaw rate.".into());
     } else if !show.tracks.iter().any(|track| matches!(track.attitude, Attitude::Yaw(_))) {
         notes.push("No drone has a yaw program, so there is no yaw rate.".into());
     }

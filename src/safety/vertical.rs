@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, Height, POLAR_RADIUS_M, SiteFrame};
-use crate::show::{Basis, Placement, Show};
+use crate::show::{Basis, Location, Placement, Show};
 
 /// The surface that heights are measured from: the plane or the ellipsoid through the show's origin.
 #[derive(Clone, Copy, Debug)]
@@ -19,17 +19,13 @@ pub(super) enum Level {
 
 impl Level {
     pub fn of(show: &Show) -> Self {
-        let Some(location) = show.location.filter(|location| location.surveyed) else { return Self::Flat };
-        let (lat_deg, lon_deg) = (location.lat_deg, location.lon_deg);
-        let height_m = location.height.above_ellipsoid_m(lat_deg, lon_deg, 0.0);
-        let site = SiteFrame::new(Geodetic { lat_deg, lon_deg, height_m });
-        let site_from_show =
-            DMat3::from_quat(Placement::new(site, location.bearing_deg.unwrap_or(0.0)).site_from_show());
+        let Some(survey) = survey_of(show) else { return Self::Flat };
+        let (site, site_from_show) = (survey.site(), DMat3::from_quat(survey.site_from_show()));
         let shrink = DMat3::from_diagonal(DVec3::new(EQUATORIAL_RADIUS_M, EQUATORIAL_RADIUS_M, POLAR_RADIUS_M).recip());
         Self::Curved {
             axes: shrink * site.ecef_from_enu_axes() * site_from_show,
             origin: shrink * site.ecef_from_enu(DVec3::ZERO),
-            origin_height_m: height_m,
+            origin_height_m: site.origin().height_m,
         }
     }
 
@@ -47,6 +43,13 @@ impl Level {
     pub fn height_m(&self, point: DVec3) -> f64 {
         self.height_and_up(point).0
     }
+}
+
+/// Where the positions of a log were measured on Earth.
+pub(super) fn survey_of(show: &Show) -> Option<Placement> {
+    let Location { lat_deg, lon_deg, height, bearing_deg, .. } = show.location.filter(|location| location.surveyed)?;
+    let site = SiteFrame::new(Geodetic { lat_deg, lon_deg, height_m: height.above_ellipsoid_m(lat_deg, lon_deg, 0.0) });
+    Some(Placement::new(site, bearing_deg.unwrap_or(0.0)))
 }
 
 /// The height of level ground above the show's origin; `None` where neither the log nor the user says.

@@ -29,7 +29,7 @@ impl Content {
 
     /// As [`Content::check`], with the map and the files' digests, which a report that is handed on needs.
     pub fn check_for_report(&self, progress: &Progress) -> Result<Report, SceneError> {
-        self.for_handing_on(self.check(progress)?, &*self.to_show(progress)?, &self.document.files)
+        self.for_handing_on(self.check(progress)?, &*self.to_show(progress)?, &self.stamps)
     }
 
     pub(super) fn require_place_for_zones(&self) -> Result<(), SceneError> {
@@ -80,7 +80,7 @@ impl Content {
             keep_out: &self.zones.keep_out,
             buildings: &buildings,
             terrain: self.terrain.as_ref().map(|terrain| terrain as &dyn Ground),
-            margin_m: flights.limits.margin_m.value,
+            limits: flights.limits.map(|limit| limit.value),
             site_height_is_unknown: !self.has_known_height(),
             ground_m: self.frames.log_ground_m,
         };

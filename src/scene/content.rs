@@ -10,6 +10,7 @@ use crate::formation::{Flight, Points, Step, Storyboard};
 use crate::formats;
 use crate::formats::buildings::{self, Buildings};
 use crate::job::{Loaded, Progress};
+use crate::safety::FileStamps;
 use crate::show::{Location, Placement, Show};
 use crate::tiles::Terrain;
 
@@ -33,6 +34,8 @@ pub struct Content {
     pub(super) flight_step: Option<Step>,
     duration_s: Option<f64>,
     notes: Vec<String>,
+    /// The show or logs as they were just before they were read.
+    pub(super) stamps: FileStamps,
     pub(super) frames: Frames,
     pub(super) terrain: Option<Terrain>,
     /// By file.
@@ -105,6 +108,10 @@ impl Content {
             Some(old) => old.zones.clone(),
             None => Arc::new(Zones::load(&document, &mut warnings)?),
         };
+        let stamps = match earlier.with_same_drones(&document) {
+            Some(old) => old.stamps.clone(),
+            None => FileStamps::of(&document.files),
+        };
         let (motion, duration_s, notes) = match earlier.with_same_drones(&document) {
             Some(old) => (old.motion.clone(), old.duration_s, old.notes.clone()),
             None if earlier.is_live => (Motion::Live, None, Vec::new()),
@@ -121,7 +128,8 @@ impl Content {
             warnings.extend(document.site.replaces(location));
         }
         let frames = document.site.frames(motion.show().map(Arc::as_ref), terrain.as_ref(), &mut warnings)?;
-        let value = Self { document, motion, flight_step: None, duration_s, notes, frames, terrain, buildings, zones };
+        let value =
+            Self { document, motion, flight_step: None, duration_s, notes, stamps, frames, terrain, buildings, zones };
         Ok(Loaded { value, warnings })
     }
 

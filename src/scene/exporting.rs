@@ -7,7 +7,7 @@ use super::{Content, SceneError};
 use crate::formats::{Cause, FlightFile, FormatError};
 use crate::geodesy::{Geodetic, Height};
 use crate::job::Progress;
-use crate::safety::{CheckedFile, Report};
+use crate::safety::{FileStamps, Report};
 use crate::show::{Location, Show};
 
 /// A flight file that is made and checked, but not written yet.
@@ -79,11 +79,15 @@ impl Content {
 
     /// The report of an export that has been written, with the map and the file's digest.
     pub fn report_of(&self, export: &Export) -> Result<Report, SceneError> {
-        self.for_handing_on(export.report.clone(), export.file.flown(), std::slice::from_ref(&export.path))
+        self.for_handing_on(
+            export.report.clone(),
+            export.file.flown(),
+            &FileStamps::of(std::slice::from_ref(&export.path)),
+        )
     }
 
-    pub(super) fn for_handing_on(&self, report: Report, show: &Show, files: &[PathBuf]) -> Result<Report, SceneError> {
-        let files = CheckedFile::of_all(files).map_err(|(path, error)| SceneError::in_file(&path, error))?;
+    pub(super) fn for_handing_on(&self, report: Report, show: &Show, files: &FileStamps) -> Result<Report, SceneError> {
+        let files = files.digests().map_err(|(path, error)| SceneError::in_file(path, error))?;
         Ok(Report { files, map: Some(self.site_map(show)), ..report })
     }
 

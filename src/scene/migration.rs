@@ -7,6 +7,10 @@ use super::Document;
 use crate::formation::Fleet;
 use crate::show::StatedLimits;
 
+/// The limits that version 1 planned to, by default if `[fleet.limits]` did not state them.
+const PLANNED_KEYS: [&str; 6] =
+    ["min_distance_m", "max_speed_xy", "max_speed_up", "max_speed_down", "max_acceleration_xy", "max_acceleration_z"];
+
 /// Version 1 planned to `[fleet.limits]`, and checked against `[limits]`.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +33,7 @@ impl FleetLimits {
     }
 
     /// Joins them to the document's limits. Of two values the stricter counts, so that both are kept.
-    pub fn merge_into(self, Document { files, fleet, limits, .. }: &mut Document) {
+    pub fn merge_into(self, Document { files, fleet, limits, steps, .. }: &mut Document) {
         // They never applied to a show or log, and must not loosen its own limits now.
         if !files.is_empty() {
             return;
@@ -43,15 +47,22 @@ impl FleetLimits {
             max_acceleration_z: self.max_acceleration,
             ..StatedLimits::default()
         };
-        *limits = limits.zip(planned, |key, checked, planned| {
-            checked.into_iter().chain(planned).reduce(if key == "min_distance_m" { f64::max } else { f64::min })
-        });
-        // The spacing did not follow the least distance then. It stays as it was, unless it is too tight for it.
+        // A looser limit that was only checked against must not make the flights faster or closer now.
         let usual = Fleet::default();
-        let (spacing_m, distance_m) =
-            (fleet.spacing_m.unwrap_or(usual.spacing_m), limits.or(usual.limits).min_distance_m);
-        if distance_m > usual.limits.min_distance_m {
-            fleet.spacing_m = (spacing_m > distance_m + 0.005).then_some(spacing_m);
+        let flown = planned.or(usual.limits);
+        *limits =
+            limits.zip(planned.zip(flown, |_, stated, flown| (stated, flown)), |key, checked, (stated, flown)| {
+                let was_planned_to = !steps.is_empty() && PLANNED_KEYS.contains(&key);
+                let planned = stated.or(checked.and(was_planned_to.then_some(flown)));
+                checked.into_iter().chain(planned).reduce(if key == "min_distance_m" { f64::max } else { f64::min })
+            });
+        // The spacing did not follow the least distance then. It stays as it was, unless it is too tight for it.
+        let spacing_m = fleet.spacing_m.unwrap_or(usual.spacing_m);
+        if fleet.within(*limits).spacing_m != spacing_m {
+            fleet.spacing_m = Some(spacing_m);
+        }
+        if fleet.within(*limits).validate().is_err() {
+            fleet.spacing_m = None;
         }
     }
 }

@@ -61,10 +61,7 @@ impl Display for Page<'_> {
         self.findings(f)?;
         self.violations(f)?;
         self.limits(f)?;
-        writeln!(
-            f,
-            "<h2>Over time <small>the worst value among all drones</small></h2>\n<div class=\"charts\">"
-        )?;
+        writeln!(f, "<h2>Over time <small>the worst value among all drones</small></h2>\n<div class=\"charts\">")?;
         let moves = |series: &&crate::safety::Series| {
             series.points.iter().any(|point| point.1.is_some_and(|value| value != 0.0))
         };

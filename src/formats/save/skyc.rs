@@ -10,9 +10,10 @@ use crate::formats::skyc::packing::{self, Unit};
 use crate::formats::skyc::write::{self, Drone};
 use crate::formats::source::try_map;
 use crate::job::Progress;
+use crate::safety::written_step_m;
 use crate::show::{Attitude, Location, Path, Show, Track};
 
-/// What it took to fit a drone's path and lights into their bytes, and the unit that they are then cut to.
+/// What it took to fit a drone's path and lights into their bytes, and how coarse its coordinates then are.
 #[derive(Clone, Copy, Default)]
 struct Errors {
     fit_m: f64,
@@ -30,7 +31,8 @@ pub(super) fn prepare(
     let (folders, end_s) = (harmless_names(show), show.duration_s());
     let prepare_drone = |id: usize, track: &Track| {
         let ((path, unit, fit_m), (program, colour)) = (trajectory(&track.path)?, light_program(track, end_s)?);
-        let (flown, errors) = (packing::flown(&path, unit), Errors { fit_m, colour, unit_m: unit.m() });
+        let (flown, errors) =
+            (packing::flown(&path, unit), Errors { fit_m, colour, unit_m: unit.m() + written_step_m(&path) });
         Ok((Drone::new(show, id, &folders[id], path, program)?, flown, errors))
     };
     progress.begin("Preparing", show.tracks.len() as u64);

@@ -22,9 +22,10 @@ pub(super) struct Radius {
     or_m: Option<f64>,
 }
 
-/// Adds a circle, or without a radius counts the point as a label.
+/// Adds a circle, or without a radius or height counts the point as a label.
 pub(super) fn add(centre: DVec2, radius: Option<Radius>, zone: &Zone, found: &mut Found) -> Result<(), FormatError> {
-    let Some(Radius { metres, or_m }) = radius else {
+    const MAST: Radius = Radius { metres: 1.0, or_m: None };
+    let Some(Radius { metres, or_m }) = radius.or(zone.ceiling.map(|_| MAST)) else {
         found.labels += 1;
         return Ok(());
     };

@@ -70,16 +70,37 @@ pub(super) struct Heights {
     pub assumes_ground: bool,
 }
 
+/// What a floor or ceiling leaves to be assumed, and what it says otherwise.
+#[derive(Clone, Copy, Default)]
+struct Spelling {
+    assumes_metres: bool,
+    assumes_ground: bool,
+    has_feet: bool,
+    /// Whether it counts from sea level or the ellipsoid.
+    has_datum: bool,
+}
+
 impl Heights {
     pub fn of(members: &[Member]) -> Self {
         let keys: Vec<_> = members.iter().map(|&member| (Key::of(member.0), member)).collect();
         let others = || keys.iter().filter(|(key, _)| key.is_none()).map(|&(_, member)| member);
-        let mut heights = Self::default();
-        let mut bound = |side| match others().find_map(|member| unread_height(member, side)) {
-            Some(member) => Bound::unknown(unread(member)),
-            None => bound(side, &keys, &mut heights.assumes_ground).unwrap_or_else(Bound::unknown),
+        let read = |side| {
+            let mut spelling = Spelling::default();
+            let bound = match others().find_map(|member| unread_height(member, side)) {
+                Some(member) => Bound::unknown(unread(member)),
+                None => bound(side, &keys, &mut spelling).unwrap_or_else(Bound::unknown),
+            };
+            (bound, spelling)
         };
-        (heights.floor, heights.ceiling) = (bound(Side::Lower), bound(Side::Upper));
+        let ((floor, lower), (ceiling, upper)) = (read(Side::Lower), read(Side::Upper));
+        let beside = |bound, own: Spelling, other: Spelling| {
+            let may_follow = (own.assumes_metres && other.has_feet) || (own.assumes_ground && other.has_datum);
+            let why = "only one of its two limits names a unit or reference, which may be meant for both";
+            if may_follow { Bound::unknown(why.into()) } else { bound }
+        };
+        let (floor, ceiling) = (beside(floor, lower, upper), beside(ceiling, upper, lower));
+        let mut heights =
+            Self { floor, ceiling, remark: None, assumes_ground: lower.assumes_ground || upper.assumes_ground };
         if heights.ceiling == Bound::Unstated {
             heights.remark = others().find(|(_, value)| value.as_str().is_some_and(mentions_height)).map(unread);
         }
@@ -148,7 +169,7 @@ enum Reference {
 fn reference_named(word: &str) -> Option<Reference> {
     let references = [
         ("agl sfc gnd asfc surface ground aal hei", Reference::Ground),
-        ("amsl msl asl alt egm96", Reference::Sea),
+        ("amsl msl asl alt egm96 absolute", Reference::Sea),
         ("wgs84 w84 hae", Reference::Ellipsoid),
         ("std", Reference::Pressure),
         ("unl unltd unlim unlimited", Reference::Unlimited),
@@ -273,7 +294,7 @@ fn contradiction(a: Member, b: Member) -> String {
 }
 
 /// What the known keys say of one side, or why that is in doubt.
-fn bound(side: Side, keys: &[(Option<Key>, Member)], assumes_ground: &mut bool) -> Result<Bound, String> {
+fn bound(side: Side, keys: &[(Option<Key>, Member)], spelling: &mut Spelling) -> Result<Bound, String> {
     let is_of_side = |key: &Option<Key>| matches!(key, Some(Key::Height { side: own, .. }) if *own == side);
     if !keys.iter().any(|(key, _)| is_of_side(key)) {
         return Ok(Bound::Unstated);
@@ -294,7 +315,11 @@ fn bound(side: Side, keys: &[(Option<Key>, Member)], assumes_ground: &mut bool) 
                 let reference = references.settle(member, [reference.and_then(reference_named), stated.reference])?;
                 let unit_m = units.settle(member, [unit.and_then(unit_m), stated.unit_m])?;
                 let is_flight_level = unit_m == Some(FLIGHT_LEVEL_M);
-                *assumes_ground |= reference.is_none() && stated.amount != 0.0 && !is_flight_level && !is_facility_map;
+                let is_open = stated.amount != 0.0 && !is_flight_level && !is_facility_map;
+                spelling.assumes_ground |= is_open && reference.is_none();
+                spelling.assumes_metres |= is_open && unit_m.is_none();
+                spelling.has_feet |= unit_m == Some(FOOT_M);
+                spelling.has_datum |= matches!(reference, Some(Reference::Sea | Reference::Ellipsoid));
                 // Airmen leave out feet, as in "1200 MSL", and others leave out metres.
                 let is_plain = !is_bare_value && stated.reference.is_none();
                 let usual_m = if is_facility_map { FOOT_M } else { 1.0 };

@@ -91,6 +91,7 @@ pub(super) fn hinted_side(key: &str) -> Option<Side> {
             .iter()
             .any(|part| name.contains(part))
         || ["upper", "lower"].iter().any(|part| name.starts_with(part))
+        || (has("z") && (has(MOST) || has(LEAST)))
         || is_among(&name, "max min limit limits z altm altft");
     let is_lower = has(LOWER) || has(LEAST) || has("base zmin plancher untergrenze");
     is_hinted.then_some(if is_lower { Side::Lower } else { Side::Upper })

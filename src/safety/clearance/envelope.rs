@@ -41,8 +41,8 @@ pub(super) trait Obstacle {
     /// No point of the convex hull of `points` has less clearance. For one point, it is the clearance.
     fn least_clearance_m(&self, points: &[DVec3]) -> f64;
 
-    /// How exactly the least clearance is worth finding.
-    fn accuracy_m(&self) -> f64 {
+    /// How exactly a least clearance of about this size is worth finding.
+    fn accuracy_m(&self, _clearance_m: f64) -> f64 {
         ON_LIMIT_M
     }
 
@@ -185,7 +185,7 @@ impl Search<'_> {
                 match &mut self.goal {
                     Goal::Drones(ids) => _ = ids.insert(id),
                     Goal::Tightest { broken_m } => {
-                        let worth_finding_m = m - self.obstacle.accuracy_m() - 1e-4 * m.abs();
+                        let worth_finding_m = m - self.obstacle.accuracy_m(m) - 1e-4 * m.abs();
                         self.under_m = if m > *broken_m { worth_finding_m.max(*broken_m) } else { worth_finding_m };
                         self.tightest = Some(Tightest { m, id, t, point });
                     }

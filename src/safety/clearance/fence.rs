@@ -1,49 +1,82 @@
 //! Zones that together are the space to stay in.
 
 use geo::algorithm::buffer::{BufferStyle, LineJoin};
-use geo::{BooleanOps, Buffer, MultiPolygon, unary_union};
-use glam::DVec3;
+use geo::{BooleanOps, BoundingRect, Buffer, MultiPolygon, unary_union};
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::envelope::Obstacle;
 use super::map::Map;
+use super::outline::Purpose;
 use super::prism::{OPEN, Part, Prism, Span};
+use crate::safety::limits::ON_LIMIT_M;
+use crate::safety::tree::{Node, Tree, arrange};
 
 /// Parts that are no farther apart than this touch: degrees to six places are about so coarse.
 const SEAM_M: f64 = 0.1;
-/// With more different heights, each part is cut back to the nearest of this many.
-const MAX_HEIGHTS: usize = 32;
+/// With more different heights, parts are joined only between this many of them.
+const MAX_HEIGHTS: usize = 12;
 
 /// Prisms that all lie within the fence, so that a drone is at least as deep in it as in any of them.
-pub(super) struct Fence<'a>(Vec<Prism<'a>>);
+pub(super) struct Fence<'a> {
+    prisms: Vec<Prism<'a>>,
+    /// The low and high corners around their plans.
+    tree: Tree<[DVec2; 2]>,
+    /// One whose heights follow the terrain, if any does.
+    draped: Option<usize>,
+}
 
 impl<'a> Fence<'a> {
-    /// Joins the parts, so that a seam between two is no edge.
+    /// The parts, and prisms that reach across their seams, so that a seam is no edge.
     pub fn of(parts: &[Part], map: &'a Map) -> Self {
-        let alone = |part: &Part| Prism::new(std::slice::from_ref(&part.plan), part.span, map);
-        if let [part] = parts {
-            return Self(vec![alone(part)]);
+        let own = parts.iter().map(|part| (MultiPolygon(vec![part.plan.clone()]), part.span));
+        let all = own.chain(if parts.len() > 1 { joined(parts) } else { Vec::new() });
+        let with_bounds = |(plans, span): (MultiPolygon, Span)| {
+            let bounds = plans.bounding_rect()?;
+            Some(([bounds.min(), bounds.max()].map(|corner| DVec2::from(corner.x_y())), plans, span))
+        };
+        let mut all: Vec<_> = all.filter_map(with_bounds).collect();
+        arrange(&mut all, 1, &|([low, high], ..)| (low + high).as_vec2().extend(0.0).to_array());
+        Self {
+            tree: Tree::new(all.iter().map(|prism| prism.0).collect(), |a, b| [a[0].min(b[0]), a[1].max(b[1])]),
+            draped: all.iter().position(|(.., span)| span.draped_m != OPEN),
+            prisms: all
+                .par_iter()
+                .map(|(_, plans, span)| Prism::new(&plans.0, *span, Purpose::StayInside, map))
+                .collect(),
         }
-        // Growing and shrinking again closes the slivers that rounding leaves, and keeps corners sharp.
-        let by = |distance_m| BufferStyle::new(distance_m).line_join(LineJoin::Miter(0.1));
-        let grown: Vec<_> = parts.par_iter().map(|part| part.plan.buffer_with_style(by(0.5 * SEAM_M))).collect();
-        let prism = |plans: MultiPolygon, span| Prism::new(&plans.buffer_with_style(by(-0.5 * SEAM_M)).0, span, map);
-
-        // A level height cannot be compared with one that follows the terrain, so each sort is joined by itself.
-        let spans = || parts.iter().map(|part| part.span).zip(&grown);
-        let level: Vec<_> =
-            spans().filter(|(span, _)| span.draped_m == OPEN).map(|(s, plan)| (s.level_m, plan)).collect();
-        let draped: Vec<_> =
-            spans().filter(|(span, _)| span.level_m == OPEN).map(|(s, plan)| (s.draped_m, plan)).collect();
-        let mut joined: Vec<_> =
-            layers(&level).map(|(plans, level_m)| (plans, Span { level_m, draped_m: OPEN })).collect();
-        if draped.iter().any(|part| part.0 != OPEN) {
-            joined.extend(layers(&draped).map(|(plans, draped_m)| (plans, Span { level_m: OPEN, draped_m })));
-        }
-        let mut prisms: Vec<_> = joined.into_par_iter().map(|(plans, span)| prism(plans, span)).collect();
-        prisms.extend(parts.iter().filter(|part| part.span.level_m != OPEN && part.span.draped_m != OPEN).map(alone));
-        Self(prisms)
     }
+
+    /// Raises `best_m` to the greatest clearance that a prism under `node` gives.
+    fn deepen(&self, node: Node, points: &[DVec3], best_m: &mut f64) {
+        if node.level == 0 {
+            return *best_m = best_m.max(-self.prisms[node.index].distances_m(points)[1]);
+        }
+        // No prism holds a point deeper than its box does.
+        let point = points[0].truncate();
+        let outside_m = |&[low, high]: &[DVec2; 2]| (low - point).max(point - high).max_element();
+        for (outside_m, child) in self.tree.children_by(node, outside_m) {
+            if -outside_m > *best_m {
+                self.deepen(child, points, best_m);
+            }
+        }
+    }
+}
+
+fn joined(parts: &[Part]) -> Vec<(MultiPolygon, Span)> {
+    // Growing and shrinking again closes the slivers that rounding leaves, and keeps corners sharp.
+    let by = |distance_m| BufferStyle::new(distance_m).line_join(LineJoin::Miter(0.1));
+    let grown: Vec<_> = parts.par_iter().map(|part| part.plan.buffer_with_style(by(0.5 * SEAM_M))).collect();
+
+    // A level height cannot be compared with one that follows the terrain, so each sort is joined by itself.
+    let spans = || parts.iter().map(|part| part.span).zip(&grown);
+    let level: Vec<_> = spans().filter(|(span, _)| span.draped_m == OPEN).map(|(s, plan)| (s.level_m, plan)).collect();
+    let draped: Vec<_> = spans().filter(|(span, _)| span.level_m == OPEN).map(|(s, plan)| (s.draped_m, plan)).collect();
+    let mut joined: Vec<_> = layers(&level).map(|(plans, level_m)| (plans, Span { level_m, draped_m: OPEN })).collect();
+    if draped.iter().any(|part| part.0 != OPEN) {
+        joined.extend(layers(&draped).map(|(plans, draped_m)| (plans, Span { level_m: OPEN, draped_m })));
+    }
+    joined.into_par_iter().map(|(plans, span)| (plans.buffer_with_style(by(-0.5 * SEAM_M)), span)).collect()
 }
 
 /// For each floor and each ceiling above it, the area that the parts fill all the way between the two.
@@ -81,10 +114,12 @@ fn layers(parts: &[([f64; 2], &MultiPolygon)]) -> impl Iterator<Item = (MultiPol
 
 impl Obstacle for Fence<'_> {
     fn least_clearance_m(&self, points: &[DVec3]) -> f64 {
-        self.0.iter().map(|part| -part.distances_m(points)[1]).fold(-super::FAR_M, f64::max)
+        let mut best_m = -super::FAR_M;
+        self.tree.root().into_iter().for_each(|root| self.deepen(root, points, &mut best_m));
+        best_m
     }
 
-    fn accuracy_m(&self) -> f64 {
-        self.0.iter().map(Prism::accuracy_m).fold(0.0, f64::max)
+    fn accuracy_m(&self, clearance_m: f64) -> f64 {
+        self.draped.map_or(ON_LIMIT_M, |index| self.prisms[index].accuracy_m(clearance_m))
     }
 }

@@ -19,10 +19,10 @@ pub use envelope::Envelope;
 pub(super) use {envelope::mapped, outline::nearest_on};
 
 use super::limits::ON_LIMIT_M;
-use super::{CheckError, Kind, Violation, Zone};
+use super::{CheckError, Kind, Violation, Zone, absences};
 use crate::geodesy::{Ground, geoid_height_m};
 use crate::job::Progress;
-use crate::show::{Doubt, Placement, Show};
+use crate::show::{Basis, Doubt, Limits, Placement, Show};
 use map::Map;
 use survey::Survey;
 
@@ -40,8 +40,8 @@ pub struct Surroundings<'a> {
     pub buildings: &'a [Zone],
     /// Without it, zones take the ground to be level with the show's origin.
     pub terrain: Option<&'a dyn Ground>,
-    /// The distance to keep from fences, zones and buildings.
-    pub margin_m: f64,
+    /// The margin to keep, and how far a logged vehicle can stray between two positions.
+    pub limits: Limits,
     /// Whether the placement's height is only somewhere to stand.
     pub site_height_is_unknown: bool,
     /// As [`super::Options::ground_m`].
@@ -129,7 +129,7 @@ impl Envelope {
         surroundings: &Surroundings,
         progress: &Progress,
     ) -> Result<Clearances, CheckError> {
-        let Surroundings { fences, keep_out, buildings, terrain, margin_m, .. } = *surroundings;
+        let Surroundings { fences, keep_out, buildings, terrain, limits, .. } = *surroundings;
         let asked = surroundings.kinds();
         let (Some(placement), Some(flown)) = (placement, self.bounds()) else {
             return if placement.is_none() && !asked.is_empty() {
@@ -140,8 +140,11 @@ impl Envelope {
         };
         progress.begin("Checking clearances", (fences.len() + keep_out.len() + buildings.len()) as u64);
         let map = Map::new(show, placement, surroundings);
+        let logged = show.tracks.iter().enumerate().filter(|_| show.basis == Basis::Log);
+        let dropouts = logged.flat_map(|(id, track)| absences::dropouts(id, &track.path, &limits)).collect();
+        let margin_m = limits.margin_m;
         let mut survey =
-            Survey { envelope: self, show, map: &map, flown, margin_m, progress, found: Default::default() };
+            Survey { envelope: self, show, map: &map, flown, margin_m, dropouts, progress, found: Default::default() };
         fences.iter().try_for_each(|zones| survey.fence(zones))?;
         keep_out.chunk_by(|a, b| a.file == b.file).try_for_each(|zones| survey.keep_out(zones))?;
         survey.buildings(buildings)?;

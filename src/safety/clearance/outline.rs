@@ -1,8 +1,8 @@
 //! The sides of some polygons, and the signed distance to them.
 
 use geo::orient::Direction;
-use geo::{LineString, Orient, Polygon};
-use glam::{DVec2, DVec3};
+use geo::{Orient, Polygon};
+use glam::{DVec2, DVec3, IVec2};
 
 use super::envelope::Bounds;
 use crate::safety::tree::{Node, Tree, arrange};
@@ -11,9 +11,20 @@ const PER_LEAF: usize = 8;
 
 type Side = [DVec2; 2];
 
+/// Why an area matters, which decides what is made of polygons that are not sound.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    /// What any hole covers is outside.
+    StayInside,
+    /// Holes that overlap each other, or reach out of their polygon, are inside there.
+    StayOutside,
+}
+
 /// The edge of an area, sorted so that a search looks only at the sides nearby.
 pub(super) struct Outline {
-    sides: Vec<Side>,
+    purpose: Purpose,
+    /// Each with whether it is a hole's.
+    sides: Vec<(Side, bool)>,
     /// The low and high corners around the sides.
     tree: Tree<[DVec2; 2]>,
 }
@@ -31,16 +42,19 @@ struct Nearness<'a> {
 
 impl Outline {
     /// The polygons must not overlap.
-    pub fn of(polygons: &[Polygon]) -> Self {
-        let mut sides: Vec<Side> = Vec::new();
+    pub fn of(polygons: &[Polygon], purpose: Purpose) -> Self {
+        let mut sides: Vec<(Side, bool)> = Vec::new();
         for polygon in polygons.iter().map(|polygon| polygon.orient(Direction::Default)) {
-            let lines = [polygon.exterior()].into_iter().chain(polygon.interiors()).flat_map(LineString::lines);
-            sides.extend(lines.map(|line| [line.start, line.end].map(|end| DVec2::new(end.x, end.y))));
+            for (index, ring) in [polygon.exterior()].into_iter().chain(polygon.interiors()).enumerate() {
+                sides.extend(
+                    ring.lines().map(|line| ([line.start, line.end].map(|end| DVec2::new(end.x, end.y)), index > 0)),
+                );
+            }
         }
-        arrange(&mut sides, PER_LEAF, &|[start, end]| (start + end).as_vec2().extend(0.0).to_array());
+        arrange(&mut sides, PER_LEAF, &|([start, end], _)| (start + end).as_vec2().extend(0.0).to_array());
         let union = |a: [DVec2; 2], b: [DVec2; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        let around = |sides: &[Side]| sides.iter().map(|&[a, b]| [a.min(b), a.max(b)]).reduce(union);
-        Self { tree: Tree::new(sides.chunks(PER_LEAF).filter_map(around).collect(), union), sides }
+        let around = |sides: &[(Side, bool)]| sides.iter().map(|&([a, b], _)| [a.min(b), a.max(b)]).reduce(union);
+        Self { tree: Tree::new(sides.chunks(PER_LEAF).filter_map(around).collect(), union), sides, purpose }
     }
 
     /// The least and greatest distance in plan that a point of the hull of `points` can have; inside it is negative.
@@ -54,19 +68,19 @@ impl Outline {
         let to_nearest_m = |point: &DVec3| nearest_on(near.nearest.1, point.truncate()).distance(point.truncate());
         let most_m = points.iter().map(to_nearest_m).fold(0.0, f64::max);
         match near.least_m > 0.0 {
-            true if self.winding(root, centre) != 0 => [-most_m, -near.least_m],
+            true if self.holds(root, centre) => [-most_m, -near.least_m],
             true => [near.least_m, most_m],
             false => [-most_m, most_m],
         }
     }
 
-    fn sides_of(&self, leaf: Node) -> impl Iterator<Item = Side> {
+    fn sides_of(&self, leaf: Node) -> impl Iterator<Item = (Side, bool)> {
         self.sides.iter().skip(leaf.index * PER_LEAF).take(PER_LEAF).copied()
     }
 
     fn approach(&self, node: Node, near: &mut Nearness) {
         if node.level == 0 {
-            return self.sides_of(node).for_each(|side| near.take(side));
+            return self.sides_of(node).for_each(|(side, _)| near.take(side));
         }
         let centre = near.centre;
         let away_squared = |&[low, high]: &[DVec2; 2]| centre.distance_squared(centre.max(low).min(high));
@@ -77,21 +91,30 @@ impl Outline {
         }
     }
 
-    /// How often the sides wind round a point. An outline that was traced twice still holds it.
-    fn winding(&self, node: Node, point: DVec2) -> i32 {
+    /// By winding, so that an outline that was traced twice still holds its points.
+    fn holds(&self, root: Node, point: DVec2) -> bool {
+        let [outlines, holes] = self.windings(root, point).to_array();
+        match self.purpose {
+            Purpose::StayInside => outlines.abs() > holes.abs(),
+            Purpose::StayOutside => outlines + holes != 0,
+        }
+    }
+
+    /// How often the outlines wind round a point, and how often the holes do.
+    fn windings(&self, node: Node, point: DVec2) -> IVec2 {
         let &[low, high] = self.tree.bounds(node);
-        let crossing = |[start, end]: Side| match (
-            (start.y <= point.y, end.y <= point.y),
-            (end - start).perp_dot(point - start),
-        ) {
-            ((true, false), left) if left > 0.0 => 1,
-            ((false, true), left) if left < 0.0 => -1,
-            _ => 0,
+        let crossing = |([start, end], is_hole): (Side, bool)| {
+            let turn = match ((start.y <= point.y, end.y <= point.y), (end - start).perp_dot(point - start)) {
+                ((true, false), left) if left > 0.0 => 1,
+                ((false, true), left) if left < 0.0 => -1,
+                _ => 0,
+            };
+            turn * if is_hole { IVec2::Y } else { IVec2::X }
         };
         match node.level {
-            _ if point.y < low.y || point.y > high.y || point.x > high.x => 0,
+            _ if point.y < low.y || point.y > high.y || point.x > high.x => IVec2::ZERO,
             0 => self.sides_of(node).map(crossing).sum(),
-            _ => self.tree.children(node).map(|child| self.winding(child, point)).sum(),
+            _ => self.tree.children(node).map(|child| self.windings(child, point)).sum(),
         }
     }
 }

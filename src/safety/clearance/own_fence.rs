@@ -5,10 +5,10 @@ use glam::DVec3;
 
 use super::broken_under_m;
 use super::envelope::{Envelope, Obstacle};
-use super::outline::Outline;
+use super::outline::{Outline, Purpose};
 use crate::job::{Cancelled, Progress};
 use crate::safety::doubts::GIVE_FENCE;
-use crate::show::{Doubt, OwnArea, Show};
+use crate::show::{Doubt, Show};
 
 /// One area, from the ground upwards.
 struct Column {
@@ -18,22 +18,32 @@ struct Column {
 
 /// The format does not state the frame of its points. They are read as its other points are, so that leaving the
 /// fence is a doubt and not a violation.
-pub(in crate::safety) fn doubt(show: &Show, margin_m: f64, progress: &Progress) -> Result<Option<Doubt>, Cancelled> {
+pub(in crate::safety) fn doubts(show: &Show, margin_m: f64, progress: &Progress) -> Result<Vec<Doubt>, Cancelled> {
     if show.own_fence.is_empty() {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     let (envelope, broken_m) = (Envelope::of(show, progress)?, broken_under_m(margin_m));
-    let crossing = show.own_fence.iter().find_map(|&OwnArea { ref corners, is_inclusion }| {
-        let ring: LineString = corners.iter().map(|corner| corner.to_array()).collect();
-        let column = Column { outline: Outline::of(&[Polygon::new(ring, Vec::new())]), is_inclusion };
-        envelope.tightest(show, &column, broken_m, broken_m)
-    });
-    Ok(crossing.map(|crossing| {
+    // Another fence can stand in for this one, but not for the areas that it excludes.
+    let kinds = [
+        (true, Purpose::StayInside, "leaves", GIVE_FENCE),
+        (
+            false,
+            Purpose::StayOutside,
+            "enters an area excluded by",
+            "Keep the show out of it, or take it out of the file.",
+        ),
+    ];
+    let doubt = |(is_inclusion, purpose, does, remedy): (bool, Purpose, &str, &str)| {
+        let crossing = show.own_fence.iter().filter(|area| area.is_inclusion == is_inclusion).find_map(|area| {
+            let ring: LineString = area.corners.iter().map(|corner| corner.to_array()).collect();
+            let column = Column { outline: Outline::of(&[Polygon::new(ring, Vec::new())], purpose), is_inclusion };
+            envelope.tightest(show, &column, broken_m, broken_m)
+        })?;
         let (name, t) = (show.name_of(crossing.id), crossing.t);
-        let cause =
-            format!("{name} does not keep to the file's own geofence at {t:.2} s, read as metres in the show's axes.");
-        Doubt::new(cause, GIVE_FENCE)
-    }))
+        let cause = format!("{name} {does} the file's own geofence at {t:.2} s, read as metres in the show's axes.");
+        Some(Doubt::new(cause, remedy))
+    };
+    Ok(kinds.into_iter().filter_map(doubt).collect())
 }
 
 impl Obstacle for Column {

@@ -5,8 +5,8 @@ use glam::{DVec2, DVec3};
 
 use super::envelope::{Bounds, Obstacle};
 use super::map::{Lacking, Map, Surface};
-use super::outline::Outline;
-use super::terrain::TERRAIN_ACCURACY_M;
+use super::outline::{Outline, Purpose};
+use super::terrain;
 use crate::geodesy::Height;
 use crate::safety::Zone;
 use crate::safety::doubts::GIVE_GROUND;
@@ -15,6 +15,8 @@ use crate::show::Doubt;
 
 /// A drawn top that is lower above the ground only marks the outline.
 const MIN_DRAWN_TOP_M: f64 = 3.0;
+/// How far under the ground a receiver may put an outline that was walked.
+const TRACE_ERROR_M: f64 = 10.0;
 
 pub(super) const OPEN: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
@@ -47,20 +49,24 @@ impl Part {
         let top = zone.ceiling.filter(|&ceiling| ceiling != Height::AboveGround(0.0));
         let ceiling = if is_fence { zone.drawn_top.or(zone.ceiling) } else { top };
         let is_traced = |top: Surface| {
-            let corner = plan.exterior().0.first().map_or(near, |corner| corner.x_y().into());
             let highest = zone.ceiling.and_then(|ceiling| map.surface(ceiling, near).ok()).unwrap_or(top);
-            zone.drawn_top.is_some() && map.above_ground_m(highest, corner).is_some_and(|m| m < MIN_DRAWN_TOP_M)
+            let corners = plan.exterior().coords().step_by(plan.exterior().0.len() / 64 + 1);
+            let tallest_m =
+                corners.filter_map(|corner| map.above_ground_m(highest, corner.x_y().into())).reduce(f64::max);
+            // A top deep underground is a mistake, which must neither open a fence nor empty a zone.
+            let lowest_m = if is_fence { -TRACE_ERROR_M } else { f64::NEG_INFINITY };
+            tallest_m.is_some_and(|m| (lowest_m..MIN_DRAWN_TOP_M).contains(&m))
         };
 
         let name = &zone.name;
         let mut doubt = zone.height_doubt.as_ref().map(|why| {
-            let remedy = "State its heights in the file, in metres or feet, above the ground or sea level.";
-            Doubt::new(format!("The heights of {name} are not certain: {why}."), remedy)
+            let remedy = "State its outline and its heights plainly in the file.";
+            Doubt::new(format!("The extent of {name} is not certain: {why}."), remedy)
         });
         let mut span = Span { level_m: OPEN, draped_m: OPEN };
         for (end, height) in [floor, ceiling].into_iter().enumerate().filter_map(|(end, height)| Some((end, height?))) {
             match map.surface(height, near) {
-                Ok(top) if end == 1 && is_traced(top) => {}
+                Ok(top) if end == 1 && zone.drawn_top.is_some() && is_traced(top) => {}
                 Ok(Surface::Level(m)) => span.level_m[end] = m,
                 Ok(Surface::Draped(m)) => span.draped_m[end] = m,
                 Err(lacking) => {
@@ -84,8 +90,8 @@ pub(super) struct Prism<'a> {
 }
 
 impl<'a> Prism<'a> {
-    pub fn new(plans: &[Polygon], span: Span, map: &'a Map) -> Self {
-        Self { outline: Outline::of(plans), span, map }
+    pub fn new(plans: &[Polygon], span: Span, purpose: Purpose, map: &'a Map) -> Self {
+        Self { outline: Outline::of(plans, purpose), span, map }
     }
 
     /// The least and greatest distance that a point of the hull of `points` can have; inside it is negative.
@@ -115,7 +121,7 @@ impl Obstacle for Prism<'_> {
         self.distances_m(points)[0]
     }
 
-    fn accuracy_m(&self) -> f64 {
-        if self.span.draped_m == OPEN { ON_LIMIT_M } else { TERRAIN_ACCURACY_M }
+    fn accuracy_m(&self, clearance_m: f64) -> f64 {
+        if self.span.draped_m == OPEN { ON_LIMIT_M } else { terrain::accuracy_m(clearance_m) }
     }
 }

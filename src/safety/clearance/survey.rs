@@ -4,19 +4,22 @@ use std::cell::Cell;
 use std::slice;
 
 use geo::{Distance, Haversine, Point};
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::envelope::{Bounds, Envelope, Obstacle, Tightest, mapped};
 use super::fence::Fence;
 use super::map::Map;
+use super::outline::Purpose;
 use super::prism::{Part, Prism};
 use super::terrain::{Holes, PAD_HEIGHT_M, PAD_RADIUS_M, Terrain};
 use super::{Clearance, Clearances, FAR_M, broken_under_m};
+use crate::geodesy::geoid_height_m;
 use crate::job::{Cancelled, Progress};
+use crate::safety::absences::Silence;
 use crate::safety::doubts::GIVE_GROUND;
 use crate::safety::{Kind, Violation, Zone};
-use crate::show::{Doubt, Show};
+use crate::show::{Basis, Doubt, Show};
 
 /// A file whose zones are all farther away than this is not meant for the site.
 const IMPLAUSIBLE_M: f64 = 100_000.0;
@@ -29,6 +32,7 @@ pub(super) struct Survey<'a> {
     pub map: &'a Map<'a>,
     pub flown: Bounds,
     pub margin_m: f64,
+    pub dropouts: Vec<Silence>,
     pub progress: &'a Progress,
     pub found: Clearances,
 }
@@ -39,7 +43,7 @@ type Measured = (Clearance, Option<Violation>);
 /// What a zone to stay out of comes to.
 enum Outcome {
     Measured(Measured),
-    /// It is entered, unless its uncertain heights keep it away.
+    /// It may be entered.
     Doubt(Doubt),
 }
 
@@ -49,10 +53,12 @@ impl<'a> Survey<'a> {
         let Some(first) = zones.first() else { return Ok(()) };
         let parts: Vec<_> = zones.par_iter().map(|zone| Part::new(zone, self.map, &self.flown, true)).collect();
         let name = if zones.len() > 1 && !first.file.is_empty() { &*first.file } else { &first.name };
-        let Some(measured) = self.measure(Kind::Fence, Some(name), &Fence::of(&parts, self.map), FAR_M) else {
+        let fence = Fence::of(&parts, self.map);
+        let Some(measured) = self.measure(Kind::Fence, Some(name), &fence, FAR_M) else {
             return Ok(());
         };
         self.doubt_place(zones, -measured.0.m);
+        self.found.doubts.extend(self.within_reach(&measured, &fence));
         let is_entered =
             |part: &Part| self.envelope.tightest(self.show, &self.prism(part), self.margin_m, self.margin_m).is_some();
         let doubts = parts.iter().filter_map(|part| part.doubt.clone().filter(|_| is_entered(part))).take(MAX_DOUBTS);
@@ -112,6 +118,7 @@ impl<'a> Survey<'a> {
         let terrain = Terrain::new(self.show, &self.envelope.level, self.map);
         self.keep(self.measure(Kind::Terrain, None, &terrain, FAR_M).map(Outcome::Measured));
         self.found.doubts.extend(terrain.buried_pad(self.show));
+        self.note_raised_site();
 
         let holes = Holes { map: self.map, resolution_m: Cell::new(0.0) };
         let hole = self.envelope.tightest(self.show, &holes, 0.0, -1.0).map(|Tightest { id, t, point, .. }| {
@@ -130,15 +137,43 @@ impl<'a> Survey<'a> {
         }));
     }
 
+    /// A site may be on a roof. But one that is raised by just the geoid's height has the wrong datum.
+    fn note_raised_site(&mut self) {
+        const LEAST_M: f64 = 5.0;
+        let (raised_m, origin) = (-self.map.terrain_under(&[DVec3::ZERO]).high_m, self.map.origin());
+        if raised_m.is_finite() && raised_m > LEAST_M && self.show.basis != Basis::Log {
+            let fact = format!("The site stands {raised_m:.1} m above the terrain");
+            if (raised_m - geoid_height_m(origin.lat_deg, origin.lon_deg).abs()).abs() < LEAST_M {
+                let cause = format!("{fact}, which is how much sea level and the ellipsoid differ there.");
+                self.found.doubts.push(Doubt::new(cause, "Check what the site's height is measured from."));
+            } else {
+                self.found.left_out.push(format!("{fact}, as its height was given."));
+            }
+        }
+    }
+
     fn prism(&self, part: &Part) -> Prism<'a> {
-        Prism::new(slice::from_ref(&part.plan), part.span, self.map)
+        Prism::new(slice::from_ref(&part.plan), part.span, Purpose::StayOutside, self.map)
     }
 
     fn avoid(&self, kind: Kind, zone: &Zone, part: &Part, under_m: f64) -> Option<Outcome> {
-        Some(match (self.measure(kind, Some(&zone.name), &self.prism(part), under_m)?, &part.doubt) {
-            ((_, Some(_)), Some(doubt)) => Outcome::Doubt(doubt.clone()),
-            (measured, _) => Outcome::Measured(measured),
-        })
+        let prism = self.prism(part);
+        let measured = self.measure(kind, Some(&zone.name), &prism, under_m)?;
+        let doubt = if measured.1.is_some() { part.doubt.clone() } else { self.within_reach(&measured, &prism) };
+        Some(doubt.map_or(Outcome::Measured(measured), Outcome::Doubt))
+    }
+
+    /// A doubt, if a vehicle that seems to keep clear of a zone could have reached it while it was silent.
+    fn within_reach(&self, (clearance, violation): &Measured, obstacle: &dyn Obstacle) -> Option<Doubt> {
+        let could_reach = |silence: &&Silence| {
+            let ends =
+                [silence.from_s, silence.to_s].map(|time_s| self.show.tracks[silence.id].path.position_at(time_s));
+            let ends = ends.map(|end| mapped(&self.envelope.level, end.unwrap_or_default()));
+            let needed_m = self.margin_m + silence.reach_m;
+            clearance.m < needed_m && obstacle.least_clearance_m(&ends) < needed_m
+        };
+        let silence = self.dropouts.iter().filter(|_| violation.is_none()).find(could_reach)?;
+        Some(silence.doubt(self.show, clearance.zone.as_deref()?))
     }
 
     fn keep(&mut self, outcomes: impl IntoIterator<Item = Outcome>) {

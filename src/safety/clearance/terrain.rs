@@ -14,10 +14,13 @@ use crate::show::{Doubt, Show};
 pub(super) const PAD_RADIUS_M: f64 = 5.0;
 /// A pad reaches this high, and a position that is farther from the ground is no pad.
 pub(super) const PAD_HEIGHT_M: f64 = 10.0;
-/// How exactly a clearance over terrain is found. Whether it is kept is still decided to the millimetre.
-pub(super) const TERRAIN_ACCURACY_M: f64 = 0.05;
 /// Terrain data is rarely better, so a pad may seem to lie this deep.
 const DATA_ERROR_M: f64 = 1.0;
+
+/// How exactly a clearance over terrain is found. Whether it is kept is still decided to the millimetre.
+pub(super) fn accuracy_m(clearance_m: f64) -> f64 {
+    (0.01 * clearance_m).max(0.05)
+}
 
 pub(super) struct Terrain<'a> {
     map: &'a Map<'a>,
@@ -42,7 +45,7 @@ impl<'a> Terrain<'a> {
         let pads =
             self.pads.iter().enumerate().flat_map(|(id, pads)| pads.iter().flatten().map(move |pad| (id, -pad.1)));
         let (id, depth_m) =
-            pads.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|pad| pad.1 > DATA_ERROR_M + self.tolerance_m)?;
+            pads.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|pad| pad.1 > DATA_ERROR_M.max(self.tolerance_m))?;
         let cause = format!("{} starts or ends {depth_m:.1} m under the terrain.", show.name_of(id));
         Some(Doubt::new(cause, "Give the site's true height, or finer terrain."))
     }
@@ -53,8 +56,8 @@ impl Obstacle for Terrain<'_> {
         Bounds::around(points.iter().copied()).low.z - self.map.terrain_under(points).high_m
     }
 
-    fn accuracy_m(&self) -> f64 {
-        TERRAIN_ACCURACY_M
+    fn accuracy_m(&self, clearance_m: f64) -> f64 {
+        accuracy_m(clearance_m)
     }
 
     /// Above its pad a drone may be as deep in the terrain as the pad is, but no deeper.

@@ -21,7 +21,7 @@ use super::{Kind, Subject};
 use crate::job::{Cancelled, Progress, lock};
 use crate::show::{Piece, Points, bezier};
 use neighbours::{Examiner, Neighbours};
-use window::Window;
+use window::{State, Window};
 
 /// Counting stops once this many pairs are too close; the closest approach is still looked for.
 pub const MAX_CLOSE_PAIRS: usize = 250_000;
@@ -46,15 +46,20 @@ pub(super) struct Approach {
 pub(super) struct Separation {
     /// The closest pair of each bin, among those that must keep apart.
     pub approaches: Vec<Option<Approach>>,
-    pub breaches: HashMap<Culprits, Breach>,
+    pub breaches: Vec<(Culprits, Breach)>,
+    /// Those that are none if the pair is on the ground, or if a vehicle has been taken from where it was last seen.
+    pub unclear: Vec<(Culprits, Breach)>,
     /// Whether counting stopped, at [`MAX_CLOSE_PAIRS`] or in a pile.
     pub is_crowded: bool,
 }
 
+/// By culprits, and whether the breach is certain.
+type Breaches = HashMap<(Culprits, bool), Breach>;
+
 /// What the runs share.
 #[derive(Default)]
 struct Tally {
-    breaches: Mutex<HashMap<Culprits, Breach>>,
+    breaches: Mutex<Breaches>,
     is_crowded: AtomicBool,
 }
 
@@ -64,7 +69,15 @@ pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Separati
     let run = |run: usize| sweep(subject, run * bins / RUNS..(run + 1) * bins / RUNS, &tally, progress);
     let runs: Vec<_> = (0..RUNS).into_par_iter().with_max_len(1).map(run).collect::<Result<_, _>>()?;
     let breaches = tally.breaches.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Ok(Separation { approaches: runs.concat(), breaches, is_crowded: tally.is_crowded.into_inner() })
+    let with = |is_certain| {
+        breaches.iter().filter(|(key, _)| key.1 == is_certain).map(|(key, &breach)| (key.0, breach)).collect()
+    };
+    Ok(Separation {
+        approaches: runs.concat(),
+        breaches: with(true),
+        unclear: with(false),
+        is_crowded: tally.is_crowded.into_inner(),
+    })
 }
 
 fn sweep(
@@ -121,8 +134,10 @@ struct Pairs {
     /// The distance under which a pair is a violation that still needs counting, or a new closest.
     reach_m: [f64; 2],
     bin_closest: Option<Approach>,
+    /// The distance under which an excused pair is certainly too close, whether or not the ground is known.
+    contact_m: f64,
     run_closest_m: f64,
-    breaches: HashMap<Culprits, Breach>,
+    breaches: Breaches,
     /// How many more times a pair may be found too close. Each window adds to it.
     breaches_left: i64,
     is_crowded: bool,
@@ -144,6 +159,7 @@ impl Pairs {
             too_close_m: limits_m.map(|limit_m| (limit_m - on_limit_m).max(0.0)),
             reach_m: [0.0; 2],
             bin_closest: None,
+            contact_m: contact_m - on_limit_m,
             run_closest_m: f64::INFINITY,
             breaches: HashMap::new(),
             breaches_left: MAX_CLOSE_PAIRS as i64,
@@ -170,13 +186,14 @@ impl Pairs {
     }
 
     /// Takes in the squared distance of a pair over a piece's time. Returns whether it is a violation.
-    fn record(&mut self, pair: [u32; 2], keeps_apart: bool, squared: &Polynomial, start_s: f64, end_s: f64) -> bool {
+    fn record(&mut self, pair: [u32; 2], [a, b]: [State; 2], squared: &Polynomial, start_s: f64, end_s: f64) -> bool {
+        let (keeps_apart, are_seen) = (a.phase.keeps_apart_from(b.phase), a.is_seen && b.is_seen);
         let Some((least, share)) = squared.least_under(self.reach_m[usize::from(keeps_apart)].powi(2)) else {
             return false;
         };
         let time_at = |share: f64| start_s + share * (end_s - start_s);
         let (m, t) = (least.max(0.0).sqrt(), time_at(share));
-        if keeps_apart && self.bin_closest.is_none_or(|closest| m < closest.m) {
+        if keeps_apart && are_seen && self.bin_closest.is_none_or(|closest| m < closest.m) {
             self.bin_closest = Some(Approach { m, pair, t });
             self.run_closest_m = self.run_closest_m.min(m);
         }
@@ -185,7 +202,8 @@ impl Pairs {
             let (from, to) = squared.extent_under(too_close_m.powi(2), share);
             let breach = Breach { badness: -m, t, from_s: time_at(from), to_s: time_at(to) };
             let kind = if keeps_apart { Kind::Separation } else { Kind::Contact };
-            self.breaches.entry((kind, pair)).or_insert(breach).merge(breach);
+            let is_certain = are_seen && (keeps_apart || m < self.contact_m);
+            self.breaches.entry(((kind, pair), is_certain)).or_insert(breach).merge(breach);
             self.breaches_left -= 1;
             self.is_crowded |= self.breaches.len() > MAX_CLOSE_PAIRS || self.breaches_left < 0;
         }
@@ -224,13 +242,14 @@ impl Examiner for Pairs {
         let (mut own, mut others) = (window.legs(a as usize), window.legs(b as usize));
         let (mut own_leg, mut other_leg) = (own.next(), others.next());
         let (mut work, mut violates) = (0, false);
-        while let (Some((first, first_phase)), Some((second, second_phase))) = (own_leg, other_leg) {
+        while let (Some((first, first_state)), Some((second, second_state))) = (own_leg, other_leg) {
             let (start_s, end_s) = (first.start_s.max(second.start_s), first.end_s.min(second.end_s));
             if start_s <= end_s {
                 let squared = self.distance_squared(first, second, start_s, end_s);
-                let keeps_apart = first_phase.keeps_apart_from(second_phase);
+                let keeps_apart = first_state.phase.keeps_apart_from(second_state.phase);
                 if squared.floor() < self.reach_m[usize::from(keeps_apart)].powi(2) {
-                    violates |= self.record([a.min(b), a.max(b)], keeps_apart, &squared, start_s, end_s);
+                    violates |=
+                        self.record([a.min(b), a.max(b)], [first_state, second_state], &squared, start_s, end_s);
                 }
             }
             work += 1;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec3A};
 
 use crate::safety::Subject;
+use crate::safety::absences::Absence;
 use crate::safety::pads::Phase;
 use crate::show::Piece;
 
@@ -36,7 +37,14 @@ struct Leg {
     end_s: f64,
     first_point: u32,
     len: u8,
-    phase: Phase,
+    state: State,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct State {
+    pub phase: Phase,
+    /// False where a vehicle is only taken to stand where its log begins or ends.
+    pub is_seen: bool,
 }
 
 impl Window {
@@ -49,9 +57,14 @@ impl Window {
         self.points.clear();
         for (id, track) in subject.show.tracks.iter().enumerate() {
             let (first_leg, mut cursor) = (self.legs.len() as u32, self.cursors[id]);
+            let [before, after] = subject.absences(&track.path);
+            self.push_parked(before, from_s, to_s);
             for (from_s, to_s, phase) in subject.phases[id].between(from_s, to_s) {
-                track.path.for_each_piece(from_s, to_s, &mut cursor, |piece| self.push(piece, phase));
+                track.path.for_each_piece(from_s, to_s, &mut cursor, |piece| {
+                    self.push(piece, State { phase, is_seen: true })
+                });
             }
+            self.push_parked(after, from_s, to_s);
             self.cursors[id] = cursor;
             self.legs_of.push(first_leg..self.legs.len() as u32);
             self.sketches.push(self.sketch(id, from_s, to_s).unwrap_or_default());
@@ -66,20 +79,31 @@ impl Window {
         self.legs.len()
     }
 
-    /// A drone's pieces in order, each with its phase.
-    pub fn legs(&self, id: usize) -> impl DoubleEndedIterator<Item = (Piece<'_>, Phase)> {
+    /// A drone's pieces in order, each with its state.
+    pub fn legs(&self, id: usize) -> impl DoubleEndedIterator<Item = (Piece<'_>, State)> {
         let Range { start, end } = self.legs_of[id];
         self.legs[start as usize..end as usize].iter().map(|leg| {
             let points = &self.points[leg.first_point as usize..][..leg.len.into()];
-            (Piece { start_s: leg.start_s, end_s: leg.end_s, points }, leg.phase)
+            (Piece { start_s: leg.start_s, end_s: leg.end_s, points }, leg.state)
         })
     }
 
     #[inline]
-    fn push(&mut self, Piece { start_s, end_s, points }: Piece, phase: Phase) {
+    fn push(&mut self, Piece { start_s, end_s, points }: Piece, state: State) {
         let (first_point, len) = (self.points.len() as u32, points.len() as u8);
-        self.legs.push(Leg { start_s, end_s, first_point, len, phase });
+        self.legs.push(Leg { start_s, end_s, first_point, len, state });
         points.iter().for_each(|&point| self.points.push(point));
+    }
+
+    /// A vehicle whose log starts or ends on the ground is still in the others' way.
+    #[inline]
+    fn push_parked(&mut self, absence: Option<Absence>, from_s: f64, to_s: f64) {
+        if let Some(parked) =
+            absence.filter(|absence| absence.is_parked && absence.from_s < to_s && absence.to_s > from_s)
+        {
+            let (start_s, end_s) = (parked.from_s.max(from_s), parked.to_s.min(to_s));
+            self.push(Piece { start_s, end_s, points: &[parked.point] }, State { phase: Phase::Low, is_seen: false });
+        }
     }
 
     #[inline]
@@ -93,7 +117,7 @@ impl Window {
         // The difference of two Bézier curves of one degree is no longer than that of their controls.
         let (linear, square, per_s) = (travel + 4.0 * bulge, -4.0 * bulge, (to_s - from_s).recip());
         let (mut slack_squared, mut widest_line, mut furthest) = (0.0f64, 0.0f64, Phase::Low);
-        for (piece, phase) in self.legs(id) {
+        for (piece, state) in self.legs(id) {
             let (first, width) = ((piece.start_s - from_s) * per_s, piece.duration_s() * per_s);
             let mut compare = |point: DVec3, share: f64, squared: f64| {
                 let off_squared = (start + linear * share + square * squared).distance_squared(point);
@@ -111,7 +135,7 @@ impl Window {
                     compare(point, share, share * share - step * step * k * (degree - k) * sag);
                 }
             }
-            furthest = furthest.max(phase);
+            furthest = furthest.max(state.phase);
         }
         let f32_rounding_m = 4e-7 * (start.abs() + travel.abs() + bulge.abs()).max_element();
         let slack_m = (slack_squared.sqrt() + bulge.length() * widest_line * widest_line + f32_rounding_m) as f32;

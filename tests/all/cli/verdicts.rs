@@ -22,7 +22,7 @@ fn unsafe_shows_fail_by_their_true_amount() {
         ("reversal.skyc".into(), "acceleration_xy", 2.0 * 18.0, 0.01),
         ("rev1.zip".into(), "acceleration_xy", 2.0 * 19.8, 0.01),
         ("dash0.5.zip".into(), "acceleration_xy", 2.0 * 9.9, 5.0),
-        ("shake.zip".into(), "acceleration_xy", 2.0 * 6.0, 1.0),
+        ("shake.zip".into(), "acceleration_xy", 2.0 * 12.0, 2.0),
         ("up_accel.skyc".into(), "acceleration_up", 3.2, 0.001),
         (format!("dig.zip --terrain terrain_flat {O}"), "terrain", -9.0, 0.06),
         (format!("far.zip --terrain terrain_ridge205 {O}"), "terrain", -50.0, 0.06),
@@ -61,6 +61,7 @@ fn what_cannot_be_judged_is_named_and_does_not_pass() {
         ("north.zip --terrain terrain_flat --origin 47.26,11.34,592 --bearing 0".into(), 3, "8.0 m under the terrain"),
         (format!("far.zip --terrain terrain_missing {O}"), 3, "no tile"),
         ("hover.skyc --terrain terrain_flat --origin 10,10".into(), 3, "site's height is unknown"),
+        ("hover.skyc --terrain terrain_flat --origin 47.26,11.34,648".into(), 3, "sea level and the ellipsoid"),
         ("climb60.csv --terrain terrain_flat".into(), 3, "no site"),
         (
             "--count 500 --text ♥ --origin 47.2602,11.3440 --fence fence_amsl.geojson".into(),
@@ -69,7 +70,6 @@ fn what_cannot_be_judged_is_named_and_does_not_pass() {
         ),
         (format!("north.zip --keep-out swap.geojson {O}"), 3, "swapped"),
         (format!("north.zip --fence swap.geojson {O}"), 1, "swapped"),
-        ("../export/staggered.skyc".into(), 3, "changes its timing"),
     ] {
         let (ran, line): (_, String) = (check(&line), line);
         let report = ran.json();
@@ -139,6 +139,27 @@ fn a_show_that_does_not_pass_is_written_only_by_force() {
         assert!(desk.succeed(&format!("export {line} -o out.skyc --force")).stderr.contains(why));
         std::fs::remove_file(desk.path("out.skyc")).unwrap();
     }
+}
+
+#[test]
+fn rounded_logs_and_shows_pass_and_export() {
+    let desk = Desk::new();
+    // A circle of 60 m at 8 m/s, which takes 1.07 m/s².
+    let row = |step: u32| {
+        let (time_s, (sin, cos)) = (f64::from(step) / 50.0, (f64::from(step) / 375.0).sin_cos());
+        format!("{time_s},{:.6},{:.6},630.0\n", 47.0 + 60.0 * cos / 111_180.0, 11.0 + 60.0 * sin / 76_060.0)
+    };
+    desk.write("log.csv", format!("time,lat,lon,alt\n{}", (0..1500).map(row).collect::<String>()));
+    desk.succeed("check log.csv");
+    // A climb at just the limit, in centimetres at 30 Hz.
+    let row = |step: u32| format!("{:.0},0,0,{:.2},9,9,9\n", f64::from(step) / 0.03, 20.0 + f64::from(step) / 15.0);
+    desk.write(
+        "Drone 1.csv",
+        format!("Time [msec],x [m],y [m],z [m],Red,Green,Blue\n{}", (0..600).map(row).collect::<String>()),
+    );
+    let ran: Ran = desk.command("export -o show.skyc").arg("Drone 1.csv").output().unwrap().into();
+    assert_eq!(ran.status, Some(0), "{ran:?}");
+    desk.succeed("check show.skyc");
 }
 
 #[test]

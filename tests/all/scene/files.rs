@@ -43,6 +43,15 @@ fn version_1_keeps_its_spacing_where_its_limits_allow() {
     assert_eq!(spacing_and_distance_m("[fleet.limits]\nmin_distance_m = 4"), (4.5, 4.0));
     assert_eq!(spacing_and_distance_m("[fleet]\nspacing_m = 4\n[limits]\nmin_distance_m = 6"), (9.0, 6.0));
     assert_eq!(spacing_and_distance_m("[fleet]\nspacing_m = 2\nlimits = { min_distance_m = 1 }"), (2.0, 1.0));
+    assert_eq!(
+        spacing_and_distance_m(
+            "[fleet]\nspacing_m = 2\nlimits = { min_distance_m = 1 }\n[limits]\nmin_distance_m = 2.5"
+        ),
+        (4.5, 2.5)
+    );
+    let limits =
+        fleet("[limits]\nmax_speed_up = 6\nmax_speed_xy = 6\nmax_altitude_m = 300\n[[step]]\ntext = 'A'").limits;
+    assert_eq!([limits.max_speed_up, limits.max_speed_xy, limits.max_altitude_m], [2.0, 6.0, 300.0]);
     let beside_a_show = read("version = 1\nfiles = ['a.skyc']\n[fleet.limits]\nmin_distance_m = 1").unwrap();
     assert_eq!(beside_a_show.limits.min_distance_m, None);
     assert!(read("version = 1\n[fleet.limits]\nmin_distanse = 1").unwrap_err().contains("line 3"));

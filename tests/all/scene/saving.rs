@@ -41,6 +41,18 @@ fn placing_an_opened_show_is_work_and_opening_it_is_not() {
 }
 
 #[test]
+fn a_report_does_not_vouch_for_a_file_that_has_changed() {
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Default::default());
+    let log = folder.path().join("log.csv");
+    fs::write(&log, "time,x,y,z\n0,0,0,0\n9,0,0,9\n").unwrap();
+    let document = Document { files: vec![log.clone()], ..Document::default() };
+    let content = geoswarm::scene::Content::load(document, &progress).unwrap().value;
+    assert_eq!(content.check_for_report(&progress).unwrap().files[0].name, "log.csv");
+    fs::write(&log, "time,x,y,z\n0,0,0,0\n9,0,0,900\n").unwrap();
+    assert!(content.check_for_report(&progress).unwrap_err().to_string().contains("has changed"));
+}
+
+#[test]
 fn a_document_keeps_its_file_while_it_loads_and_through_undo() {
     let (mut scene, [a, b], _folder) = two_files();
     scene.open(std::slice::from_ref(&b));

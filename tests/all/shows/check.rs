@@ -84,11 +84,12 @@ fn the_closest_of_far_drones_is_found() {
 
 #[test]
 fn values_on_their_limits_pass() {
-    // It gains 2 m/s across at each of five corners.
+    // It gains 2 m/s across at each of five corners, and loses as much at five more.
     let drone = |y: f64| {
         let speeding = (0..=5).map(|k| (76.0 + f64::from(k), [0.1 + f64::from(k * (k + 1)), y, 150.0]));
+        let slowing = (1..=4).map(|k| (91.0 + f64::from(k), [130.1 + f64::from(k * (9 - k)), y, 130.0]));
         let points = [(0.0, [0.1, y, 0.0]), (75.0, [0.1, y, 150.0])].into_iter().chain(speeding);
-        flying(&points.chain([(91.0, [130.1, y, 130.0])]).collect::<Vec<_>>())
+        flying(&points.chain([(91.0, [130.1, y, 130.0])]).chain(slowing).collect::<Vec<_>>())
     };
     let report = checked(&show_of([drone(700.7), drone(703.7)]));
     assert!(report.passed, "{report}");
@@ -121,6 +122,9 @@ fn only_drones_above_their_own_pads_are_excused() {
     let mut lax = show_of([hovering(0.0), hovering(0.05)]);
     lax.limits.min_distance_m = Some(0.01);
     assert_eq!(kinds(&checked(&lax)), [Kind::Separation]);
+    let mut lax = show_of([hovering(0.0), hovering(0.5)]);
+    lax.limits.min_nav_altitude_m = Some(200.0);
+    assert_eq!(kinds(&checked(&lax)), [Kind::Separation]);
 }
 
 #[test]
@@ -140,6 +144,18 @@ fn a_log_that_may_hide_a_violation_does_not_pass() {
     assert_eq!(verdict(hovering(12.0, 10.0..99.0)), Verdict::Unknown);
     assert_eq!(verdict(hovering(12.0, 0.0..20.0)), Verdict::Unknown);
     assert_eq!(verdict(hovering(2.0, 0.0..20.0)), Verdict::Failed);
+    assert_eq!([12.0, 60.0].map(|x| verdict(hovering(x, 26.0..99.0))), [Verdict::Unknown, Verdict::Passed]);
+    let seldom = |x: f64| flying(&[0.0, 10.0, 20.0, 30.0].map(|time_s| (time_s, [x, 0.0, 20.0])));
+    assert_eq!([50.0, 60.0].map(|x| verdict(seldom(x))), [Verdict::Unknown, Verdict::Passed]);
+    let far_and_silent = [hovering(0.0, 0.0..0.0), hovering(4.0, 0.0..0.0), hovering(900.0, 10.0..13.7)];
+    assert!(checked(&Show { basis: Basis::Log, ..show_of(far_and_silent) }).passed);
+
+    // The first log ends on the ground, and the second vehicle lands there or beside it.
+    let landing = |x: f64| flying(&(0..=20).map(f64::from).map(|t| (t, [x, 0.0, 20.0 - t])).collect::<Vec<_>>());
+    let mut first = flying(&[(0.0, [0.0; 3]), (1.0, [0.0; 3])]);
+    first.path.absent_after = true;
+    let after = |x| checked(&Show { basis: Basis::Log, ..show_of([first.clone(), landing(x)]) }).verdict;
+    assert_eq!([0.1, 1.0].map(after), [Verdict::Unknown, Verdict::Passed]);
 
     let unknown = Show { basis: Basis::Log, ground_is_unknown: true, ..show_of([hovering(0.0, 0.0..0.0)]) };
     let limits = StatedLimits { max_altitude_m: Some(50.0), ..Default::default() };
@@ -156,6 +172,25 @@ fn leaving_the_files_own_geofence_does_not_pass() {
     };
     assert_eq!([verdict(true, [-1.0, 31.0]), verdict(false, [31.0, 40.0])], [Verdict::Passed; 2]);
     assert_eq!([verdict(true, [-1.0, 29.0]), verdict(false, [10.0, 11.0])], [Verdict::Unknown; 2]);
+}
+
+#[test]
+fn a_file_that_collides_only_once_it_is_packed_does_not_pass() {
+    // The second drone is to cross 10 s after the first, but a drone drops the time of its first point.
+    let points = [[(0, [-20, 0, 20]), (20, [20, 0, 20])], [(10, [0, -20, 20]), (30, [0, 20, 20])]];
+    let drones = points.map(|points| serde_json::json!({"settings": {"trajectory": {"points": points}}}));
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let [own, exported] = ["own.skyc", "exported.skyc"].map(|name| folder.path().join(name));
+    std::fs::write(&own, zipped(&[("show.json", serde_json::json!({"swarm": {"drones": drones}}).to_string())]))
+        .unwrap();
+    let load = |path: &std::path::Path| {
+        let document = geoswarm::scene::Document { files: vec![path.into()], ..Default::default() };
+        geoswarm::scene::Content::load(document, &progress).unwrap().value
+    };
+    let report = load(&own).check(&progress).unwrap();
+    assert!(report.verdict == Verdict::Unknown && report.doubts[0].cause.contains("0.000 m at 10.00 s"), "{report}");
+    load(&own).export(&exported, &progress).unwrap();
+    assert!(load(&exported).check(&progress).unwrap().passed);
 }
 
 #[test]
@@ -198,6 +233,12 @@ fn corners_turns_and_curves_are_accelerations() {
     };
     assert!(sampled(&|t| [0.99 * (t - 5.1).abs(), 0.0, 10.0]).passed);
     assert_near(sampled(&|t| [8.0 * (t - 5.1).abs(), 0.0, 10.0]).max_acceleration_xy.value, 16.0 / 0.5, 0.01);
+    let shaking = (0..99).map(|k| (f64::from(k) / 10.0, [0.1901 * f64::from(k % 2), 0.0, 10.0]));
+    let shaking = checked(&show_of([flying(&shaking.collect::<Vec<_>>())]));
+    assert_near(shaking.max_acceleration_xy.value, 3.8 / 0.5, 0.7);
+    let mut cut_off = flying(&[(0.0, [0.0; 3]), (9.0, [0.0, 0.0, 9.0])]);
+    cut_off.path.curve_to(17.0, &[DVec3::new(0.0, 0.0, 9.0)], DVec3::new(32.0, 0.0, 9.0));
+    assert_near(checked(&show_of([cut_off])).max_acceleration_xy.value, 8.0 / 0.5, 0.6);
     let jump_off_the_ground = show_of([flying(&[(0.0, [0.0; 3]), (9.0, [45.0, 0.0, 9.0])])]);
     assert_near(checked(&jump_off_the_ground).max_acceleration_xy.value, 5.0 / 0.5, 0.01);
     let circle = sampled(&|t| [6.0 * t.cos(), 6.0 * t.sin(), 10.0]);

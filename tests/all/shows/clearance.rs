@@ -75,7 +75,16 @@ fn fences_have_ceilings_holes_and_parts() {
     assert_near(clearance_m(std::slice::from_ref(&low)), -8.0, 0.01);
     assert_near(clearance_m(&[low, between(Height::AboveGround(22.0), Height::AboveGround(99.0))]), 20.0, 0.01);
     let rings = vec![field.rings[0].clone(), rectangle([-9.0, 50.0], [9.0, 56.0]).rings.remove(0)];
-    assert_near(clearance_m(&[Zone { rings, ..field }]), -3.0, 0.01);
+    assert_near(clearance_m(&[Zone { rings, ..field.clone() }]), -3.0, 0.01);
+    let holes = [[-30.0, -30.0, 30.0, 110.0], [-25.0, -25.0, 25.0, 115.0]];
+    let holes = holes.map(|[west, south, east, north]| rectangle([west, south], [east, north]).rings.remove(0));
+    let holed = Zone { rings: [field.rings.clone(), holes.to_vec()].concat(), ..field.clone() };
+    assert!(clearance_m(std::slice::from_ref(&holed)) < 0.0);
+    assert!(clearance_m(&[holed, rectangle([500.0; 2], [600.0; 2])]) < 0.0);
+    // A drawn top that is far underground is a mistake, and no traced outline.
+    let drawn = |m| clearance_m(&[Zone { drawn_top: Some(Height::AboveSeaLevel(m)), ..field.clone() }]);
+    assert_near(drawn(GROUND_M + 1.0), 20.0, 0.01);
+    assert_near(drawn(120.0), 120.0 - GROUND_M - 30.0, 0.05);
 }
 
 #[test]
@@ -129,11 +138,31 @@ fn a_margin_is_kept_from_every_edge_and_violations_count_their_drones() {
     let show = show_of([0.0, 10.0, 14.0, 18.0].map(hovering));
     let (fences, zones) = (&[vec![rectangle([-40.0, -40.0], [40.0, 20.0])]], &[rectangle([-40.0, 20.0], [40.0, 60.0])]);
     let counts = |margin_m| {
-        let surroundings =
-            Surroundings { fences, keep_out: zones, buildings: zones, margin_m, terrain: None, ..Default::default() };
+        let surroundings = Surroundings {
+            fences,
+            keep_out: zones,
+            buildings: zones,
+            limits: geoswarm::show::Limits { margin_m, ..Default::default() },
+            terrain: None,
+            ..Default::default()
+        };
         measured(&show, 0.0, surroundings).violations.iter().map(|violation| violation.drone_count).collect::<Vec<_>>()
     };
     assert_eq!([1.9, 2.1, 6.1, 10.1].map(counts), [vec![], vec![1; 3], vec![2; 3], vec![3; 3]]);
+}
+
+#[test]
+fn a_dropout_beside_a_zone_is_a_doubt() {
+    // At 5 Hz but for 4 s, in which a vehicle can swerve 8 m and be back.
+    let times_s = (0..=150).map(|step| f64::from(step) / 5.0).filter(|time_s| !(10.1..13.9).contains(time_s));
+    let hovering = flying(&times_s.map(|time_s| (time_s, [0.0, 0.0, 30.0])).collect::<Vec<_>>());
+    let log = Show { basis: geoswarm::show::Basis::Log, ..show_of([hovering]) };
+    let doubts = |north_m| {
+        let (fences, keep_out) =
+            (&[vec![rectangle([-40.0; 2], [40.0, north_m])]], &[rectangle([-40.0, north_m], [40.0, 60.0])]);
+        measured(&log, 0.0, Surroundings { fences, keep_out, ..Default::default() }).doubts.len()
+    };
+    assert_eq!([7.9, 8.1].map(doubts), [2, 0]);
 }
 
 #[test]
@@ -146,6 +175,9 @@ fn ten_thousand_parts_of_many_heights_are_one_fence() {
     let fences = &[(0..10_000).map(part).collect()];
     // At 30 m up, the nearest edge is where the low parts begin.
     assert_near(measured(&outward(), 0.0, Surroundings { fences, ..Default::default() }).clearances[0].m, 30.0, 0.02);
+    let uneven = |index: u32| Zone { ceiling: Some(Height::AboveGround(31.0 + f64::from(index % 97))), ..part(index) };
+    let fences = &[(4000..7000).map(uneven).collect()];
+    assert_eq!(measured(&outward(), 0.0, Surroundings { fences, ..Default::default() }).violations, []);
 }
 
 #[test]

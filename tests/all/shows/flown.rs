@@ -73,7 +73,9 @@ pub(super) fn assert_flies_as(show: &Show, error_m: f64) -> (Exported, Vec<Playe
         }
         players.push(player);
     }
-    assert_eq!(exported.flown.coordinate_step_m, players.iter().map(|player| player.unit_m).fold(0.0, f64::max));
+    // The show's own coordinates may be rounded to a centimetre before they are cut.
+    let unit_m = players.iter().map(|player| player.unit_m).fold(0.0, f64::max);
+    assert!((unit_m..=unit_m + 0.0101).contains(&exported.flown.coordinate_step_m));
     assert_eq!(exported.flown.basis, Basis::Curves);
     (exported, players)
 }

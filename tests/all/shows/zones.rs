@@ -110,6 +110,10 @@ fn a_height_that_is_not_certain_is_left_open_and_named() {
         (r#""altitude": 120"#, "open to open", "altitude"),
         (r#""rules": {"maxHeight": 30}"#, "open to open", "maxHeight"),
         (r#""layer": {"upper": 30}"#, "open to open", "upper"),
+        (r#""max_z": 40"#, "open to open", "max_z"),
+        (r#""ceiling": 620, "altitudeMode": "absolute""#, "open to open", "absolute"),
+        (r#""floor": 100, "ceiling_ft": 400"#, "open to 121.9 AGL", "only one"),
+        (r#""lower": 600, "upper": "900 m AMSL""#, "open to 900.0 AMSL", "only one"),
         (r#""ALT2": 30"#, "open to open", "ALT2"),
         (r#""note": "Stay below 50m""#, "open to open", "below 50m"),
         (r#""upper": "see NOTAM""#, "open to open", "see NOTAM"),
@@ -234,7 +238,7 @@ fn kml_states_heights_in_its_data_or_description() {
     let zone =
         |about: &str, altitude| placemark(&[about, &face(RELATIVE, &square_at([altitude; 4]))].concat()).unwrap();
     let data = "<ExtendedData><Data name='upper'><value>400 ft</value></Data>
-        <SchemaData><SimpleData name='lower'>10</SimpleData></SchemaData></ExtendedData>";
+        <SchemaData><SimpleData name='lower'>10 m</SimpleData></SchemaData></ExtendedData>";
     assert_certain(&zone(data, 0)[0], "10.0 AGL to 121.9 AGL");
     assert_doubted(&zone(data, 50)[0], "10.0 AGL to open", "is drawn at 50.0 m");
     for html in [
@@ -245,6 +249,13 @@ fn kml_states_heights_in_its_data_or_description() {
     }
     assert_doubted(&zone("<description>Fly no higher than 120m AGL</description>", 0)[0], "open to open", "120m");
     assert_certain(&zone("<description>Gate 4, 50 m from the road</description>", 0)[0], "open to open");
+}
+
+#[test]
+fn a_point_with_a_height_is_a_mast() {
+    let mast = &circle(r#""height": "80 m AGL""#).unwrap()[0];
+    assert_certain(mast, "open to 80.0 AGL");
+    assert!(reach_m(mast).iter().all(|m| (m - 1.0).abs() < 0.02));
 }
 
 #[test]
