@@ -50,9 +50,11 @@ pub(super) fn length(text: &str) -> Option<(f64, Option<f64>)> {
     Some((if unit_m == Some(FOOT_M) { feet(amount) } else { number(amount) }?, unit_m))
 }
 
-/// With a decimal point or comma, but not `1,200`, which could be either.
+/// With a decimal point or comma, but not `1,200` or `18.000`, whose mark could be one between thousands.
 pub(super) fn number(text: &str) -> Option<f64> {
     let text = text.trim();
-    let ambiguous = text.split_once(',').is_some_and(|(whole, decimals)| whole.len() == 1 && decimals.len() == 3);
-    text.replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite() && !ambiguous)
+    let could_be_thousands = text.split_once([',', '.']).is_some_and(|(whole, decimals)| {
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && decimals.len() == 3
+    });
+    text.replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite() && !could_be_thousands)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Content, SceneError};
 use crate::formats::{Cause, FlightFile, FormatError};
-use crate::geodesy::{Geodetic, Height};
+use crate::geodesy::Height;
 use crate::job::Progress;
 use crate::safety::{FileStamps, Report};
 use crate::show::{Location, Show};
@@ -66,11 +66,10 @@ impl Content {
         // What only stands in for a height or a bearing must not be passed on as a fact.
         let (has_height, has_bearing) = (self.has_stated_height(), self.lacking_for_place().is_none());
         if let Some(placement) = placement.take_if(|_| !(has_height && has_bearing)) {
-            let Geodetic { lat_deg, lon_deg, height_m } = placement.site().origin();
-            let height = if has_height { Height::AboveEllipsoid(height_m) } else { Height::AboveGround(0.0) };
-            let bearing_deg = has_bearing.then(|| placement.bearing_deg());
-            Arc::make_mut(&mut show).location =
-                Some(Location { lat_deg, lon_deg, height, bearing_deg, surveyed: false });
+            let own = placement.location();
+            let height = if has_height { own.height } else { Height::AboveGround(0.0) };
+            let bearing_deg = own.bearing_deg.filter(|_| has_bearing);
+            Arc::make_mut(&mut show).location = Some(Location { height, bearing_deg, ..own });
         }
         let file = FlightFile::prepare(&show, placement.as_ref(), path, progress)?;
         let report = if report.passed { self.check_show(file.flown(), progress)? } else { report };

@@ -45,6 +45,13 @@ impl Placement {
         }
     }
 
+    /// Where the show's origin is, which for a surveyed show need not be the site.
+    pub fn location(&self) -> Location {
+        let origin = self.site.geodetic_from_enu(self.show_origin_in_site).unwrap_or(self.site.origin());
+        let (height, bearing_deg) = (Height::AboveEllipsoid(origin.height_m), Some(self.bearing_deg));
+        Location { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height, bearing_deg, surveyed: false }
+    }
+
     /// The site's frame.
     pub fn site(&self) -> &SiteFrame {
         &self.site

@@ -21,6 +21,7 @@ Floats = NDArray[np.float64]
 LAYERS = 10
 SPACING_M = 5.0
 TAKEOFF_S = 70.0
+BRAKING_S = 20.0
 
 
 def ease(share: Floats) -> Floats:
@@ -28,8 +29,9 @@ def ease(share: Floats) -> Floats:
     return share * share * (3.0 - 2.0 * share)
 
 
-def position(drone: int, count: int, t: Floats) -> Floats:
-    """Where a drone is at each time."""
+def position(drone: int, count: int, t: Floats, end_s: float) -> Floats:
+    """Where a drone is at each time. All slow down to rest at `end_s`."""
+    t = t - np.clip(t - (end_s - BRAKING_S), 0.0, None) ** 2 / (2.0 * BRAKING_S)
     side = int(np.ceil(np.sqrt(count / LAYERS)))
     layer, column, row = drone % LAYERS, drone // LAYERS % side, drone // LAYERS // side
     x = (column - side / 2) * SPACING_M + layer % 4 * SPACING_M / 4
@@ -44,8 +46,8 @@ def position(drone: int, count: int, t: Floats) -> Floats:
 
 
 def trajectory(drone: int, count: int, times: Floats) -> str:
-    points = position(drone, count, times)
-    velocities = (position(drone, count, times + 0.01) - position(drone, count, times - 0.01)) / 0.02
+    before, points, after = (position(drone, count, times + shift_s, times[-1]) for shift_s in (-0.01, 0.0, 0.01))
+    velocities = (after - before) / 0.02
     thirds = np.diff(times)[:, None] / 3.0
     controls = np.stack([points[:-1] + velocities[:-1] * thirds, points[1:] - velocities[1:] * thirds], axis=1)
     keys: list[object] = list(
@@ -78,7 +80,7 @@ def write_skyc(archive: zipfile.ZipFile, count: int, seconds: float, key_s: floa
 def write_csv(archive: zipfile.ZipFile, count: int, seconds: float) -> None:
     times_ms = np.arange(0, int(seconds * 1000) + 1, 250)
     for drone in range(count):
-        points = position(drone, count, times_ms / 1000.0).round(4).tolist()
+        points = position(drone, count, times_ms / 1000.0, seconds).round(4).tolist()
         rows = (f"{t},{x},{y},{z},255,{t // 4000 % 256},0" for t, (x, y, z) in zip(times_ms.tolist(), points))
         text = "\r\n".join(["Time [msec],x [m],y [m],z [m],Red,Green,Blue", *rows, ""])
         archive.writestr(f"Drone {drone + 1}.csv", text)

@@ -72,5 +72,7 @@ impl Tags {
 
 /// Metres unless a unit says otherwise.
 fn length_m(text: &str) -> Option<f64> {
-    length(text).map(|(amount, unit_m)| amount * unit_m.unwrap_or(1.0))
+    // No roof is thousands of metres up, so a point is a decimal point.
+    let plain_m = text.trim_end_matches([' ', 'm']).parse().ok();
+    plain_m.or_else(|| length(text).map(|(amount, unit_m)| amount * unit_m.unwrap_or(1.0)))
 }

@@ -361,7 +361,7 @@ fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError>
     let x = header.need(&x, &options.x_column, "x")?;
     let y = header.need(&y, &options.y_column, "y")?;
     let z = header.need(&z, &options.z_column, "z")?;
-    let points_down = z.says("down d ned") || header.is_px4_local();
+    let points_down = z.says("down d ned") || header.is_px4_local() || options.log_axes == Some(LogAxes::Ned);
     let states_vertical = points_down || options.log_axes.is_some() || z.says("up u enu nwu alt altitude height");
     let (axes, columns) = match (by_compass, points_down) {
         (true, true) => (LogAxes::Ned, [y, x, z]),

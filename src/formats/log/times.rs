@@ -12,6 +12,9 @@ use super::units::{MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS, Unit};
 use crate::formats::FormatError;
 use crate::formats::table::{Chunk, Dialect};
 
+/// Until it has a fix, a receiver writes 0, or the first days of Unix or GPS time: 1970 or 1980.
+const BEFORE_FIX_S: f64 = 3.2e8;
+
 /// A table's columns of times.
 pub(super) struct Times<'a> {
     pub main: TimeColumn<'a>,
@@ -66,6 +69,7 @@ impl<'a> Times<'a> {
         let mut own = own.filter(|times| times.spelling == Some(Spelling::Number) && !is_date(times));
         let is_count = self.main.spelling == Some(Spelling::Number);
         let unread = dates.find(|times| match times.spelling {
+            _ if is_date(times) => false,
             Some(Spelling::Number) => times.column.has("date datetime utc"),
             spelling => spelling.is_some(),
         });
@@ -88,17 +92,14 @@ impl<'a> Times<'a> {
                 }
             });
         let (Some(second), Some(factor)) = (&self.second, factor) else {
-            if main_is_own && (self.main.column.counts_from_boot() || self.unread_dates.is_some()) {
-                timing.clock = Clock::EachVehicle;
-                let unread = |name| format!("{name:?} is not read as dates; give their pattern with --time-format");
-                timing.assumed.extend(self.unread_dates.as_ref().map(unread));
-            }
-            vehicles.iter_mut().for_each(|vehicle| vehicle.second_times = Series::default());
-            return Ok(timing);
+            return Ok(self.by_main_alone(timing, vehicles));
         };
         let (own, shared) = if main_is_own { (&self.main, second) } else { (second, &self.main) };
         let stamp = |&(main_s, second): &(f64, f64)| match main_is_own {
-            true => Stamp { time_s: Some(second * factor).filter(|&at| at > 0.0).unwrap_or(f64::NAN), own_s: main_s },
+            true => Stamp {
+                time_s: Some(second * factor).filter(|&at| at > BEFORE_FIX_S).unwrap_or(f64::NAN),
+                own_s: main_s,
+            },
             false => Stamp { time_s: main_s, own_s: second * factor },
         };
         let shared_s = || vehicles.iter().flat_map(|vehicle| &vehicle.second_times.0).map(|times| stamp(times).time_s);
@@ -107,7 +108,7 @@ impl<'a> Times<'a> {
         let tick_s = [DAY_S, 60.0, 1.0].into_iter().find(is_cut_to).unwrap_or(0.0);
         // A day's date beside elapsed time is a label, and no clock.
         if tick_s == DAY_S && main_is_own {
-            return Ok(timing);
+            return Ok(self.by_main_alone(timing, vehicles));
         }
         let (own_name, shared_name) = (&own.column.name, &shared.column.name);
         let aligned = vehicles.par_iter_mut().map(|vehicle| {
@@ -128,6 +129,16 @@ impl<'a> Times<'a> {
             .assumed
             .push(format!("took the steps from {own_name:?} and the start from {shared_name:?} (--time-column)"));
         Ok(timing)
+    }
+
+    fn by_main_alone(&self, mut timing: Timing, vehicles: &mut [Vehicle]) -> Timing {
+        if timing.clock == Clock::Elapsed && (self.main.column.counts_from_boot() || self.unread_dates.is_some()) {
+            timing.clock = Clock::EachVehicle;
+            let unread = |name| format!("{name:?} is not read as dates; give their pattern with --time-format");
+            timing.assumed.extend(self.unread_dates.as_ref().map(unread));
+        }
+        vehicles.iter_mut().for_each(|vehicle| vehicle.second_times = Series::default());
+        timing
     }
 
     fn main_to_seconds(&self, vehicles: &mut [Vehicle], columns: &Columns) -> Result<(Clock, String), FormatError> {
@@ -170,8 +181,11 @@ fn dated_clock(times: &TimeColumn) -> Clock {
 
 /// What turns the second column into Unix seconds, if it holds dates.
 fn shared_factor(second: &TimeColumn, vehicles: &[Vehicle]) -> Option<f64> {
-    let first =
-        vehicles.iter().flat_map(|vehicle| &vehicle.second_times.0).map(|times| times.1).find(|&at| at > 0.0)?;
+    let first = vehicles
+        .iter()
+        .flat_map(|vehicle| &vehicle.second_times.0)
+        .map(|times| times.1)
+        .find(|&at| at > BEFORE_FIX_S)?;
     match second.spelling? {
         Spelling::Number => time_unit::unix_unit(first, 0.0).map(|unit| unit.factor),
         _ => Some(1.0),
@@ -191,6 +205,13 @@ fn unit_by_pace(vehicles: &[Vehicle], split: impl Fn(f64, f64) -> (f64, f64)) ->
 
 /// Gives a vehicle the times of its aligned stamps, which are in the order of its positions.
 fn align(vehicle: &mut Vehicle, mut stamps: Vec<Stamp>, tick_s: f64) -> Alignment {
+    // A date that never advances is that of the start.
+    if let [first, .., last] = stamps[..]
+        && last.own_s - first.own_s > tick_s + 1.0
+        && stamps.iter().all(|stamp| stamp.time_s == first.time_s)
+    {
+        stamps[1..].iter_mut().for_each(|stamp| stamp.time_s = f64::NAN);
+    }
     let mut rows: Vec<_> =
         (0..stamps.len()).filter(|&row| (stamps[row].time_s + stamps[row].own_s).is_finite()).collect();
     rows.sort_by(|&a, &b| {

@@ -12,7 +12,6 @@ pub use csv::MAX_REFINED_CSV_ROWS;
 pub use fit::MAX_FIT_ERROR_M;
 
 use super::{Cause, FormatError};
-use crate::geodesy::Height;
 use crate::job::Progress;
 use crate::safety::{self, CheckError, Report};
 use crate::show::{Location, Placement, Show, Track};
@@ -40,7 +39,8 @@ impl FlightFile {
         path: &Path,
         progress: &Progress,
     ) -> Result<Self, FormatError> {
-        let location = placement.map(location_of).or(show.location).map(|at| Location { surveyed: false, ..at });
+        let location =
+            placement.map(Placement::location).or(show.location).map(|at| Location { surveyed: false, ..at });
         let mut warnings = Vec::new();
         let prepared = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             _ if show.tracks.is_empty() => Err(FormatError::invalid("the show has no drones")),
@@ -106,13 +106,6 @@ pub fn save(
         return Err(FormatError::from(Cause::NotPassed(Box::new(report))).in_file(path));
     }
     Ok(Saved { report, warnings: file.write(progress)? })
-}
-
-fn location_of(placement: &Placement) -> Location {
-    let site = placement.site();
-    let origin = site.geodetic_from_enu(placement.enu_from_show(glam::DVec3::ZERO)).unwrap_or(site.origin());
-    let (height, bearing_deg) = (Height::AboveEllipsoid(origin.height_m), Some(placement.bearing_deg()));
-    Location { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height, bearing_deg, surveyed: false }
 }
 
 /// As much of a show as a check looks at, with other paths.

@@ -25,7 +25,9 @@ pub(super) struct Radius {
 /// Adds a circle, or without a radius or height counts the point as a label.
 pub(super) fn add(centre: DVec2, radius: Option<Radius>, zone: &Zone, found: &mut Found) -> Result<(), FormatError> {
     const MAST: Radius = Radius { metres: 1.0, or_m: None };
-    let Some(Radius { metres, or_m }) = radius.or(zone.ceiling.map(|_| MAST)) else {
+    let Some(Radius { metres, or_m }) =
+        radius.or((zone.ceiling.is_some() || zone.height_doubt.is_some()).then_some(MAST))
+    else {
         found.labels += 1;
         return Ok(());
     };

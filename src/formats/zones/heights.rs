@@ -187,7 +187,13 @@ fn unit_of(value: &Value) -> Option<f64> {
 }
 
 fn reference_of(value: &Value) -> Option<Reference> {
-    reference_named(&word_of(value))
+    reference_named(&abbreviated(&word_of(value)))
+}
+
+fn abbreviated(text: &str) -> String {
+    let phrases =
+        [("above ground level", "agl"), ("above ground", "agl"), ("above sea level", "amsl"), ("sea level", "amsl")];
+    phrases.iter().fold(text.replace(['(', ')'], ""), |text, (phrase, word)| text.replace(phrase, word))
 }
 
 /// What a height's own value says.
@@ -214,15 +220,11 @@ impl Stated {
         } else if let Some(level) = text.strip_prefix("fl").or(text.strip_suffix("fl")) {
             return Some(Self { amount: level.trim().parse().ok()?, unit_m: Some(FLIGHT_LEVEL_M), reference: None });
         }
-        let text = text.replace("above ground level", "agl").replace("above ground", "agl");
-        let text = text.replace("above sea level", "amsl").replace(['(', ')'], "");
+        let text = abbreviated(text);
         let mut splits = text.char_indices().rev().take("unlimited".len()).map(|(at, _)| text.split_at(at));
         let with_reference = splits.find_map(|(amount, word)| Some((length(amount)?, Some(reference_named(word)?))));
         let ((amount, unit_m), reference) = with_reference.or_else(|| Some((length(&text)?, None)))?;
-        // Half the world writes 1,500 as "1.500".
-        let decimals = text.split_once('.').map(|(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
-        let could_be_thousands = decimals == Some(3) && (1.0..10.0).contains(&amount);
-        (!could_be_thousands).then_some(Self { amount, unit_m, reference })
+        Some(Self { amount, unit_m, reference })
     }
 
     /// OpenAIP's `{"value": 500, "unit": "FT", "referenceDatum": "GND"}`, also with its numeric codes.
@@ -258,7 +260,7 @@ impl<'a, T: Copy + PartialEq> Qualifier<'a, T> {
         keys: &[(Option<Key>, Member<'a>)],
         wanted: [Key; 2],
         read: fn(&Value) -> Option<T>,
-        telling: T,
+        is_telling: impl Fn(&str, T) -> bool,
     ) -> Result<Self, String> {
         let with = |key: Option<Key>| keys.iter().filter(move |own| own.0 == key).map(|own| own.1);
         let key = wanted.into_iter().find(|&key| with(Some(key)).next().is_some()).unwrap_or(wanted[0]);
@@ -269,7 +271,11 @@ impl<'a, T: Copy + PartialEq> Qualifier<'a, T> {
         {
             return Err(contradiction(first, other));
         }
-        Ok(Self { given, stray: with(None).find(|(_, value)| value.is_string() && read(value) == Some(telling)) })
+        Ok(Self {
+            given,
+            stray: with(None)
+                .find(|(key, value)| value.is_string() && read(value).is_some_and(|it| is_telling(key, it))),
+        })
     }
 
     /// What all that speak of `height` agree on. `own` is what its key and its value say.
@@ -299,9 +305,13 @@ fn bound(side: Side, keys: &[(Option<Key>, Member)], spelling: &mut Spelling) ->
     if !keys.iter().any(|(key, _)| is_of_side(key)) {
         return Ok(Bound::Unstated);
     }
-    let units = Qualifier::find(keys, [Key::Unit(Some(side)), Key::Unit(None)], unit_of, FOOT_M)?;
+    let units = Qualifier::find(keys, [Key::Unit(Some(side)), Key::Unit(None)], unit_of, |_, unit_m| unit_m == FOOT_M)?;
     let reference_keys = [Key::Reference(Some(side)), Key::Reference(None)];
-    let references = Qualifier::find(keys, reference_keys, reference_of, Reference::Sea)?;
+    // WGS84 alone is more often the datum of the outline.
+    let is_datum = |key: &str, reference| {
+        reference == Reference::Sea || (reference == Reference::Ellipsoid && hinted_side(key).is_some())
+    };
+    let references = Qualifier::find(keys, reference_keys, reference_of, is_datum)?;
     // The FAA's facility maps are in feet above the ground, also where their column of units was left out.
     let is_facility_map = keys.iter().any(|(_, (key, _))| key.to_lowercase().starts_with("apt1_"));
     let mut found: Option<(Bound, Member)> = None;

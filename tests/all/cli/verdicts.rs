@@ -151,6 +151,10 @@ fn rounded_logs_and_shows_pass_and_export() {
     };
     desk.write("log.csv", format!("time,lat,lon,alt\n{}", (0..1500).map(row).collect::<String>()));
     desk.succeed("check log.csv");
+    // A site elsewhere does not move a log, whether or not its height is known.
+    desk.write("hop.csv", "time,lat,lon,relative_alt\n0,47,11,0\n1,47,11,1\n2,47,11,0\n");
+    desk.succeed("export hop.csv --origin 47.002,11 -o hop.skyc");
+    assert_near(&desk.json("info hop.skyc")["location"]["lat"], &47.into(), 1e-7);
     // A climb at just the limit, in centimetres at 30 Hz.
     let row = |step: u32| format!("{:.0},0,0,{:.2},9,9,9\n", f64::from(step) / 0.03, 20.0 + f64::from(step) / 15.0);
     desk.write(

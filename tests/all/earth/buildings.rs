@@ -31,6 +31,7 @@ fn heights_are_read_as_mappers_write_them() {
         (r#""height": "tall", "num_floors": 2"#, 6.0, 0.0, 1),
         (r#""height": 5, "min_height": 6"#, 5.0, 0.0, 1),
         (r#""height": -1"#, 9.0, 0.0, 1),
+        (r#""height": 25.908"#, 25.908, 0.0, 0),
         (r#""height": "1,200""#, 9.0, 0.0, 2),
         (r#""height": 1e300"#, 9.0, 0.0, 2),
     ] {

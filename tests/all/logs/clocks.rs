@@ -74,6 +74,19 @@ fn vehicles_stay_aligned_through_delays_drift_and_reboots() {
 }
 
 #[test]
+fn a_date_that_stands_still_is_the_start_and_one_before_the_fix_is_none() {
+    let start_and_length = |date: &dyn Fn(u32) -> String| {
+        let rows: String = (0..10).map(|step| format!("{step},{},{step},0,9\n", date(step))).collect();
+        let show = open_all(&[("a.csv", &format!("time,datetime,x,y,z\n{rows}"))]);
+        (show.start.unwrap().to_string(), show.duration_s())
+    };
+    let expected = ("2025-06-01T18:00:07Z".to_owned(), 9.0);
+    assert_eq!(start_and_length(&|_| "2025-06-01T18:00:07Z".into()), expected);
+    let day = |step| if step < 3 { "1980-01-06" } else { "2025-06-01" };
+    assert_eq!(start_and_length(&|step| format!("{}T18:00:{:02}Z", day(step), 7 + step)), expected);
+}
+
+#[test]
 fn a_second_clock_that_stands_still_is_not_used() {
     let rows: String = (0..20).map(|step| format!("{},{},{step},0,9\n", 1_700_000_000 + step, step / 10)).collect();
     let show = open_all(&[("a.csv", &format!("timestamp,time_boot_ms,x,y,z\n{rows}"))]);

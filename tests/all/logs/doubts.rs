@@ -14,7 +14,8 @@ const RELATIVE: &str = "t,lat,lon,relative_alt\n0,47,8,5\n";
 
 #[test]
 fn clocks_that_may_differ_are_a_doubt_until_the_user_says_otherwise() {
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 7] = [
+        (&["date,TimeUS,drone,x,y,z\n2025-06-01,0,1,0,0,1\n2025-06-01,0,2,5,0,1\n"], "each vehicle's own start"),
         (&[UNIX, ELAPSED], "a.csv and b.csv do not count time from the same moment"),
         (&[ELAPSED, "t,x,y,z\n0,0,0,1\n1.5,0,0,2\n"], "no dates"),
         (&[UNIX, "t,x,y,z\n2023-11-14 23:13:20,5,0,1\n"], "time zone"),
@@ -75,6 +76,8 @@ fn no_log_of_a_folder_is_passed_over() {
     assert_eq!((names(&show), show.doubts.len()), (vec!["a", "b"], 0));
     assert_doubts(&with("c.ulg", "ULog"), &["c.ulg", "not read"]);
     std::fs::remove_file(folder.path().join("c.ulg")).unwrap();
+    assert_doubts(&with("12.log", "FMT, 128, 89, FMT, BBnNZ, Type\n"), &["12.log", "not read"]);
+    std::fs::remove_file(folder.path().join("12.log")).unwrap();
     std::fs::create_dir(folder.path().join("east")).unwrap();
     assert_doubts(&with("east/d.csv", ELAPSED), &["subfolder \"east\""]);
 }

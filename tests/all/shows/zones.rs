@@ -110,6 +110,10 @@ fn a_height_that_is_not_certain_is_left_open_and_named() {
         (r#""altitude": 120"#, "open to open", "altitude"),
         (r#""rules": {"maxHeight": 30}"#, "open to open", "maxHeight"),
         (r#""layer": {"upper": 30}"#, "open to open", "upper"),
+        (r#""upper": "18,000", "uom": "FT""#, "open to open", "18,000"),
+        (r#""upper": "10.000 ft AGL""#, "open to open", "10.000"),
+        (r#""upper": 600, "datum": "above sea level""#, "open to open", "datum"),
+        (r#""upper": 600, "alt_type": "WGS84""#, "open to open", "alt_type"),
         (r#""max_z": 40"#, "open to open", "max_z"),
         (r#""ceiling": 620, "altitudeMode": "absolute""#, "open to open", "absolute"),
         (r#""floor": 100, "ceiling_ft": 400"#, "open to 121.9 AGL", "only one"),
@@ -255,6 +259,8 @@ fn kml_states_heights_in_its_data_or_description() {
 fn a_point_with_a_height_is_a_mast() {
     let mast = &circle(r#""height": "80 m AGL""#).unwrap()[0];
     assert_certain(mast, "open to 80.0 AGL");
+    assert_doubted(&circle(r#""height": 60, "elevation": 581"#).unwrap()[0], "open to open", "elevation");
+    assert_refused(circle(r#""radius": "1.500 m""#), "radius");
     assert!(reach_m(mast).iter().all(|m| (m - 1.0).abs() < 0.02));
 }
 
