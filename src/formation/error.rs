@@ -56,6 +56,14 @@ pub enum FormationError {
         /// What is wrong with it.
         problem: String,
     },
+    /// The points of a file cannot be flown.
+    #[error("{}: {cause}", path.display())]
+    InPoints {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with its points.
+        cause: Box<FormationError>,
+    },
     /// A file of points could not be read.
     #[error(transparent)]
     Points(Box<dyn std::error::Error + Send + Sync>),
@@ -84,6 +92,15 @@ pub enum FormationError {
 }
 
 impl FormationError {
+    /// How far apart a file's points are, if that is what is wrong.
+    pub(crate) fn tight_points_m(&self) -> Option<f64> {
+        match self {
+            Self::Step { cause, .. } => cause.tight_points_m(),
+            Self::InPoints { cause, .. } if let Self::TooTight { spacing_m, .. } = **cause => Some(spacing_m),
+            _ => None,
+        }
+    }
+
     pub(super) fn unless_within(name: &'static str, value: f64, range: RangeInclusive<f64>) -> Result<(), Self> {
         if range.contains(&value) { Ok(()) } else { Err(Self::OutOfRange { name, value, range }) }
     }

@@ -1,4 +1,5 @@
 use std::f64::consts::SQRT_2;
+use std::ops::RangeInclusive;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,10 @@ use crate::show::Limits;
 pub(super) const MIN_HEIGHT_M: f64 = 3.0;
 /// Where drones wait after take-off, before landing, and when a shape has no use for them.
 pub(super) const WAITING_HEIGHT_M: f64 = 10.0;
+
+/// The greatest least distance, and the speeds and accelerations, that flights can be planned to.
+const MAX_DISTANCE_M: f64 = 50.0;
+const RATES: RangeInclusive<f64> = 0.1..=1e6;
 
 /// The drones: how many, how they start, and what they may do.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,12 +62,23 @@ impl Fleet {
 }
 
 impl Limits {
+    /// The nearest limits that flights can be planned to.
+    pub(crate) fn plannable(self) -> Self {
+        self.zip(Self::OUTDOORS, |key, limit, _| match key {
+            "min_distance_m" => limit.min(MAX_DISTANCE_M),
+            _ if key.starts_with("max_speed") || key.starts_with("max_acceleration") => {
+                limit.clamp(*RATES.start(), *RATES.end())
+            }
+            _ => limit,
+        })
+    }
+
     pub(super) fn validate(&self) -> Result<(), FormationError> {
-        FormationError::unless_within("min_distance_m", self.min_distance_m, 0.0..=50.0)?;
-        FormationError::unless_within("max_speed_xy", self.max_speed_xy, 0.1..=1e6)?;
-        FormationError::unless_within("max_speed_up", self.max_speed_up, 0.1..=1e6)?;
-        FormationError::unless_within("max_speed_down", self.max_speed_down, 0.1..=1e6)?;
-        FormationError::unless_within("the least limit on acceleration", self.max_acceleration(), 0.1..=1e6)
+        FormationError::unless_within("min_distance_m", self.min_distance_m, 0.0..=MAX_DISTANCE_M)?;
+        FormationError::unless_within("max_speed_xy", self.max_speed_xy, RATES)?;
+        FormationError::unless_within("max_speed_up", self.max_speed_up, RATES)?;
+        FormationError::unless_within("max_speed_down", self.max_speed_down, RATES)?;
+        FormationError::unless_within("the least limit on acceleration", self.max_acceleration(), RATES)
     }
 
     /// What a flight in any direction may accelerate by, in m/s².

@@ -253,12 +253,30 @@ fn load_motion(document: &Document, progress: &Progress) -> Result<Loaded<Motion
         let loaded = formats::open(&document.files, &document.log, progress)?;
         Motion::Show(Arc::new(keep(loaded, &mut warnings)))
     } else if !document.steps.is_empty() {
-        let storyboard = Storyboard { fleet: document.planned_fleet(), steps: document.steps.clone() };
-        Motion::Show(Arc::new(storyboard.plan(&read_points, progress)?))
+        Motion::Show(Arc::new(plan(document, &mut warnings, progress)?))
     } else {
         Motion::Flight(Flight::cruise(&document.planned_fleet())?)
     };
     Ok(Loaded { value, warnings })
+}
+
+/// A scene whose own points break the least distance that it states still opens, and then fails its check.
+fn plan(document: &Document, warnings: &mut Vec<String>, progress: &Progress) -> Result<Show, SceneError> {
+    const MARGIN_M: f64 = 0.01;
+    let mut storyboard = Storyboard { fleet: document.planned_fleet(), steps: document.steps.clone() };
+    loop {
+        let error = match storyboard.plan(&read_points, progress) {
+            Ok(show) => return Ok(show),
+            Err(error) => error,
+        };
+        let limit_m = &mut storyboard.fleet.limits.min_distance_m;
+        let possible_m = error.tight_points_m().map(|m| m - MARGIN_M).filter(|m| (MARGIN_M..*limit_m).contains(m));
+        let Some(possible_m) = possible_m.filter(|_| document.limits.min_distance_m.is_some()) else {
+            return Err(error.into());
+        };
+        warnings.push(format!("{error}; until then the show does not pass"));
+        *limit_m = possible_m;
+    }
 }
 
 pub(super) fn read_points(path: &Path) -> Result<Points, Box<dyn Error + Send + Sync>> {

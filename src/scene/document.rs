@@ -109,12 +109,12 @@ impl FleetChoice {
         Self { count, ..Self::default() }
     }
 
-    /// The fleet that keeps to these limits.
+    /// The fleet that keeps to these limits, as far as any flight can.
     pub fn within(self, limits: StatedLimits) -> Fleet {
         // With this much room, straight flights can always be made safe.
         const SPACING_PER_DISTANCE: f64 = 1.5;
         let (Self { count, layout, spacing_m, seed }, usual) = (self, Fleet::default());
-        let limits = limits.or(usual.limits);
+        let limits = limits.or(usual.limits).plannable();
         let spacing_m = spacing_m.unwrap_or(usual.spacing_m.max(SPACING_PER_DISTANCE * limits.min_distance_m));
         Fleet { count, layout, spacing_m, seed, limits }
     }

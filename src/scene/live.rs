@@ -51,7 +51,7 @@ impl Scene {
         fleet.poll(swarm.site());
         let next_poll = fleet.poll_again_in();
         if paired_at.elapsed() >= PAIRS_EVERY || next_poll != Some(Duration::ZERO) {
-            let limit_m = document.planned_fleet().limits.min_distance_m;
+            let limit_m = document.limits.or(Default::default()).min_distance_m;
             (*close_pairs, *paired_at) = (fleet.close_pairs(limit_m), Instant::now());
         }
         let mut drones = fleet.drones().to_vec();

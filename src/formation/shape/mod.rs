@@ -137,7 +137,7 @@ impl Step {
         read_points: ReadPoints<'_>,
         progress: &Progress,
     ) -> Result<Formation, FormationError> {
-        let in_file = |error| FormationError::in_file(path, error);
+        let in_file = |error| FormationError::InPoints { path: path.to_owned(), cause: Box::new(error) };
         let mut shape = Formation::new(read_points(path).map_err(FormationError::Points)?);
         if !(1..=fleet.count).contains(&shape.positions.len()) {
             return Err(in_file(FormationError::WrongCount { points: shape.positions.len(), drones: fleet.count }));

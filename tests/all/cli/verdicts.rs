@@ -128,6 +128,20 @@ fn one_set_of_limits_is_planned_to_checked_and_exported() {
 }
 
 #[test]
+fn a_version_1_scene_that_failed_its_check_still_opens_and_fails() {
+    let desk = Desk::new();
+    desk.write("points.csv", "Name,x_m,y_m,z_m\na,0,0,20\nb,0,4,20\n");
+    for (limit, kind) in [("min_distance_m = 5", "separation"), ("max_speed_down = 0", "speed_down")] {
+        desk.write(
+            "old.toml",
+            format!("version = 1\n[fleet]\ncount = 2\n[limits]\n{limit}\n[[step]]\npoints = 'points.csv'"),
+        );
+        let ran = desk.run("check old.toml --json");
+        assert_eq!((ran.status, &ran.json()["violations"][0]["kind"]), (Some(1), &kind.into()), "{ran:?}");
+    }
+}
+
+#[test]
 fn a_show_that_does_not_pass_is_written_only_by_force() {
     let desk = Desk::new();
     desk.succeed("export --count 30 --text I -o show.skyc");
