@@ -115,7 +115,11 @@ impl Samples {
 }
 
 pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show>, FormatError> {
-    let is_table = |entry: &&Entry| entry.has_extension("csv") || entry.has_extension("tsv");
+    let is_table = |entry: &&Entry| {
+        entry.has_extension("csv")
+            || entry.has_extension("tsv")
+            || (entry.has_extension("txt") && entry.starts_with("Time [msec]"))
+    };
     let has_tables = entries.iter().any(|entry| is_table(&entry));
     let tables: Vec<_> = entries.iter().filter(|entry| !has_tables || is_table(entry)).collect();
     progress.begin("Reading", tables.len() as u64);

@@ -79,6 +79,13 @@ impl Entry {
         name.rsplit_once('.').map_or(name, |(stem, _)| stem)
     }
 
+    /// Whether its text starts with this, in any letter case.
+    pub(super) fn starts_with(&self, start: &str) -> bool {
+        let mut found = vec![0; start.len()];
+        let is_read = self.stream(|stream| Ok(decoded(stream).read_exact(&mut found)?)).is_ok();
+        is_read && found.eq_ignore_ascii_case(start.as_bytes())
+    }
+
     /// Whether its name ends in this extension, given without the dot, in any letter case.
     pub fn has_extension(&self, extension: &str) -> bool {
         self.name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))

@@ -101,6 +101,7 @@ impl Content {
                 .doubts
                 .push(Doubt::new(format!("The terrain from {server} is turned off."), "Allow the network."));
         }
+        clearances.left_out.extend_from_slice(&self.zones.notes);
         Ok(flights.with_clearances(&clearances))
     }
 

@@ -29,6 +29,8 @@ pub(super) struct Zones {
     /// The zones of each fence.
     pub fences: Vec<Vec<Zone>>,
     pub keep_out: Vec<Zone>,
+    /// What was assumed or skipped in their files, as sentences.
+    pub notes: Vec<String>,
 }
 
 impl Zones {
@@ -37,7 +39,9 @@ impl Zones {
         let fences = document.fences.iter().map(|path| (path, ZoneRole::Fence));
         for (path, role) in fences.chain(document.keep_out.iter().map(|path| (path, ZoneRole::KeepOut))) {
             let mut fence = Vec::new();
-            for zone in keep(open_zones(path)?, warnings) {
+            let (loaded, name) = (open_zones(path)?, path.file_name().unwrap_or_default().display());
+            all.notes.extend(loaded.warnings.iter().map(|warning| format!("In {name}, {warning}.")));
+            for zone in keep(loaded, warnings) {
                 match (zone.stated_role, role) {
                     // An autopilot keeps a vehicle inside each of a plan's shapes, not only inside one.
                     (Some(ZoneRole::Fence), _) => all.fences.push(vec![zone]),

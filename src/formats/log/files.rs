@@ -31,11 +31,6 @@ pub(super) fn is_log(entry: &Entry) -> bool {
     is_named_as_log(entry) || (is_named(entry, "txt json log dat") && entry.stream(starts_as_log).unwrap_or(false))
 }
 
-fn starts_with(entry: &Entry, start: &[u8]) -> bool {
-    let mut found = vec![0; start.len()];
-    entry.stream(|stream| Ok(source::decoded(stream).read_exact(&mut found)?)).is_ok() && found == start
-}
-
 /// For files that may be another vehicle's log. One that shares its name with a log is that log in another form.
 pub(super) fn doubt_of_skipped(skipped: &[&Entry], logs: &[&Entry]) -> Option<Doubt> {
     let stems: HashSet<_> = logs.iter().map(|entry| entry.stem()).collect();
@@ -44,7 +39,7 @@ pub(super) fn doubt_of_skipped(skipped: &[&Entry], logs: &[&Entry]) -> Option<Do
         let is_binary = || entry.stream(|stream| Table::new(stream).map(drop)).is_err();
         let is_log = is_named(entry, "ulg ulog bin rlog dat gpx igc nmea bag db3 mcap xlsx xls parquet zip gz skyc");
         // ArduPilot's logs as text.
-        let is_log = is_log || (entry.has_extension("log") && starts_with(entry, b"FMT"));
+        let is_log = is_log || (entry.has_extension("log") && entry.starts_with("FMT"));
         (is_log || (entry.has_extension("txt") && is_binary())) && !stems.contains(entry.stem())
     });
     let cause = format!("{:?} may be a vehicle's log, but is not read.", unread.next()?.name());

@@ -56,7 +56,7 @@ fn a_broken_row_names_its_entry_and_line() {
 #[test]
 fn drones_are_in_natural_order_without_litter() {
     let names =
-        ["a/Drone 10.csv", "__MACOSX/a/._Drone 2.csv", "a/Drone 2.CSV", "a/Drone 2.csv:Zone.Identifier", "notes.txt"];
+        ["a/Drone 10.csv", "__MACOSX/a/._Drone 2.csv", "a/Drone 2.CSV", "a/Drone 2.csv:Zone.Identifier", "notes.md"];
     let show = open_bytes("show.zip", zipped(&names.map(|name| (name, CLEAN)))).unwrap().value;
     assert_eq!([show.name_of(0), show.name_of(1)], ["Drone 2", "Drone 10"]);
     assert_eq!(show.tracks.len(), 2);
@@ -104,4 +104,11 @@ fn formations_give_coloured_points() {
     assert_eq!(read("Name;x_m;y_m;z_m;Red;Green;Blue\n#1;1,5;2;3;9;8;7\n#2;4;5;6\n").unwrap(), expected);
     assert_refused(read("a,1,2,3\na,4,5,6\n"), "logo.csv: line 2: the name \"a\" is used twice");
     assert_refused(read(CLEAN), "not a formation");
+}
+
+#[test]
+fn a_drone_saved_as_text_is_still_a_drone() {
+    let table = "Time [msec],x [m],y [m],z [m],Red,Green,Blue\n0,0,0,0,9,9,9\n";
+    let archive = zipped(&[("Drone 1.csv", table), ("Drone 2.txt", table), ("notes.txt", "Time to fly.")]);
+    assert_eq!(open_bytes("show.zip", archive).unwrap().value.tracks.len(), 2);
 }

@@ -114,6 +114,8 @@ fn a_height_that_is_not_certain_is_left_open_and_named() {
         (r#""upper": "10.000 ft AGL""#, "open to open", "10.000"),
         (r#""upper": 600, "datum": "above sea level""#, "open to open", "datum"),
         (r#""upper": 600, "alt_type": "WGS84""#, "open to open", "alt_type"),
+        (r#""HMAX_M": 40"#, "open to open", "HMAX_M"),
+        (r#""max_ft": 40"#, "open to open", "max_ft"),
         (r#""max_z": 40"#, "open to open", "max_z"),
         (r#""ceiling": 620, "altitudeMode": "absolute""#, "open to open", "absolute"),
         (r#""floor": 100, "ceiling_ft": 400"#, "open to 121.9 AGL", "only one"),
