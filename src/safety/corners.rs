@@ -59,8 +59,8 @@ impl Corners {
         }
         self.start.get_or_insert((piece.start_s, piece.first()));
         let (duration_s, is_line) = (piece.duration_s(), piece.points.len() == 2);
-        // A line between two samples says nothing of the velocity at its ends.
-        if duration_s > REACTION_S && (self.basis == Basis::Curves || !is_line) {
+        // A line between two samples says nothing of the velocity at its ends, unless it is a rest.
+        if duration_s > REACTION_S && (self.basis == Basis::Curves || !is_line || piece.first() == piece.last()) {
             let end_s = REACTION_S.min(0.5 * duration_s);
             for time_s in [piece.start_s + end_s, piece.end_s - end_s] {
                 self.reach(time_s, piece.position(time_s), &mut visit);

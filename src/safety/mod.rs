@@ -80,6 +80,8 @@ struct Subject<'a> {
     level: Level,
     /// The ground's height, where it is known. Else heights count from the origin, a log's lowest position.
     ground_m: Option<f64>,
+    /// A distance this near its limit is on it.
+    on_limit_m: f64,
     /// By drone.
     phases: Vec<Phases>,
     timeline: Timeline,
@@ -96,7 +98,8 @@ pub fn check(show: &Show, options: &Options, progress: &Progress) -> Result<Repo
         tolerance_m: pads::pad_tolerance_m(show.basis),
     };
     let phases = show.tracks.par_iter().map(|track| rule.phases_of(&track.path)).collect();
-    let subject = Subject { show, limits, level, ground_m, phases, timeline: Timeline::of(show) };
+    let on_limit_m = limits::ON_LIMIT_M + rounding::distance_error_m(show);
+    let subject = Subject { show, limits, level, ground_m, on_limit_m, phases, timeline: Timeline::of(show) };
     let motion = motion::measure(&subject, progress)?;
     let separation = separation::measure(&subject, progress)?;
     let own_fence = clearance::own_fence::doubts(show, limits.margin_m.value, progress)?;

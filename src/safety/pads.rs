@@ -9,7 +9,7 @@ use crate::show::{Basis, Path, Piece, Points};
 /// How far from its first or last point a drone may be, sideways or downwards, and still be straight above it.
 pub(super) fn pad_tolerance_m(basis: Basis) -> f64 {
     // A measured position wanders while the vehicle stands.
-    if basis == Basis::Log { 0.5 } else { 0.1 }
+    if basis == Basis::Log { 1.0 } else { 0.1 }
 }
 
 /// What a drone is doing, in order of its distance from the ground.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::doubts::{self, GIVE_FENCE, GIVE_TERRAIN, Unclear};
 use super::motion::{self, Motion};
-use super::separation::Separation;
+use super::separation::{Approach, Separation};
 use super::violation::{Breach, Culprits};
 use super::{CheckedFile, CheckedSite, Clearance, Clearances, Kind, Limits, SiteMap, Subject, Violation};
 use crate::show::{Attitude, Basis, Doubt};
@@ -43,6 +43,8 @@ pub struct Report {
     pub limits: Limits,
     /// The closest approach of two drones that must keep apart; `None` if two never must.
     pub min_separation: Option<Closest>,
+    /// That of two that are excused at take-off or landing, if it is under the least distance.
+    pub min_contact: Option<Closest>,
     /// The value of `max_altitude`.
     pub max_altitude_m: f64,
     /// The greatest height.
@@ -127,9 +129,10 @@ impl Report {
     pub(super) fn new(subject: &Subject, motion: Motion, separation: Separation) -> Self {
         let Subject { show, limits, timeline, .. } = subject;
         let closest = separation.approaches.iter().flatten().min_by(|a, b| a.m.total_cmp(&b.m));
-        let min_separation = closest.map(|closest| {
-            let pair = closest.pair.map(|id| id as usize);
-            Closest { m: closest.m, pair, names: pair.map(|id| show.name_of(id)), t: closest.t }
+        let [min_separation, min_contact] = [closest.copied(), separation.excused].map(|closest| {
+            let Approach { m, pair, t } = closest?;
+            let pair = pair.map(|id| id as usize);
+            Some(Closest { m, pair, names: pair.map(|id| show.name_of(id)), t })
         });
         let [altitude, xy, up, down, across, vertical, max_acceleration_up, max_yaw_rate] = motion
             .gauges
@@ -168,6 +171,7 @@ impl Report {
             doubts: doubts::find(subject, &unclear),
             limits: *limits,
             min_separation,
+            min_contact,
             max_altitude_m: altitude.as_ref().map_or(0.0, |peak| peak.value),
             max_altitude: altitude.unwrap_or_default(),
             max_speed_xy: size(xy),

@@ -3,6 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use crate::geodesy::geoid_height_m;
 use crate::show::{Basis, Path, Placement, Show};
@@ -40,6 +41,17 @@ impl Rounding {
     pub fn way_m(self, speed: f64) -> f64 {
         SQRT_2 * self.step_m + speed * TIME_STEP_S
     }
+}
+
+/// How much nearer than they are rounding may make two drones seem.
+pub(super) fn distance_error_m(show: &Show) -> f64 {
+    /// The round numbers of a shorter path were typed, not rounded.
+    const MIN_SAMPLES: usize = 32;
+    const MAX_M: f64 = 0.02;
+    let sampled =
+        show.tracks.par_iter().filter(|track| show.basis != Basis::Log && track.path.key_count() >= MIN_SAMPLES);
+    let step_m = sampled.map(|track| written_step_m(&track.path)).reduce(|| 0.0, f64::max);
+    (3f64.sqrt() * step_m.max(show.coordinate_step_m)).min(MAX_M)
 }
 
 /// The step to which the coordinates of a show's path were rounded.

@@ -30,6 +30,14 @@ pub struct Finding {
 }
 
 impl Report {
+    /// Why a finding breaks no limit although its value, to three places, is past it.
+    pub fn excuse(&self, finding: &Finding) -> Option<&'static str> {
+        let over = finding.value - finding.limit.value;
+        let is_past = if finding.kind.has_lower_limit() { -over } else { over } >= 0.0005;
+        let cause = if self.doubts.is_empty() { "within the data's precision" } else { "imprecise or in doubt" };
+        (is_past && finding.broken_by.is_none()).then_some(cause)
+    }
+
     /// The worst value of each kind, then the tightest clearances of each kind, ready for a table.
     pub fn findings(&self) -> Vec<Finding> {
         let finding = |kind: Kind, value, who, t| {
@@ -42,7 +50,9 @@ impl Report {
         };
         let closest = self.min_separation.iter().map(|c| finding(Kind::Separation, c.m, c.names.join(" and "), c.t));
         let contact = self.violations.iter().find(|violation| violation.kind == Kind::Contact);
-        let contact = contact.map(|worst| finding(worst.kind, worst.value, worst.names.join(" and "), worst.t));
+        let contact = contact.map(|worst| (worst.value, &worst.names[..], worst.t));
+        let contact = contact.or(self.min_contact.as_ref().map(|closest| (closest.m, &closest.names[..], closest.t)));
+        let contact = contact.map(|(m, names, t)| finding(Kind::Contact, m, names.join(" and "), t));
         let peaks = [
             (Kind::Altitude, &self.max_altitude),
             (Kind::SpeedXy, &self.max_speed_xy),
@@ -123,11 +133,13 @@ impl fmt::Display for Report {
         let findings = self.findings();
         let width = findings.iter().map(|finding| finding.label.chars().count()).max().unwrap_or(0).min(40);
         writeln!(f, "      {:width$} {:>9}       {:14} Where", "", "Worst", "Limit")?;
-        for Finding { kind, label, value, limit, who, t, broken_by } in findings {
+        for finding in findings {
+            let excuse = self.excuse(&finding);
+            let Finding { kind, label, value, limit, who, t, broken_by } = finding;
             let (mark, label, who) =
                 (if broken_by.is_some() { "FAIL" } else { "ok" }, one_line(&label), one_line(&who));
             write!(f, "{mark:5} {label:width$} {value:9.3} {:5} {limit:14} {who} at {t:.2} s", kind.unit())?;
-            writeln!(f, "{}", broken_by.map_or(String::new(), |count| format!(" ({count})")))?;
+            writeln!(f, "{}", broken_by.as_deref().or(excuse).map_or(String::new(), |remark| format!(" ({remark})")))?;
         }
         if !self.violations.is_empty() {
             writeln!(f, "\nWorst violations:")?;

@@ -41,7 +41,7 @@ impl Kind {
     pub fn label(self) -> &'static str {
         match self {
             Self::Separation => "Separation",
-            Self::Contact => "Contact",
+            Self::Contact => "Separation at the pads",
             Self::Altitude => "Altitude",
             Self::SpeedXy => "Speed across",
             Self::SpeedUp => "Speed up",

@@ -144,8 +144,10 @@ impl Page<'_> {
             f,
             "<h2>Results</h2>\n<table><thead><tr><th>Measure<th class=\"n\">Worst<th>Limit<th>Drones<th class=\"n\">Time<th>Result<tbody>"
         )?;
-        for Finding { kind, label, value, limit, who, t, broken_by } in self.report.findings() {
-            let result = broken_by.map_or("<span class=\"ok\">kept</span>".into(), |by| {
+        for finding in self.report.findings() {
+            let excuse = self.report.excuse(&finding).map_or(String::new(), |cause| format!("<small>{cause}</small>"));
+            let Finding { kind, label, value, limit, who, t, broken_by } = finding;
+            let result = broken_by.map_or(format!("<span class=\"ok\">kept</span>{excuse}"), |by| {
                 format!("<span class=\"fail\">broken by {by}</span>")
             });
             let (label, who, unit) = (Text(&label), Text(&who), kind.unit());

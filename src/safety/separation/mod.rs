@@ -46,6 +46,8 @@ pub(super) struct Approach {
 pub(super) struct Separation {
     /// The closest pair of each bin, among those that must keep apart.
     pub approaches: Vec<Option<Approach>>,
+    /// The closest excused pair, if that is under the least distance.
+    pub excused: Option<Approach>,
     pub breaches: Vec<(Culprits, Breach)>,
     /// Those that are none if the pair is on the ground, or if a vehicle has been taken from where it was last seen.
     pub unclear: Vec<(Culprits, Breach)>,
@@ -60,6 +62,8 @@ type Breaches = HashMap<(Culprits, bool), Breach>;
 #[derive(Default)]
 struct Tally {
     breaches: Mutex<Breaches>,
+    /// The closest excused pair of each run.
+    excused: Mutex<Vec<Approach>>,
     is_crowded: AtomicBool,
 }
 
@@ -69,11 +73,13 @@ pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Separati
     let run = |run: usize| sweep(subject, run * bins / RUNS..(run + 1) * bins / RUNS, &tally, progress);
     let runs: Vec<_> = (0..RUNS).into_par_iter().with_max_len(1).map(run).collect::<Result<_, _>>()?;
     let breaches = tally.breaches.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let excused = lock(&tally.excused).iter().copied().min_by(|a, b| a.m.total_cmp(&b.m).then(a.t.total_cmp(&b.t)));
     let with = |is_certain| {
         breaches.iter().filter(|(key, _)| key.1 == is_certain).map(|(key, &breach)| (key.0, breach)).collect()
     };
     Ok(Separation {
         approaches: runs.concat(),
+        excused,
         breaches: with(true),
         unclear: with(false),
         is_crowded: tally.is_crowded.into_inner(),
@@ -121,6 +127,7 @@ fn sweep(
         approaches.push(pairs.bin_closest.take());
         progress.advance(1)?;
     }
+    lock(&tally.excused).extend(pairs.excused);
     let mut all = lock(&tally.breaches);
     pairs.breaches.into_iter().for_each(|(culprits, breach)| all.entry(culprits).or_insert(breach).merge(breach));
     tally.is_crowded.fetch_or(all.len() > MAX_CLOSE_PAIRS, Relaxed);
@@ -134,6 +141,7 @@ struct Pairs {
     /// The distance under which a pair is a violation that still needs counting, or a new closest.
     reach_m: [f64; 2],
     bin_closest: Option<Approach>,
+    excused: Option<Approach>,
     /// The distance under which an excused pair is certainly too close, whether or not the ground is known.
     contact_m: f64,
     run_closest_m: f64,
@@ -150,15 +158,15 @@ struct Pairs {
 
 impl Pairs {
     fn new(subject: &Subject) -> Self {
-        const MAX_PACKING_M: f64 = 0.02;
         let (contact_m, apart_m) = (subject.limits.contact_m.value, subject.limits.min_distance_m.value);
         // Where the ground is unknown, a pair that seems to stand on it may be hovering, and is a doubt.
         let limits_m = [if subject.ground_m.is_some() { contact_m } else { apart_m.max(contact_m) }, apart_m];
-        let on_limit_m = ON_LIMIT_M + (3f64.sqrt() * subject.show.coordinate_step_m).min(MAX_PACKING_M);
+        let on_limit_m = subject.on_limit_m;
         Self {
             too_close_m: limits_m.map(|limit_m| (limit_m - on_limit_m).max(0.0)),
             reach_m: [0.0; 2],
             bin_closest: None,
+            excused: None,
             contact_m: contact_m - on_limit_m,
             run_closest_m: f64::INFINITY,
             breaches: HashMap::new(),
@@ -182,7 +190,8 @@ impl Pairs {
         let bin_closest_m = self.bin_closest.map_or(FAR_M, |closest| closest.m);
         let closer_m = (bin_closest_m * (1.0 - CHART_ERROR)).max(self.run_closest_m.min(FAR_M)) - 0.5 * ON_LIMIT_M;
         let [contact_m, apart_m] = if self.is_crowded { [0.0; 2] } else { self.too_close_m };
-        self.reach_m = [contact_m, apart_m.max(closer_m)];
+        let excused_m = self.excused.map_or(apart_m, |excused| excused.m.min(apart_m) - ON_LIMIT_M);
+        self.reach_m = [contact_m.max(excused_m), apart_m.max(closer_m)];
     }
 
     /// Takes in the squared distance of a pair over a piece's time. Returns whether it is a violation.
@@ -196,6 +205,9 @@ impl Pairs {
         if keeps_apart && are_seen && self.bin_closest.is_none_or(|closest| m < closest.m) {
             self.bin_closest = Some(Approach { m, pair, t });
             self.run_closest_m = self.run_closest_m.min(m);
+        }
+        if !keeps_apart && are_seen && self.excused.is_none_or(|excused| m < excused.m) {
+            self.excused = Some(Approach { m, pair, t });
         }
         let too_close_m = self.too_close_m[usize::from(keeps_apart)];
         if m < too_close_m {

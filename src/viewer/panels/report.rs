@@ -52,7 +52,8 @@ pub(super) fn show(ui: &mut Ui, report: &Report, time_s: f64, charted: &mut Kind
             let value = RichText::new(format!("{:.2} {}", finding.value, finding.kind.unit())).color(colour);
             let is_charted = series.is_some_and(|series| series.kind == finding.kind);
             let row = Button::selectable(is_charted, &finding.label).right_text(value).truncate();
-            let about = format!("{} at {}. Limit: {}", finding.who, clock(finding.t), finding.limit);
+            let excuse = report.excuse(&finding).map_or(String::new(), |cause| format!(", {cause}"));
+            let about = format!("{} at {}{excuse}. Limit: {}", finding.who, clock(finding.t), finding.limit);
             if ui.add_sized([ui.available_width(), 21.0], row).on_hover_text(about).clicked() {
                 (*charted, jump) = (finding.kind, Some(Jump { time_s: finding.t, drones: Vec::new() }));
             }

@@ -101,6 +101,7 @@ fn low_drones_are_reported_only_when_they_touch() {
     let parked = |x: f64| flying(&[(0.0, [x, 0.0, 0.0]), (10.0, [x, 0.0, 2.4])]);
     let report = checked(&show_of([parked(0.0), parked(0.5)]));
     assert!(report.passed && report.min_separation.is_none());
+    assert_near(report.min_contact.unwrap().m, 0.5, 1e-3);
     assert_eq!(kinds(&checked(&show_of([parked(0.0), parked(0.2)]))), [Kind::Contact]);
     let indoors = Show { indoor: true, ..show_of([parked(0.0), parked(0.4)]) };
     assert_near(checked(&indoors).violations[0].from_s, 0.1 / 0.24, 1e-3);
@@ -207,6 +208,16 @@ fn rounding_is_no_violation_and_hides_none() {
             ..show_of([flying(&(0..30 * rate_hz).map(sample).collect::<Vec<_>>())])
         }))
     };
+    // Two drones just the least distance apart, on a line that turns.
+    let turning = |side_m: f64| {
+        let sample = |t: f64| {
+            (t, [side_m * (t / 9.0).cos(), side_m * (t / 9.0).sin(), 20.0].map(|m| (m * 100.0).round() / 100.0))
+        };
+        flying(&(0..200).map(|step| sample(f64::from(step) / 4.0)).collect::<Vec<_>>())
+    };
+    let reports = [4.1, 4.0, 3.96].map(|side_m| checked(&show_of([turning(1.0), turning(side_m)])));
+    let outcomes = reports.map(|report| (report.passed, report.to_string().contains("within the data's precision")));
+    assert_eq!(outcomes, [(true, false), (true, true), (false, false)]);
     for rate_hz in [1, 4, 7, 24, 30] {
         assert_eq!(circling(9.99, 25.0, rate_hz), [], "{rate_hz} Hz");
         assert_eq!(circling(10.05, 90.0, rate_hz), [Kind::SpeedXy], "{rate_hz} Hz");
