@@ -1,6 +1,5 @@
 //! Telling files apart, and opening shows and logs of any kind.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::log::{self, LogOptions};
@@ -94,8 +93,7 @@ fn content_of(entries: &[Entry], options: &LogOptions) -> Result<Content, Format
         [] => return Err(FormatError::invalid("there are no files in it")),
         _ => named(&["txt"]).ok_or_else(|| FormatError::invalid("it holds no show.json, .csv, .czml or .tlog"))?,
     };
-    let mut start = Vec::new();
-    entry.stream(|stream| Ok(source::decoded(stream).take(4096).read_to_end(&mut start)?))?;
+    let start = entry.start()?;
     let why = match start.trim_ascii_start().first() {
         None => "the file is empty",
         _ if entry.has_extension("vviz") => "VVIZ files are not read; export the show as .skyc or zipped CSV",

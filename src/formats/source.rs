@@ -79,6 +79,13 @@ impl Entry {
         name.rsplit_once('.').map_or(name, |(stem, _)| stem)
     }
 
+    /// As much of its text as tells what kind of file it is.
+    pub(super) fn start(&self) -> Result<Vec<u8>, FormatError> {
+        let mut start = Vec::new();
+        self.stream(|stream| Ok(decoded(stream).take(4096).read_to_end(&mut start)?))?;
+        Ok(start)
+    }
+
     /// Whether its text starts with this, in any letter case.
     pub(super) fn starts_with(&self, start: &str) -> bool {
         let mut found = vec![0; start.len()];

@@ -1,3 +1,5 @@
+use super::Geodetic;
+
 /// Rows from the south pole, each of little-endian centimetres from 180 W: see scripts/make_geoid.py.
 static EGM96: &[u8; ROWS * COLUMNS * 2] = include_bytes!("../../assets/egm96.bin");
 const ROWS: usize = 721;
@@ -7,6 +9,12 @@ const STEP_DEG: f64 = 0.25;
 /// How far sea level (the EGM96 geoid) lies above the ellipsoid.
 pub fn geoid_height_m(lat_deg: f64, lon_deg: f64) -> f64 {
     GeoidCell::empty().height_m(lat_deg.clamp(-90.0, 90.0), (lon_deg + 180.0).rem_euclid(360.0) - 180.0)
+}
+
+impl Geodetic {
+    pub(crate) fn above_sea_m(self) -> f64 {
+        self.height_m - geoid_height_m(self.lat_deg, self.lon_deg)
+    }
 }
 
 /// The cell of the grid that was last looked at. It is 28 km wide, so the next place is most likely in it too.

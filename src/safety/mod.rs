@@ -27,6 +27,7 @@ mod doubts;
 mod limits;
 mod motion;
 mod pads;
+pub(crate) mod plan_bounds;
 mod polynomial;
 mod report;
 mod rounding;

@@ -5,7 +5,6 @@ use std::f64::consts::SQRT_2;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::geodesy::geoid_height_m;
 use crate::show::{Basis, Path, Placement, Show};
 
 /// Show files give times in whole milliseconds.
@@ -67,7 +66,7 @@ fn is_coarse(path: &Path, survey: &Placement) -> bool {
     let place = |point| survey.site().geodetic_from_enu(survey.enu_from_show(point));
     let places: Vec<_> = probes(path).filter_map(place).collect();
     let degrees = places.iter().map(|place| [place.lat_deg, place.lon_deg]);
-    let heights_m = places.iter().map(|place| [place.height_m - geoid_height_m(place.lat_deg, place.lon_deg); 2]);
+    let heights_m = places.iter().map(|place| [place.above_sea_m(); 2]);
     let moves_by = |values: Vec<[f64; 2]>, step: f64| {
         let changes = || values.windows(2).flat_map(|pair| [pair[1][0] - pair[0][0], pair[1][1] - pair[0][1]]);
         changes().all(|change| is_multiple(change, step, 0.005 * step))

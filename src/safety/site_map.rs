@@ -7,7 +7,7 @@ use super::clearance::{mapped, nearest_on};
 use super::polynomial::Polynomial;
 use super::vertical::Level;
 use super::zone::on_map;
-use super::{Kind, Zone};
+use super::{Kind, Zone, plan_bounds};
 use crate::show::{Piece, Placement, Points, Show};
 
 /// How many cells the longer side of the flown area has.
@@ -113,7 +113,7 @@ fn nearest(show: &Show, level: &Level, place: DVec2) -> Option<DVec2> {
 fn flown(show: &Show, level: &Level) -> Vec<[DVec2; 2]> {
     const MIN_CELL_M: f64 = 0.25;
     let points = show.tracks.iter().flat_map(|track| track.path.hull()).map(|point| mapped(level, point).truncate());
-    let Some([low, high]) = points.map(|point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else {
+    let Some([low, high]) = plan_bounds::around(points) else {
         return Vec::new();
     };
     let cell_m = ((high - low).max_element() / CELLS).max(MIN_CELL_M);

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
+use super::plan_bounds;
 use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, Height, SiteFrame};
 
 /// An upright prism on Earth: part of a fence, a keep-out zone or a building.
@@ -37,6 +38,12 @@ pub enum ZoneRole {
 }
 
 impl Zone {
+    /// The [`Zone::rings`] of a polygon in longitude and latitude.
+    pub(crate) fn rings_of(polygon: &geo::Polygon) -> Vec<Vec<DVec2>> {
+        let ring = |ring: &geo::LineString| ring.coords().map(|corner| DVec2::new(corner.x, corner.y)).collect();
+        [polygon.exterior()].into_iter().chain(polygon.interiors()).map(ring).collect()
+    }
+
     /// The rings in the site's frame at the site's height, each ending on its first point.
     /// Long sides get points in between, as they follow latitude and longitude rather than a straight line.
     pub fn rings_in_site(&self, site: &SiteFrame) -> Vec<Vec<DVec3>> {
@@ -71,7 +78,7 @@ const STEP_DEG: f64 = 0.004;
 
 /// Whether a ring is a mask over much of the world, whose sides do not take the short way round.
 fn is_worldwide(ring: &[DVec2]) -> bool {
-    let extent = ring.iter().map(|&point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let extent = plan_bounds::around(ring.iter().copied());
     let spans_all_longitudes = ring.windows(2).any(|side| (side[1].x - side[0].x).abs() >= 360.0);
     spans_all_longitudes || extent.is_some_and(|[low, high]| high.y - low.y > 90.0)
 }

@@ -23,13 +23,18 @@ pub(super) struct Checked {
 impl Content {
     /// Checks the [show](Content::to_show) against its limits and surroundings. Zones need a site and bearing.
     pub fn check(&self, progress: &Progress) -> Result<Report, SceneError> {
-        self.require_place_for_zones()?;
-        Ok(Arc::unwrap_or_clone(self.check_after(None, self.to_show(progress)?, progress)?.report))
+        Ok(Arc::unwrap_or_clone(self.check_afresh(progress)?.report))
     }
 
     /// As [`Content::check`], with the map and the files' digests, which a report that is handed on needs.
     pub fn check_for_report(&self, progress: &Progress) -> Result<Report, SceneError> {
-        self.for_handing_on(self.check(progress)?, &*self.to_show(progress)?, &self.stamps)
+        let Checked { report, show, .. } = self.check_afresh(progress)?;
+        self.for_handing_on(Arc::unwrap_or_clone(report), &show, &self.stamps)
+    }
+
+    fn check_afresh(&self, progress: &Progress) -> Result<Checked, SceneError> {
+        self.require_place_for_zones()?;
+        self.check_after(None, self.to_show(progress)?, progress)
     }
 
     pub(super) fn require_place_for_zones(&self) -> Result<(), SceneError> {

@@ -108,11 +108,9 @@ impl Content {
             Some(old) => old.zones.clone(),
             None => Arc::new(Zones::load(&document, &mut warnings)?),
         };
-        let stamps = match earlier.with_same_drones(&document) {
-            Some(old) => old.stamps.clone(),
-            None => FileStamps::of(&document.files),
-        };
-        let (motion, duration_s, notes) = match earlier.with_same_drones(&document) {
+        let same_drones = earlier.with_same_drones(&document);
+        let stamps = same_drones.map_or_else(|| FileStamps::of(&document.files), |old| old.stamps.clone());
+        let (motion, duration_s, notes) = match same_drones {
             Some(old) => (old.motion.clone(), old.duration_s, old.notes.clone()),
             None if earlier.is_live => (Motion::Live, None, Vec::new()),
             None => {

@@ -5,7 +5,6 @@ use std::time::Duration;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::site::above_sea_m;
 use super::{Content, Scene, Stage};
 use crate::geodesy::Geodetic;
 use crate::live::Fleet;
@@ -79,7 +78,7 @@ impl Scene {
             name: self.name_of(id),
             enu: drone.position,
             place,
-            above_sea_m: above_sea_m(place),
+            above_sea_m: place.above_sea_m(),
             above_ground_m: place.height_m - self.stage.ground_height_m(place),
             // Rounded first, so that north is never 359.999.
             heading_deg: ((nose.x.atan2(nose.y).to_degrees() * 100.0).round() / 100.0 + 360.0) % 360.0,

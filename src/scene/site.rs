@@ -149,7 +149,7 @@ impl Site {
                 frame(lat_deg, lon_deg, Height::AboveGround(0.0), Some(DEFAULT_GROUND_ABOVE_SEA_M))?
             }
         };
-        let level_m = has_height.then(|| above_sea_m(site.origin()));
+        let level_m = has_height.then(|| site.origin().above_sea_m());
         let moved =
             survey.filter(|_| self.origin.is_some()).map(|own| frame(own.lat_deg, own.lon_deg, own.height, level_m));
         let moved = moved.transpose()?;
@@ -160,13 +160,9 @@ impl Site {
             true => terrain_m(own.origin().lat_deg, own.origin().lon_deg).map(|m| typed_m.or(m))?,
             false => None,
         };
-        let log_ground_m = ground_m.map(|ground_m| ground_m - above_sea_m(own.origin()));
+        let log_ground_m = ground_m.map(|ground_m| ground_m - own.origin().above_sea_m());
         Ok(Frames { site, survey: moved.map(|moved| moved.0), has_height, log_ground_m })
     }
-}
-
-pub(super) fn above_sea_m(place: Geodetic) -> f64 {
-    place.height_m - geoid_height_m(place.lat_deg, place.lon_deg)
 }
 
 fn write_origin<S: Serializer>(origin: &Option<Coordinates>, to: S) -> Result<S::Ok, S::Error> {

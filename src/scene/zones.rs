@@ -3,11 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use geo::LineString;
-use glam::DVec2;
-
 use super::content::keep;
-use super::site::above_sea_m;
 use super::{Document, SceneError};
 use crate::formats::buildings::{Building, Buildings, FLOOR_HEIGHT_M, HeightSource};
 use crate::formats::open_zones;
@@ -68,7 +64,7 @@ impl Zones {
             };
             let up_m = |height: Height| {
                 let ground_m = terrain.and_then(|terrain| terrain.height_above_sea_m(lat_deg, lon_deg).ok()?);
-                let ground_m = ground_m.unwrap_or(above_sea_m(site.origin()));
+                let ground_m = ground_m.unwrap_or(site.origin().above_sea_m());
                 height.above_ellipsoid_m(lat_deg, lon_deg, ground_m) - site.origin().height_m
             };
             let floor = zone.floor.filter(|floor| !matches!(floor, Height::AboveGround(m) if *m <= 0.0));
@@ -89,7 +85,6 @@ impl Zones {
 
 /// Buildings as zones. One whose height is not stated is two: what it surely fills, and what it may.
 pub(super) fn zones_of_buildings(files: &[(PathBuf, Buildings)], terrain: Option<&Terrain>) -> Vec<Zone> {
-    let ring = |ring: &LineString| ring.coords().map(|corner| DVec2::new(corner.x, corner.y)).collect();
     let mut zones = Vec::new();
     for (path, buildings) in files {
         let file: Arc<str> = path.file_name().unwrap_or_default().to_string_lossy().into();
@@ -110,7 +105,7 @@ pub(super) fn zones_of_buildings(files: &[(PathBuf, Buildings)], terrain: Option
             for (top_m, doubt) in tops {
                 zones.extend(building.footprint.iter().map(|polygon| Zone {
                     name: building.name.clone(),
-                    rings: [polygon.exterior()].into_iter().chain(polygon.interiors()).map(ring).collect(),
+                    rings: Zone::rings_of(polygon),
                     floor: (min_height_m > 0.0).then(|| height(min_height_m)),
                     ceiling: top_m.map(height),
                     height_doubt: doubt.map(String::from),

@@ -3,7 +3,7 @@ use std::fmt::{self, Display};
 use glam::DVec2;
 
 use super::Text;
-use crate::safety::{Clearance, Kind, MappedZone, SiteMap};
+use crate::safety::{Clearance, Kind, MappedZone, SiteMap, plan_bounds};
 
 const SIZE: DVec2 = DVec2::new(900.0, 560.0);
 const BORDER: f64 = 44.0;
@@ -29,10 +29,7 @@ impl<'a> Map<'a> {
         let up = DVec2::from_angle(site.bearing_deg.unwrap_or(0.0).to_radians());
         let axes = [-up.perp(), -up];
         let turned = |point: DVec2| DVec2::from(axes.map(|axis| axis.dot(point)));
-        let around = |points: &[DVec2]| {
-            let ends = points.iter().map(|&point| [turned(point); 2]);
-            ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
-        };
+        let around = |points: &[DVec2]| plan_bounds::around(points.iter().copied().map(turned)).unwrap_or_default();
         let mut shown: Vec<_> = site.flown.iter().flatten().copied().collect();
         let [low, high] = around(&shown);
         let reach_m = (REACH * low.distance(high)).max(MIN_REACH_M);
@@ -77,8 +74,7 @@ impl<'a> Map<'a> {
     }
 
     fn is_in_view(&self, zone: &MappedZone) -> bool {
-        let ends = zone.rings.iter().flatten().map(|&corner| [self.px(corner); 2]);
-        let bounds = ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let bounds = plan_bounds::around(zone.rings.iter().flatten().map(|&corner| self.px(corner)));
         bounds.is_some_and(|[low, high]| low.cmple(SIZE).all() && high.cmpge(DVec2::ZERO).all())
     }
 

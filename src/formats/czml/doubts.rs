@@ -6,7 +6,6 @@ use glam::DVec3;
 
 use super::property::Source;
 use super::{Document, Entity};
-use crate::formats::log::doubts::doubt;
 use crate::geodesy::Geodetic;
 use crate::show::Doubt;
 
@@ -36,7 +35,7 @@ pub(super) fn find(document: &Document, moving: &[usize], starts: &[DVec3], lowe
     let first = |fits: &dyn Fn(&Entity, bool) -> bool, cause: &str, remedy: &str| {
         let mut entities = document.entities.iter().enumerate();
         let (_, entity) = entities.find(|(index, entity)| fits(entity, moving.binary_search(index).is_ok()))?;
-        Some(doubt(format!("{:?} {cause}.", format!("{:.60}", entity.id)), remedy))
+        Some(Doubt::new(format!("{:?} {cause}.", format!("{:.60}", entity.id)), remedy))
     };
     let found = [
         first(
@@ -53,7 +52,7 @@ pub(super) fn find(document: &Document, moving: &[usize], starts: &[DVec3], lowe
         (early_s > 1e-3).then(|| {
             let cause =
                 format!("The first {early_s:.1} s of positions lie before its clock starts, and are not checked.");
-            doubt(cause, "Start the clock's interval at the first position.")
+            Doubt::new(cause, "Start the clock's interval at the first position.")
         }),
     ];
     found.into_iter().flatten().collect()

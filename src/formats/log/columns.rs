@@ -106,12 +106,12 @@ impl Column {
     }
 
     pub fn has(&self, words: &str) -> bool {
-        words.split(' ').any(|word| self.words.iter().any(|own| own == word))
+        self.words.iter().any(|own| is_among(own, words))
     }
 
     /// As [`Column::has`], in its name or under it.
     pub fn says(&self, words: &str) -> bool {
-        self.has(words) || words_of(&self.under).iter().any(|own| words.split(' ').any(|word| word == own))
+        self.has(words) || words_of(&self.under).iter().any(|own| is_among(own, words))
     }
 
     /// The one of `units` that is stated, in its name or under it.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::columns::{Column, Columns};
 use super::dates::DAY_S;
-use super::doubts::{GIVE_ITS_LOG, doubt};
+use super::doubts::GIVE_ITS_LOG;
 use super::ids::Ids;
 use super::row::{Parsed, Parser, Tally};
 use super::samples::{self, Series, Vehicle, time_range};
@@ -21,6 +21,7 @@ use crate::formats::FormatError;
 use crate::formats::source::Entry;
 use crate::formats::table::{Chunk, Dialect, Table};
 use crate::job::Progress;
+use crate::show::Doubt;
 
 /// The longest time that a log may span: ten years.
 const MAX_SPAN_S: f64 = 3653.0 * DAY_S;
@@ -171,7 +172,7 @@ fn finish(rows: Rows, file_stem: &str, parser: &Parser, options: &LogOptions) ->
     let (space, datum_doubt) = vertical::settle(&vehicles, columns, &mut assumed)?;
     let unplaced = unplaced.iter().find(|name| id.is_some() && !ids.contains(name));
     let unplaced =
-        unplaced.map(|name| doubt(format!("{:?} has no position.", String::from_utf8_lossy(name)), GIVE_ITS_LOG));
+        unplaced.map(|name| Doubt::new(format!("{:?} has no position.", String::from_utf8_lossy(name)), GIVE_ITS_LOG));
     let skipped = [
         (tally.without_position, "without a position, or at latitude 0, longitude 0"),
         (conflicts as u64, "with the same vehicle and time as a later row"),

@@ -12,13 +12,9 @@ pub(crate) const GIVE_ITS_LOG: &str = "Use a log that has its positions, or remo
 pub(super) const GIVE_DATUM: &str =
     "Say what the altitudes count from with --log-datum, or use logs that are all above sea level.";
 
-pub(crate) fn doubt(cause: impl Into<String>, remedy: &str) -> Doubt {
-    Doubt { cause: cause.into(), remedy: remedy.into() }
-}
-
 /// For positions that were dropped, as another of the same vehicle has their time.
 pub(crate) fn of_conflicts(vehicle: &str, count: usize) -> Doubt {
-    doubt(
+    Doubt::new(
         format!(
             "{vehicle:?} is in two places at one time, and only one of them is checked (positions left out: {count})."
         ),
@@ -32,7 +28,7 @@ impl Alignment {
             "A second of a vehicle's clock lasts {:.2} s on the recorder's, which gives the speeds.",
             self.odd_pace?
         );
-        Some(doubt(cause, "Record a simulator in real time, or choose a table's clock with --time-column."))
+        Some(Doubt::new(cause, "Record a simulator in real time, or choose a table's clock with --time-column."))
     }
 }
 
@@ -40,11 +36,11 @@ impl Alignment {
 pub(super) fn find(logs: &[(Entry, Log)], options: &LogOptions) -> Vec<Doubt> {
     let mut found: Vec<(Doubt, usize)> = Vec::new();
     for (entry, log) in logs {
-        let empty = log.starts.is_empty().then(|| doubt("No vehicle has a position.", GIVE_ITS_LOG));
+        let empty = log.starts.is_empty().then(|| Doubt::new("No vehicle has a position.", GIVE_ITS_LOG));
         for Doubt { cause, remedy } in empty.iter().chain(&log.doubts) {
             match found.iter_mut().find(|(earlier, _)| earlier.remedy == *remedy) {
                 Some((_, more)) => *more += 1,
-                None => found.push((doubt(format!("{}: {cause}", name(entry)), remedy), 0)),
+                None => found.push((Doubt::new(format!("{}: {cause}", name(entry)), remedy), 0)),
             }
         }
     }
@@ -81,7 +77,7 @@ fn of_clocks(logs: &[&(Entry, Log)]) -> Option<Doubt> {
         }
         _ => None,
     })?;
-    Some(doubt(
+    Some(Doubt::new(
         format!("{cause}, so it is unknown which positions are of the same moment."),
         "Use logs with dates and time zones, or say --shared-clock if their times match as they are.",
     ))
@@ -95,7 +91,7 @@ fn of_heights(logs: &[&(Entry, Log)], options: &LogOptions) -> Option<Doubt> {
     if let Some((other, _)) = logs.iter().find(|(_, log)| log.space == Space::Earth && !knows_ground) {
         let cause =
             format!("The heights of {} count from the ground, but those of {} do not.", name(relative), name(other));
-        return Some(doubt(cause, GIVE_DATUM));
+        return Some(Doubt::new(cause, GIVE_DATUM));
     }
     let up = log.starts[0].normalize();
     let is_elsewhere = |start: &DVec3| (*start - log.starts[0]).reject_from_normalized(up).length() > FIELD_M;
@@ -104,7 +100,7 @@ fn of_heights(logs: &[&(Entry, Log)], options: &LogOptions) -> Option<Doubt> {
         "The heights of {} count from the ground, which may not be level between the vehicles.",
         name(relative)
     );
-    is_spread.then(|| doubt(cause, "Use altitudes above sea level, or say --log-datum ground if it is level."))
+    is_spread.then(|| Doubt::new(cause, "Use altitudes above sea level, or say --log-datum ground if it is level."))
 }
 
 fn of_origins(logs: &[&(Entry, Log)]) -> Option<Doubt> {
@@ -114,6 +110,6 @@ fn of_origins(logs: &[&(Entry, Log)]) -> Option<Doubt> {
     let at_origin = local().flat_map(|(_, log)| &log.starts).filter(|start| start.length() < AT_ORIGIN_M);
     (at_origin.count() > 1 || local().any(|(_, log)| log.has_own_origins)).then(|| {
         let cause = "Each vehicle's metres count from its own start, so the distances between them are unknown.";
-        doubt(cause, "Use logs with latitude and longitude, or metres from one origin.")
+        Doubt::new(cause, "Use logs with latitude and longitude, or metres from one origin.")
     })
 }

@@ -1,10 +1,8 @@
 //! Which files of a folder or archive are logs.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::doubts::doubt;
 use super::{LogOptions, is_position_log};
 use crate::formats::source::{self, Entry};
 use crate::formats::table::Table;
@@ -20,15 +18,14 @@ pub(super) fn is_named_as_log(entry: &Entry) -> bool {
 
 /// Whether it is a log that can be read, by its name or else by how it starts.
 pub(super) fn is_log(entry: &Entry) -> bool {
-    let starts_as_log = |stream: &mut (dyn Read + Send)| {
-        if !entry.has_extension("json") {
-            return Ok(is_position_log(Table::new(stream)?.dialect().header(), &LogOptions::default()));
-        }
-        let mut start = Vec::new();
-        source::decoded(stream).take(4096).read_to_end(&mut start)?;
-        Ok(start.trim_ascii_start().starts_with(b"[") && memchr::memmem::find(&start, b"\"document\"").is_some())
+    let is_czml = |start: Vec<u8>| {
+        start.trim_ascii_start().starts_with(b"[") && memchr::memmem::find(&start, b"\"document\"").is_some()
     };
-    is_named_as_log(entry) || (is_named(entry, "txt json log dat") && entry.stream(starts_as_log).unwrap_or(false))
+    let has_positions =
+        || entry.stream(|stream| Ok(is_position_log(Table::new(stream)?.dialect().header(), &LogOptions::default())));
+    is_named_as_log(entry)
+        || (entry.has_extension("json") && entry.start().is_ok_and(is_czml))
+        || (is_named(entry, "txt log dat") && has_positions().unwrap_or(false))
 }
 
 /// For files that may be another vehicle's log. One that shares its name with a log is that log in another form.
@@ -43,7 +40,7 @@ pub(super) fn doubt_of_skipped(skipped: &[&Entry], logs: &[&Entry]) -> Option<Do
         (is_log || (entry.has_extension("txt") && is_binary())) && !stems.contains(entry.stem())
     });
     let cause = format!("{:?} may be a vehicle's log, but is not read.", unread.next()?.name());
-    Some(doubt(cause, "Convert it to CSV, or name only the files that count."))
+    Some(Doubt::new(cause, "Convert it to CSV, or name only the files that count."))
 }
 
 /// For logs in the subfolders of `paths`, which are not opened.
@@ -55,5 +52,5 @@ pub(in crate::formats) fn doubt_of_subfolders(paths: &[PathBuf]) -> Option<Doubt
         .filter(|child| child.is_dir() && is_shown(child) && !paths.contains(child) && has_logs(child))
         .min()?;
     let cause = format!("The logs in the subfolder {:?} are not read.", folder.file_name()?);
-    Some(doubt(cause, "Name it too, or name only the files that count."))
+    Some(Doubt::new(cause, "Name it too, or name only the files that count."))
 }

@@ -193,7 +193,7 @@ pub(super) fn assemble(
     show.tracks = named_apart(files);
     if let Some(index) = show.tracks.iter().position(|track| track.path.key_count() == 0) {
         let cause = format!("{:?} has no position while it is available.", show.name_of(index));
-        show.doubts.push(doubts::doubt(cause, doubts::GIVE_ITS_LOG));
+        show.doubts.push(Doubt::new(cause, doubts::GIVE_ITS_LOG));
     }
     Ok(Loaded { value: show, warnings })
 }

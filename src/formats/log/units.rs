@@ -18,7 +18,7 @@ pub(super) const METRES: Unit = Unit { factor: 1.0, words: "metres metre meters 
 pub(super) const CENTIMETRES: Unit = Unit { factor: 0.01, words: "centimetres centimeters cm" };
 pub(super) const MILLIMETRES: Unit = Unit { factor: 0.001, words: "millimetres millimeters mm" };
 const KILOMETRES: Unit = Unit { factor: 1000.0, words: "kilometres kilometers km" };
-pub(super) const FEET: Unit = Unit { factor: 0.3048, words: "feet ft" };
+pub(super) const FEET: Unit = Unit { factor: crate::formats::words::FOOT_M, words: "feet ft" };
 pub(super) const DEGREES: Unit = Unit { factor: std::f64::consts::PI / 180.0, words: "degrees deg" };
 pub(super) const RADIANS: Unit = Unit { factor: 1.0, words: "radians rad" };
 

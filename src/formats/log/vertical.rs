@@ -4,11 +4,11 @@ use rayon::prelude::*;
 
 use super::LogDatum;
 use super::columns::{Columns, Coordinates};
-use super::doubts::{GIVE_DATUM, doubt};
+use super::doubts::GIVE_DATUM;
 use super::samples::Vehicle;
 use super::timeline::Space;
 use crate::formats::FormatError;
-use crate::geodesy::{Geodetic, geoid_height_m};
+use crate::geodesy::Geodetic;
 use crate::show::Doubt;
 
 /// The space of tidy vehicles. What is assumed about it is added to `assumed`.
@@ -34,7 +34,7 @@ pub(super) fn settle(
         Coordinates::Geographic(_) => {
             let starts =
                 vehicles.par_iter().filter_map(|vehicle| Geodetic::from_ecef(vehicle.positions.0.first()?.1.get()));
-            let starts_m = starts.map(|start| start.height_m - geoid_height_m(start.lat_deg, start.lon_deg));
+            let starts_m = starts.map(Geodetic::above_sea_m);
             if !starts_m.clone().any(|start_m| start_m.abs() < ZERO_M) {
                 return Ok((Space::Earth, None));
             }
@@ -42,7 +42,7 @@ pub(super) fn settle(
             assumed.retain(|line| *line != columns.assumed);
             assumed.push(columns.assumed.replace("above sea level", "above the ground, as it starts at 0"));
             let cause = format!("{name:?} starts at 0 for some vehicles, and above {HIGH_M} m for others.");
-            Ok((Space::AboveGround, starts_m.any(|start_m| start_m > HIGH_M).then(|| doubt(cause, GIVE_DATUM))))
+            Ok((Space::AboveGround, starts_m.any(|start_m| start_m > HIGH_M).then(|| Doubt::new(cause, GIVE_DATUM))))
         }
     }
 }

@@ -13,13 +13,13 @@ pub(crate) use system::{News, System};
 use self::system::Fix;
 use super::FormatError;
 use super::log::clocks::{self, Alignment, Stamp};
-use super::log::doubts::{GIVE_ITS_LOG, doubt};
+use super::log::doubts::GIVE_ITS_LOG;
 use super::log::samples::{self, PackedPoint, Series, Vehicle};
 use super::log::timeline::{Log, Space};
 use super::source::Entry;
 use crate::MAX_DRONES;
 use crate::job::Progress;
-use crate::show::PackedQuat;
+use crate::show::{Doubt, PackedQuat};
 
 const TIME_LEN: usize = 8;
 const BLOCK_LEN: usize = 1 << 20;
@@ -71,10 +71,10 @@ pub(super) fn read(entry: &Entry, max_gap_s: Option<f64>, progress: &Progress) -
     let ground_m = senders.values().filter_map(Sender::home_m).reduce(f64::min);
     let unplaced = senders.iter().find(|(_, sender)| sender.system.is_vehicle && sender.fixes.is_empty());
     let unplaced =
-        unplaced.map(|(id, _)| doubt(format!("Vehicle {id} has a heartbeat, but no position."), GIVE_ITS_LOG));
+        unplaced.map(|(id, _)| Doubt::new(format!("Vehicle {id} has a heartbeat, but no position."), GIVE_ITS_LOG));
     // More than a few records: all those of one vehicle may be among them.
     let damage = (unreadable > (entry.size() / 20).max(2 * LOOKAHEAD as u64)).then(|| {
-        doubt(
+        Doubt::new(
             format!("{unreadable} bytes cannot be read, and may hold a vehicle."),
             "Use an undamaged copy of the log.",
         )

@@ -1,6 +1,6 @@
 //! The geofence of a QGroundControl plan, which says itself which shapes to stay in and which to stay out of.
 
-use geo::{BooleanOps, LineString, MultiPolygon, Polygon};
+use geo::{BooleanOps, MultiPolygon, Polygon};
 use glam::DVec2;
 use serde::Deserialize;
 use serde_json::Value;
@@ -90,11 +90,6 @@ pub(super) fn read(plan: &Value, found: &mut Found) -> Result<(), FormatError> {
 fn overlap<'a>(outlines: impl Iterator<Item = &'a Vec<DVec2>>) -> Vec<Vec<Vec<DVec2>>> {
     let area =
         |ring: &Vec<DVec2>| MultiPolygon::from(Polygon::new(ring.iter().map(DVec2::to_array).collect(), Vec::new()));
-    let ring = |line: &LineString| line.coords().map(|corner| DVec2::new(corner.x, corner.y)).collect();
     let shared = outlines.map(area).reduce(|shared, next| shared.intersection(&next));
-    shared
-        .iter()
-        .flatten()
-        .map(|part| [part.exterior()].into_iter().chain(part.interiors()).map(ring).collect())
-        .collect()
+    shared.iter().flatten().map(Zone::rings_of).collect()
 }

@@ -10,6 +10,7 @@ use super::map::Map;
 use super::outline::Purpose;
 use super::prism::{OPEN, Part, Prism, Span};
 use crate::safety::limits::ON_LIMIT_M;
+use crate::safety::plan_bounds;
 use crate::safety::tree::{Node, Tree, arrange};
 
 /// Parts that are no farther apart than this touch: degrees to six places are about so coarse.
@@ -38,7 +39,7 @@ impl<'a> Fence<'a> {
         let mut all: Vec<_> = all.filter_map(with_bounds).collect();
         arrange(&mut all, 1, &|([low, high], ..)| (low + high).as_vec2().extend(0.0).to_array());
         Self {
-            tree: Tree::new(all.iter().map(|prism| prism.0).collect(), |a, b| [a[0].min(b[0]), a[1].max(b[1])]),
+            tree: Tree::new(all.iter().map(|prism| prism.0).collect(), plan_bounds::union),
             draped: all.iter().position(|(.., span)| span.draped_m != OPEN),
             prisms: all
                 .par_iter()

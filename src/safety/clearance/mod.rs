@@ -20,7 +20,7 @@ pub(super) use {envelope::mapped, outline::nearest_on};
 
 use super::limits::ON_LIMIT_M;
 use super::{CheckError, Kind, Violation, Zone, absences};
-use crate::geodesy::{Ground, geoid_height_m};
+use crate::geodesy::Ground;
 use crate::job::Progress;
 use crate::show::{Basis, Doubt, Limits, Placement, Show};
 use map::Map;
@@ -163,11 +163,10 @@ impl Envelope {
         let (mut all, origin) = (survey.found, map.origin());
         all.clearances.sort_by(|a, b| a.kind.cmp(&b.kind).then(a.m.total_cmp(&b.m)));
         all.violations.sort_by(|a, b| a.kind.cmp(&b.kind).then(a.value.total_cmp(&b.value)));
-        let above_sea_m = origin.height_m - geoid_height_m(origin.lat_deg, origin.lon_deg);
         let site = CheckedSite {
             lat: origin.lat_deg,
             lon: origin.lon_deg,
-            above_sea_m: (!surroundings.site_height_is_unknown).then_some(above_sea_m),
+            above_sea_m: (!surroundings.site_height_is_unknown).then(|| origin.above_sea_m()),
             bearing_deg: show.location.is_none_or(|location| !location.surveyed).then(|| placement.bearing_deg()),
         };
         Ok(Clearances { site: Some(site), asked, ..all })

@@ -5,6 +5,7 @@ use geo::{Orient, Polygon};
 use glam::{DVec2, DVec3, IVec2};
 
 use super::envelope::Bounds;
+use crate::safety::plan_bounds;
 use crate::safety::tree::{Node, Tree, arrange};
 
 const PER_LEAF: usize = 8;
@@ -52,9 +53,12 @@ impl Outline {
             }
         }
         arrange(&mut sides, PER_LEAF, &|([start, end], _)| (start + end).as_vec2().extend(0.0).to_array());
-        let union = |a: [DVec2; 2], b: [DVec2; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        let around = |sides: &[(Side, bool)]| sides.iter().map(|&([a, b], _)| [a.min(b), a.max(b)]).reduce(union);
-        Self { tree: Tree::new(sides.chunks(PER_LEAF).filter_map(around).collect(), union), sides, purpose }
+        let around = |sides: &[(Side, bool)]| plan_bounds::around(sides.iter().flat_map(|side| side.0));
+        Self {
+            tree: Tree::new(sides.chunks(PER_LEAF).filter_map(around).collect(), plan_bounds::union),
+            sides,
+            purpose,
+        }
     }
 
     /// The least and greatest distance in plan that a point of the hull of `points` can have; inside it is negative.

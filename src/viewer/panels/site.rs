@@ -4,7 +4,7 @@ use egui::{Button, Slider, Ui};
 use glam::DVec3;
 use jiff::Timestamp;
 
-use crate::geodesy::{Coordinates, geoid_height_m};
+use crate::geodesy::Coordinates;
 use crate::scene::{Datum, Document, Light, Scene, Site, TileChoice, View};
 use crate::viewer::desk::Desk;
 use crate::viewer::files::Purpose;
@@ -32,7 +32,7 @@ fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
         site.origin = desk.messages.or_tell(parsed).unwrap_or(site.origin);
         desk.view.rig.await_subject(View::Whole);
     }
-    let above_sea_m = origin.height_m - geoid_height_m(origin.lat_deg, origin.lon_deg);
+    let above_sea_m = origin.above_sea_m();
     let heights = format!("{:.1} m above sea level, {:.1} m above the ellipsoid.", above_sea_m, origin.height_m);
     match (is_known, has_height) {
         (true, true) => note(ui, heights),
