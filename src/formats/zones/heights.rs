@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use serde_json::Value;
 
 use super::keys::{Key, Member, Side, hinted_side, members_of, mentions_height, number_in, quoted};
-use crate::formats::words::{FOOT_M, is_among, length, unit_m};
+use crate::formats::words::{FOOT_M, is_among, length, unit_m, words_of};
 use crate::geodesy::Height;
 use crate::safety::Zone;
 
@@ -181,6 +181,14 @@ fn word_of(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_lowercase())
 }
 
+fn flag_in(value: &Value) -> Option<bool> {
+    match word_of(value).as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" => Some(false),
+        _ => None,
+    }
+}
+
 fn unit_of(value: &Value) -> Option<f64> {
     let word = word_of(value);
     if word == "fl" { Some(FLIGHT_LEVEL_M) } else { unit_m(&word).filter(|unit_m| *unit_m <= 1.0) }
@@ -271,11 +279,14 @@ impl<'a, T: Copy + PartialEq> Qualifier<'a, T> {
         {
             return Err(contradiction(first, other));
         }
-        Ok(Self {
-            given,
-            stray: with(None)
-                .find(|(key, value)| value.is_string() && read(value).is_some_and(|it| is_telling(key, it))),
-        })
+        let is_stray = |&(key, value): &Member| match flag_in(value) {
+            // As in `amsl: true` and `metres: false`.
+            Some(is_set) => {
+                words_of(key).into_iter().filter_map(|word| read(&word.into())).any(|it| is_telling(key, it) == is_set)
+            }
+            None => value.is_string() && read(value).is_some_and(|it| is_telling(key, it)),
+        };
+        Ok(Self { given, stray: with(None).find(is_stray) })
     }
 
     /// What all that speak of `height` agree on. `own` is what its key and its value say.

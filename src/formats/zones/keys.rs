@@ -19,7 +19,7 @@ const REFERENCE_KEYS: &str = "reference ref datum code";
 const UNITS: &str = "m metres meters ft feet";
 const REFERENCES: &str = "agl amsl msl asl wgs84";
 /// Other words for heights, some in the languages of national files.
-const HINTS: &str = "level elev ele hgt fl zmin zmax hmin hmax minh maxh upr lwr ceil plafond plancher hauteur altura hoogte höhe hoehe \
+const HINTS: &str = "level elev ele hgt roof fl zmin zmax hmin hmax minh maxh upr lwr ceil plafond plancher hauteur altura hoogte höhe hoehe \
                      obergrenze untergrenze";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,12 +87,13 @@ pub(super) fn hinted_side(key: &str) -> Option<Side> {
     let name = words.concat();
     let has = |among: &str| words.iter().any(|word| is_among(word, among));
     let is_hinted = [UPPER, LOWER, HEIGHT, HINTS, "top bottom agl amsl msl"].into_iter().any(has)
-        || ["altitud", "height", "ceiling", "elevation", "level", "maxalt", "minalt"]
+        || ["altitud", "height", "ceiling", "elevation", "level", "hgt", "maxalt", "minalt"]
             .iter()
             .any(|part| name.contains(part))
         || ["upper", "lower"].iter().any(|part| name.starts_with(part))
         || ((has("z h") || has(UNITS)) && (has(MOST) || has(LEAST)))
-        || is_among(&name, "max min limit limits z altm altft");
+        || (has("limit limits") && has(UNITS))
+        || is_among(&name, "max min maximum minimum limit limits z altm altft");
     let is_lower = has(LOWER) || has(LEAST) || has("base zmin hmin minh lwr plancher untergrenze");
     is_hinted.then_some(if is_lower { Side::Lower } else { Side::Upper })
 }
