@@ -57,7 +57,7 @@ pub fn open(paths: &[PathBuf], options: &LogOptions, progress: &Progress) -> Res
         all = source::tidied(all);
     }
     let mut loaded = open_entries(&all, options, progress).map_err(|error| error.in_file(first))?;
-    if loaded.value.basis == Basis::Log {
+    if loaded.value.basis != Basis::Curves {
         loaded.value.doubts.extend(log::files::doubt_of_subfolders(paths));
     }
     Ok(loaded)

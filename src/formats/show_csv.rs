@@ -10,7 +10,7 @@ use super::source::{Entry, try_map};
 use super::table::{Row, Table};
 use super::values::{checked_point, checked_time, rounded};
 use crate::job::{Loaded, Progress};
-use crate::show::{Lights, Path, Show, Track};
+use crate::show::{Basis, Doubt, Lights, Path, Show, Track};
 
 /// Where things stand in a drone's table or a formation's.
 #[derive(Clone, Copy)]
@@ -118,15 +118,15 @@ pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show
     let is_table = |entry: &&Entry| {
         entry.has_extension("csv")
             || entry.has_extension("tsv")
-            || (entry.has_extension("txt") && entry.starts_with("Time [msec]"))
+            || (entry.has_extension("txt") && holds_flight(entry).unwrap_or(false))
     };
     let has_tables = entries.iter().any(|entry| is_table(&entry));
-    let tables: Vec<_> = entries.iter().filter(|entry| !has_tables || is_table(entry)).collect();
+    let (tables, others): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| !has_tables || is_table(entry));
     progress.begin("Reading", tables.len() as u64);
     let drones = try_map(&tables, |_, entry| read_drone(entry, progress))?;
 
     let (mut show, mut warnings, mut names) = (Show::default(), Vec::new(), HashSet::new());
-    show.basis = crate::show::Basis::Samples;
+    show.basis = Basis::Samples;
     if drones.iter().flatten().any(|(_, has_header)| !has_header) {
         warnings.push("without a header, the columns are taken as milliseconds, x, y, z, red, green, blue".into());
     }
@@ -143,7 +143,34 @@ pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show
     if show.tracks.is_empty() {
         return Err(FormatError::invalid("there are no rows of time, x, y and z"));
     }
+    // A file that shares its name with a drone is that drone in another form.
+    let unread = others.iter().find(|entry| !names.contains(entry.stem()) && may_be_drone(entry));
+    show.doubts.extend(unread.map(|entry| {
+        let cause = format!("{:?} may be a drone, but is not read.", entry.name());
+        Doubt::new(cause, "Save it as .csv, or take it out.")
+    }));
     Ok(Loaded { value: show, warnings })
+}
+
+fn may_be_drone(entry: &Entry) -> bool {
+    ["xls", "xlsx", "ods", "gz"].iter().any(|extension| entry.has_extension(extension))
+        || holds_flight(entry).unwrap_or(entry.has_extension("txt"))
+}
+
+/// Whether it starts as a drone's table does: with its header, or with rows of four numbers or more.
+fn holds_flight(entry: &Entry) -> Result<bool, FormatError> {
+    entry.stream(|stream| {
+        let mut table = Table::new(stream)?;
+        let dialect = table.dialect().clone();
+        let mut found = Columns::named(dialect.header()).is_some_and(|columns| columns.time_ms.is_some());
+        if let Some(chunk) = table.next() {
+            dialect.for_each_row(&chunk?, |row| {
+                found |= (0..4).all(|column| row.try_number(column).is_some());
+                Ok(())
+            })?;
+        }
+        Ok(found)
+    })
 }
 
 /// The drone, unless it has no rows, and whether its table has a header.

@@ -96,7 +96,7 @@ pub fn check(show: &Show, options: &Options, progress: &Progress) -> Result<Repo
         level,
         ground_m: ground_m.unwrap_or(0.0),
         nav_altitude_m: limits.min_nav_altitude_m.value,
-        tolerance_m: pads::pad_tolerance_m(show.basis),
+        basis: show.basis,
     };
     let phases = show.tracks.par_iter().map(|track| rule.phases_of(&track.path)).collect();
     let on_limit_m = limits::ON_LIMIT_M + rounding::distance_error_m(show);

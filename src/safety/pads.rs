@@ -7,10 +7,11 @@ use super::vertical::Level;
 use crate::show::{Basis, Path, Piece, Points};
 
 /// How far from its first or last point a drone may be, sideways or downwards, and still be straight above it.
-pub(super) fn pad_tolerance_m(basis: Basis) -> f64 {
-    // A measured position wanders while the vehicle stands.
-    if basis == Basis::Log { 1.0 } else { 0.1 }
-}
+const TOLERANCE_M: f64 = 0.1;
+/// The same for a logged point on the ground, as a measured position wanders while the vehicle stands.
+const WANDER_M: f64 = 0.5;
+/// A log that begins or ends higher than this does so in flight.
+const MAX_STANDING_M: f64 = 1.0;
 
 /// What a drone is doing, in order of its distance from the ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,12 +43,13 @@ pub(super) struct Rule {
     pub level: Level,
     pub ground_m: f64,
     pub nav_altitude_m: f64,
-    pub tolerance_m: f64,
+    pub basis: Basis,
 }
 
 struct Pad {
     point: DVec3,
     up: DVec3,
+    tolerance_m: f64,
     /// The heights from which a drone is above it, and no longer low.
     from_m: [f64; 2],
 }
@@ -85,12 +87,14 @@ impl Rule {
         let (height_m, up) = self.level.height_and_up(point);
         // A first point above the ground may be a hover, so it does not raise the navigation altitude.
         let high_m = height_m.min(self.ground_m) + self.nav_altitude_m - ROUNDING_M;
-        Pad { point, up, from_m: [height_m - self.tolerance_m, high_m] }
+        let wanders = self.basis == Basis::Log && height_m < self.ground_m + MAX_STANDING_M;
+        let tolerance_m = if wanders { WANDER_M } else { TOLERANCE_M };
+        Pad { point, up, tolerance_m, from_m: [height_m - tolerance_m, high_m] }
     }
 
     fn phase_at(&self, pads: &[Pad; 2], point: DVec3) -> Phase {
         let height_m = self.level.height_m(point);
-        let over = |pad: &Pad| match pad.aside(point).length() <= self.tolerance_m && height_m >= pad.from_m[0] {
+        let over = |pad: &Pad| match pad.aside(point).length() <= pad.tolerance_m && height_m >= pad.from_m[0] {
             true if height_m < pad.from_m[1] => Phase::Low,
             true => Phase::AbovePad,
             false => Phase::Flying,
@@ -104,7 +108,7 @@ impl Rule {
         let offsets = || piece.points.iter().map(|&point| pad.aside(point));
         let (low, high) = offsets()
             .fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), offset| (low.min(offset), high.max(offset)));
-        if low.max(-high).max_element() > self.tolerance_m {
+        if low.max(-high).max_element() > pad.tolerance_m {
             return;
         }
         let mut room: Points = [DVec3::ZERO; _];
@@ -113,7 +117,7 @@ impl Rule {
         let height = Polynomial::new(piece.points.iter().map(|&point| self.level.height_m(point)));
         cuts.extend([0.0, 1.0]);
         for (curve, level) in
-            [(aside_squared, self.tolerance_m.powi(2)), (height, pad.from_m[0]), (height, pad.from_m[1])]
+            [(aside_squared, pad.tolerance_m.powi(2)), (height, pad.from_m[0]), (height, pad.from_m[1])]
         {
             curve.for_each_span_under(level, &mut |from, to| cuts.extend([from, to]));
         }

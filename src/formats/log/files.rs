@@ -43,7 +43,7 @@ pub(super) fn doubt_of_skipped(skipped: &[&Entry], logs: &[&Entry]) -> Option<Do
     Some(Doubt::new(cause, "Convert it to CSV, or name only the files that count."))
 }
 
-/// For logs in the subfolders of `paths`, which are not opened.
+/// For logs or drones in the subfolders of `paths`, which are not opened.
 pub(in crate::formats) fn doubt_of_subfolders(paths: &[PathBuf]) -> Option<Doubt> {
     let children = paths.iter().filter_map(|path| path.read_dir().ok()).flatten().flatten().map(|child| child.path());
     let has_logs = |folder: &Path| source::entries(&[folder.into()]).is_ok_and(|all| all.iter().any(is_named_as_log));
@@ -51,6 +51,6 @@ pub(in crate::formats) fn doubt_of_subfolders(paths: &[PathBuf]) -> Option<Doubt
     let folder = children
         .filter(|child| child.is_dir() && is_shown(child) && !paths.contains(child) && has_logs(child))
         .min()?;
-    let cause = format!("The logs in the subfolder {:?} are not read.", folder.file_name()?);
+    let cause = format!("The flights in the subfolder {:?} are not read.", folder.file_name()?);
     Some(Doubt::new(cause, "Name it too, or name only the files that count."))
 }

@@ -165,6 +165,20 @@ fn a_log_that_may_hide_a_violation_does_not_pass() {
 }
 
 #[test]
+fn a_log_that_ends_in_the_air_has_no_pad_there() {
+    // Two vehicles climb to `up_m`, and fly at each other until 0.35 m are left.
+    let report = |way_m: f64, up_m: f64| {
+        let track = |side: f64| {
+            let at = |t: f64| [side * (0.175 + way_m * (2.0 - t / 4.0).min(1.0)), 0.0, up_m * (t / 4.0).min(1.0)];
+            flying(&(0..=40).map(|step| f64::from(step) / 5.0).map(|t| (t, at(t))).collect::<Vec<_>>())
+        };
+        checked(&Show { basis: Basis::Log, ..show_of([track(-1.0), track(1.0)]) })
+    };
+    assert_eq!([1.9, 0.9].map(|way_m| kinds(&report(way_m, 2.0))), [[Kind::Separation]; 2]);
+    assert!(report(0.4, 0.0).passed, "a position may wander on the ground");
+}
+
+#[test]
 fn leaving_the_files_own_geofence_does_not_pass() {
     let verdict = |is_inclusion, [from_m, to_m]: [f64; 2]| {
         let corners = [[from_m, -9.0], [to_m, -9.0], [to_m, 9.0], [from_m, 9.0]].map(Into::into).to_vec();

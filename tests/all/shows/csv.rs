@@ -56,8 +56,13 @@ fn a_broken_row_names_its_entry_and_line() {
 #[test]
 fn drones_are_in_natural_order_without_litter() {
     let names =
-        ["a/Drone 10.csv", "__MACOSX/a/._Drone 2.csv", "a/Drone 2.CSV", "a/Drone 2.csv:Zone.Identifier", "notes.md"];
-    let show = open_bytes("show.zip", zipped(&names.map(|name| (name, CLEAN)))).unwrap().value;
+        ["a/Drone 10.csv", "__MACOSX/a/._Drone 2.csv", "a/Drone 2.CSV", "a/Drone 2.csv:Zone.Identifier", "notes.txt"];
+    let show = open_bytes(
+        "show.zip",
+        zipped(&names.map(|name| (name, if name == "notes.txt" { "Fly at 9." } else { CLEAN }))),
+    )
+    .unwrap()
+    .value;
     assert_eq!([show.name_of(0), show.name_of(1)], ["Drone 2", "Drone 10"]);
     assert_eq!(show.tracks.len(), 2);
 
@@ -111,4 +116,24 @@ fn a_drone_saved_as_text_is_still_a_drone() {
     let table = "Time [msec],x [m],y [m],z [m],Red,Green,Blue\n0,0,0,0,9,9,9\n";
     let archive = zipped(&[("Drone 1.csv", table), ("Drone 2.txt", table), ("notes.txt", "Time to fly.")]);
     assert_eq!(open_bytes("show.zip", archive).unwrap().value.tracks.len(), 2);
+}
+
+#[test]
+fn no_file_that_may_be_a_drone_is_passed_over() {
+    let with = |name: &str, text: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("spare")).unwrap();
+        std::fs::write(folder.path().join("Drone 1.csv"), CLEAN).unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+        let show = open_path(folder.path());
+        (show.tracks.len(), show.doubts.len())
+    };
+    let rows = CLEAN.split_once('\n').unwrap().1;
+    for text in [rows, &format!("Our show\n{CLEAN}")] {
+        assert_eq!(with("Drone 2.txt", text), (2, 0));
+        for name in ["Drone 2", "Drone 2.cvs", "Drone 2.xlsx", "spare/Drone 2.csv"] {
+            assert_eq!(with(name, text), (1, 1), "{name}");
+        }
+    }
+    assert_eq!([with("Drone 1.xlsx", "PK"), with("README", "Fly at 9.")], [(1, 0); 2]);
 }
