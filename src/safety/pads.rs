@@ -132,6 +132,12 @@ impl Pad {
 }
 
 impl Phases {
+    /// Brings them into the cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        std::hint::black_box([self.0.first().copied(), self.0.last().copied()]);
+    }
+
     /// Cuts a span of time where the phase changes.
     #[inline]
     pub fn between(&self, from_s: f64, to_s: f64) -> impl Iterator<Item = (f64, f64, Phase)> {

@@ -177,6 +177,13 @@ impl Path {
         hasher.finish()
     }
 
+    /// Brings what [`Path::for_each_piece`] reads first from `cursor` into the cache.
+    #[inline]
+    pub(crate) fn prefetch(&self, cursor: usize) {
+        let key = |ahead: usize| self.keys.get(cursor + ahead).map(|key| key.time_s);
+        std::hint::black_box((self.anchors.first().map(|anchor| anchor.x), [0, 2, 4, 6].map(key)));
+    }
+
     /// Visits all that the drone does between two times, in order, cut to those times, and with its rests.
     /// `cursor` may hold anything; kept from a call that ended at `from_s`, it saves a search.
     #[inline]

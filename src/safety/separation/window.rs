@@ -50,12 +50,20 @@ pub(super) struct State {
 impl Window {
     /// Takes in all drones between two times, unless that makes more than `max_legs`.
     pub fn fill(&mut self, subject: &Subject, from_s: f64, to_s: f64, max_legs: usize) -> bool {
+        /// Each drone's data lies elsewhere in memory. Read in one short loop, the cache misses of so many overlap.
+        const PREFETCHED: usize = 32;
         self.cursors.resize(subject.show.tracks.len(), 0);
         self.sketches.clear();
         self.legs_of.clear();
         self.legs.clear();
         self.points.clear();
         for (id, track) in subject.show.tracks.iter().enumerate() {
+            if id % PREFETCHED == 0 {
+                for id in id..self.cursors.len().min(id + PREFETCHED) {
+                    subject.show.tracks[id].path.prefetch(self.cursors[id]);
+                    subject.phases[id].prefetch();
+                }
+            }
             let (first_leg, mut cursor) = (self.legs.len() as u32, self.cursors[id]);
             let [before, after] = subject.absences(&track.path);
             self.push_parked(before, from_s, to_s);
