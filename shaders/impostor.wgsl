@@ -33,7 +33,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
     let corner = clamp(select(crop.xy, crop.zw, is_far_corner), vec2f(-1.0), vec2f(1.0));
     let in_drone = views[view].centre.xyz + views[view].across.xyz * corner.x + views[view].down.xyz * corner.y;
     return Varying(
-        frame.clip_from_eye * vec4f(instance.from_eye + instance.site_from_drone * in_drone, 1.0),
+        frame.clip_from_eye * vec4f(instance.from_eye + instance.enu_from_drone * in_drone, 1.0),
         (cell + 0.5 + 0.5 * corner) / VIEW_GRID,
         vec4f(directions.to_eye, log2(CELL_PX / 2.0 / radius_px) - 0.25),
         vec4f(directions.to_key, views[view].finish.y),

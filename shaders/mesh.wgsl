@@ -6,7 +6,6 @@ struct MapTransform {
     v: vec4f,
 }
 
-// Mirrors `PartUniform` in src/render/materials.rs.
 struct Part {
     base_colour: vec4f,
     emissive: vec3f,
@@ -63,8 +62,8 @@ struct Varying {
 fn vertex(in: Vertex, @builtin(instance_index) index: u32) -> Varying {
     let slot = visible_slots[starts[part.bucket] + index];
     let instance = load_instance(matrices, slot);
-    let position = instance.from_eye + instance.site_from_drone * in.position;
-    let normal = instance.site_from_drone * in.normal;
+    let position = instance.from_eye + instance.enu_from_drone * in.position;
+    let normal = instance.enu_from_drone * in.normal;
     return Varying(frame.clip_from_eye * vec4f(position, 1.0), position, normal, in.uv_sets, in.colour * part.base_colour, slot);
 }
 

@@ -1,8 +1,5 @@
 // The sky as a dome coloured at its vertices, which leaves almost nothing to do for each pixel,
-// and the sun and stars on it. Counts mirror src/render/sky.rs.
-
-const SECTORS = 96u;
-const RINGS = 20u;
+// and the sun and stars on it.
 
 // Drawn at infinity, so only where nothing else is.
 fn clip_at_infinity(direction: vec3f) -> vec4f {

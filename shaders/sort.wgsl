@@ -1,7 +1,7 @@
 // Culls the drones and sorts the rest by detail. It is a counting sort without atomics, so the order,
 // and with it the blended picture, is the same in every frame and under every culling setting.
 
-// Mirrors `SortUniform` in src/render/sort.rs; the first three fields are those of src/cull.
+// The first three fields are those of src/cull.
 struct Sorting {
     slope: vec2f,
     reach_m: vec2f,
@@ -14,7 +14,7 @@ struct Sorting {
     thresholds_m: array<vec4f, 3>,
 }
 
-// The arguments of an indirect draw, indexed or not. Mirrors `Draw` in src/render/sort.rs.
+// The arguments of an indirect draw, indexed or not.
 struct Draw {
     vertex_count: u32,
     instance_count: u32,
@@ -24,12 +24,6 @@ struct Draw {
     // 0 for a mesh, which is instanced.
     vertices_per_drone: u32,
 }
-
-// Drones are counted in chunks of 32, and chunks in segments. Mirrors src/render/sort.rs.
-const SCAN_THREADS = 128u;
-const CHUNKS_PER_THREAD = 8u;
-const CHUNKS_PER_SEGMENT = SCAN_THREADS * CHUNKS_PER_THREAD;
-const MAX_SEGMENTS = 128u;
 
 struct Tally {
     // The last entry is the number of visible drones.
@@ -52,14 +46,11 @@ struct Tally {
 @group(1) @binding(8) var<storage, read_write> visible_slots: array<u32>;
 @group(1) @binding(9) var<storage, read_write> sprites: array<Sprite>;
 
-const CULL_ON_CPU = 1u;
-const CULL_ON_GPU = 2u;
-const HIGHLIGHT = 0x1000000u;
 const HIDDEN = 15u;
 
 fn bucket_of(slot: u32) -> u32 {
     let centre = load_centre(matrices, slot);
-    let in_view = frame.view_from_site * (centre.xyz - frame.eye_high);
+    let in_view = frame.view_from_enu * (centre.xyz - frame.eye_high);
     let inside = in_view.z >= sorting.least_ahead_m && all(abs(in_view.xy) <= in_view.z * sorting.slope + sorting.reach_m);
     // Each drone changes level at its own distance, so that no front sweeps through the swarm.
     let distance_m = vec4f(length(in_view) * (0.93 + 0.14 * scatter(slot)));
@@ -86,7 +77,7 @@ fn members(chunk: u32, bucket: u32) -> u32 {
     return same.x | (same.y << 8u) | (same.z << 16u) | (same.w << 24u);
 }
 
-@compute @workgroup_size(64)
+@compute @workgroup_size(CLASSIFY_THREADS)
 fn classify(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= 4u * sorting.chunk_count {
         return;
@@ -166,7 +157,7 @@ fn write_draws(@builtin(local_invocation_index) thread: u32) {
     }
 }
 
-@compute @workgroup_size(128)
+@compute @workgroup_size(DRONE_THREADS)
 fn fill(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.x;
     if slot >= sorting.drone_count {
@@ -185,7 +176,7 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
 
 fn make_sprite(slot: u32) -> Sprite {
     let instance = load_instance(matrices, slot);
-    let in_view = frame.view_from_site * instance.from_eye;
+    let in_view = frame.view_from_enu * instance.from_eye;
     let px_per_m = select(0.0, frame.focal_px / in_view.z, in_view.z > frame.near_m);
 
     // A flat drone's area changes quickly with elevation, so that is blended between two rows.

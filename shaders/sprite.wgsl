@@ -4,8 +4,6 @@
 // Narrower spots would flicker as they cross pixels.
 const LEAST_DOT_PX = 1.3;
 const LEAST_LIGHT_PX = 1.9;
-// Culling keeps drones whose sphere is this close to the picture. Mirrors src/render/sort.rs.
-const MARGIN_PX = 16.0;
 const RING_COLOUR = vec3f(1.0, 0.85, 0.25);
 
 // Whether this draw is of the dots, or of the lights of all nearer drones.
@@ -89,7 +87,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
     let halo_from = select(1.0, 6.0, frame.ceiling > 1.0);
     let halo_px = min(light_px * mix(1.0, 3.2, smoothstep(0.0, 6.0, sprite.px_per_m / frame.pixel_scale - halo_from)), widest_px);
 
-    let ring_px = select(-9.0, sphere_px + 0.65 * MARGIN_PX * frame.pixel_scale, (sprite.light >> 24u) != 0u);
+    let ring_px = select(-9.0, sphere_px + 0.65 * MARGIN_PX * frame.pixel_scale, sprite.light >= HIGHLIGHT);
     let reach_px = max(max(select(0.0, dot_px, DRAWS_DOTS), select(0.0, halo_px, light.a > 0.0)), ring_px + 3.0);
     let offset_px = corner_around_circle(index) * select(0.0, reach_px, sprite.px_per_m > 0.0);
     let radii = vec3f(dot_px, light_px, halo_px);

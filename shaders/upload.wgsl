@@ -20,7 +20,7 @@ fn slot_of(item: u32) -> u32 {
     return incoming.words[2u * range + 1u] + item - incoming.words[2u * range];
 }
 
-@compute @workgroup_size(128)
+@compute @workgroup_size(DRONE_THREADS)
 fn write_matrices(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= incoming.item_count {
         return;
@@ -40,7 +40,7 @@ fn write_matrices(@builtin(global_invocation_id) id: vec3u) {
     textureStore(matrices, matrix_texel(slot, 3u), select(vec4f(bitcast<vec3f>(rounded), 1.0), vec4f(0.0), remainder < 0));
 }
 
-@compute @workgroup_size(128)
+@compute @workgroup_size(DRONE_THREADS)
 fn write_lights(@builtin(global_invocation_id) id: vec3u) {
     if id.x < incoming.item_count {
         lights[slot_of(id.x)] = incoming.words[2u * incoming.range_count + id.x];

@@ -21,21 +21,35 @@
 //!   [`safety`] checks them. None of these needs a GPU.
 //! - A [`scene::Scene`] puts all of that together, as the window and the command line do.
 //!
-//! The default feature `viewer` adds the window.
+//! Without its default features it has no window, command line, network or database; `Cargo.toml` lists them.
+//! Diagnostics go to the `log` crate.
 
+// What only the program or the window calls is not gated item by item.
+#![cfg_attr(not(all(feature = "cli", feature = "viewer")), allow(dead_code, unused_imports))]
+
+#[macro_use]
+mod wgsl_struct;
+
+// These are public only for the program, the tests and the benchmarks.
+#[cfg(feature = "desktop")]
+#[doc(hidden)]
 pub mod bench;
-pub mod camera;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
 pub mod cull;
+
+pub mod camera;
 mod drone;
 pub mod export;
-pub mod files;
+mod files;
 pub mod formation;
 pub mod formats;
 pub mod geodesy;
 pub mod gpu;
 pub mod job;
+#[cfg(feature = "live")]
 pub mod live;
 pub mod model;
 pub mod render;

@@ -1,11 +1,5 @@
 // What sorting the drones by detail gives to the passes that draw them.
 
-// The list of visible slots runs from far to near in these buckets: specks, dots, four bands of
-// impostors, then meshes from coarse to full. Mirrors src/render/sort.rs.
-const DOT_BUCKET = 1u;
-const FIRST_IMPOSTOR_BUCKET = 2u;
-const BUCKETS = 12u;
-
 // A drone as a spot on the screen, worked out once rather than at each of its corners.
 struct Sprite {
     // Right of and above the picture's centre.
@@ -20,7 +14,7 @@ struct Sprite {
     slot: u32,
 }
 
-// The drone from one direction. Mirrors `View` in src/model.
+// The drone from one direction.
 struct View {
     centre: vec4f,
     across: vec4f,
@@ -32,9 +26,7 @@ struct View {
     finish: vec4f,
 }
 
-// Mirrors `Impostors` in src/model. In floats: naga fails on a converted constant's `.x` in a stage with an override.
-const VIEW_GRID = vec2f(32.0, 20.0);
-const CELL_PX = 64.0;
+const VIEW_GRID = vec2f(VIEW_COLUMNS, VIEW_ROWS);
 
 // Where a direction lies in the grid of views: a column, and a row with its fraction.
 fn view_place(to_eye: vec3f) -> vec2f {
@@ -48,6 +40,6 @@ fn view_index(cell: vec2f) -> u32 {
 }
 
 fn directions_in_drone(instance: Instance) -> Directions {
-    let axes = instance.site_from_drone;
+    let axes = instance.enu_from_drone;
     return Directions(normalize(-instance.from_eye) * axes, frame.to_key * axes, frame.up * axes);
 }

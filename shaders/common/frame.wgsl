@@ -1,11 +1,11 @@
-// What every pass knows about the frame. Mirrors `FrameUniform` in src/render/frame.rs.
+// What every pass knows about the frame.
 //
 // Directions are in the site's east-north-up axes. Positions are "from the eye": metres along those
 // axes from the camera, so that f32 is precise wherever the camera is.
 struct Frame {
     clip_from_eye: mat4x4f,
     // Its rows point right, up and ahead.
-    view_from_site: mat3x3f,
+    view_from_enu: mat3x3f,
     // Scales (xy) and shifts (zw) clip space to the few pixels that picking draws.
     crop: vec4f,
     size_px: vec2f,

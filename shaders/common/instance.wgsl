@@ -1,11 +1,8 @@
-// The matrix texture. A drone's site_from_drone matrix is one column of four RGBA32F texels; a row
+// The matrix texture. A drone's enu_from_drone matrix is one column of four RGBA32F texels; a row
 // of `PAGE_WIDTH` drones is a page, and pages are stacked as four-row bands.
 //
 // An affine matrix's last row is known, so its place is put to use: xyz hold what rounding the
 // position to f32 lost, and w is 1 only while the drone is present.
-
-// Mirrors `PAGE_WIDTH` in src/render/instances.rs.
-const PAGE_WIDTH = 8192u;
 
 fn pick_texel(slot: u32) -> vec2u {
     return vec2u(slot % PAGE_WIDTH, slot / PAGE_WIDTH);
@@ -21,7 +18,7 @@ fn remainder_m(remainder: i32) -> vec3f {
 }
 
 struct Instance {
-    site_from_drone: mat3x3f,
+    enu_from_drone: mat3x3f,
     from_eye: vec3f,
 }
 

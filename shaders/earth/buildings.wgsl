@@ -1,7 +1,7 @@
-// Buildings as plain pale blocks. `Town` mirrors src/render/earth/buildings.rs.
+// Buildings as plain pale blocks.
 
 struct Town {
-    site_from_mesh: mat3x3f,
+    enu_from_mesh: mat3x3f,
     eye_in_mesh: vec3f,
 }
 
@@ -20,9 +20,9 @@ struct Wall {
 
 @vertex
 fn vertex(@location(0) position: vec3f, @location(1) normal_and_height: vec4f) -> Wall {
-    let point = town.site_from_mesh * (position - town.eye_in_mesh);
-    let normal = town.site_from_mesh * normal_and_height.xyz;
-    let up = town.site_from_mesh[2];
+    let point = town.enu_from_mesh * (position - town.eye_in_mesh);
+    let normal = town.enu_from_mesh * normal_and_height.xyz;
+    let up = town.enu_from_mesh[2];
     let air = air_at(point, up, dot(normal, up), 0.0);
     // Light wraps a little past the shadow's edge, so that walls in the shade still differ.
     let facing = dot(normal, air.to_key);

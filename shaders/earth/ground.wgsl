@@ -7,7 +7,7 @@ override HAS_TERRAIN: bool;
 override HAS_GRID: bool;
 
 struct Globe {
-    site_from_ecef: mat3x3f,
+    enu_from_ecef: mat3x3f,
     // East and north of the site.
     eye: vec2f,
     grid_radius_m: f32,
@@ -72,11 +72,11 @@ fn vertex(@builtin(vertex_index) index: u32, piece: Patch) -> Ground {
     let normal = normalize((piece.centre_in_ecef + stored.xyz) * vec3f(1.0, 1.0, 1.0067395));
     // Skirts flare a little, because parallels curve and so leave gaps that are open from above.
     let offset = select(stored.xyz, 1.01 * stored.xyz - normal * piece.skirt_m, is_skirt);
-    let point = piece.centre_from_eye + globe.site_from_ecef * offset;
-    let up = globe.site_from_ecef * normal;
+    let point = piece.centre_from_eye + globe.enu_from_ecef * offset;
+    let up = globe.enu_from_ecef * normal;
 
     // A skirt takes the colour of the edge that it hangs from.
-    let edge = piece.centre_from_eye + globe.site_from_ecef * stored.xyz;
+    let edge = piece.centre_from_eye + globe.enu_from_ecef * stored.xyz;
     var mist = 0.0;
     if !HAS_TERRAIN {
         // Level ground would end in a ruled line, so it fades where it is seen edge-on, and takes a
@@ -103,7 +103,7 @@ fn vertex(@builtin(vertex_index) index: u32, piece: Patch) -> Ground {
         out.globe_uv = vec3f(0.5 + turn - round(turn - middle), atan2(length(normal.xy), normal.z) / PI, level);
     }
     if HAS_TERRAIN {
-        let east = globe.site_from_ecef * normalize(vec3f(-normal.y, normal.x + 1e-12, 0.0));
+        let east = globe.enu_from_ecef * normalize(vec3f(-normal.y, normal.x + 1e-12, 0.0));
         out.normals_uv = piece.normals.xy + across * piece.normals.z;
         // Where the tiles end, the skirt is a cliff, and darkens to look like one.
         out.key = select(air.key, vec3f(0.0), is_skirt);

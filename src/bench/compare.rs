@@ -13,7 +13,7 @@ use crate::render::{Culling, Detail, Draws, FrameStats, RenderError, Renderer, S
 const ROUNDS_MS: f64 = 2000.0;
 
 /// Which ways are compared. The first of each is the baseline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contest {
     /// One draw per drone against one instanced draw, of the full mesh
     Draws,

@@ -1,13 +1,13 @@
 //! Measuring the renderer. docs/performance.md defines the scenes and the method.
 
 mod compare;
-mod cruise;
 mod grid;
+mod playback;
 mod timing;
 
 pub use compare::{Comparison, Contender, Contest, compare, compare_culling};
-pub use cruise::Cruise;
 pub use grid::{Grid, GridScene};
+pub use playback::Playback;
 pub use timing::{Timing, time_frames, time_picking};
 
 use crate::job::Cancelled;

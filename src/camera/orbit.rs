@@ -36,10 +36,10 @@ impl Orbit {
 
     /// The camera.
     pub fn camera(&self, site: &SiteFrame) -> Camera {
-        let site_from_view = local_axes(site, self.target)
+        let enu_from_view = local_axes(site, self.target)
             * DMat3::from_rotation_z(-self.heading_deg.to_radians())
             * DMat3::from_rotation_x((90.0 + self.pitch_deg).to_radians());
-        Camera::at_distance(self.target + site_from_view.z_axis * self.distance_m, site_from_view, self.distance_m)
+        Camera::at_distance(self.target + enu_from_view.z_axis * self.distance_m, enu_from_view, self.distance_m)
     }
 
     /// The same direction of view, from where `bounds` just fits a picture of this shape.
@@ -50,7 +50,7 @@ impl Orbit {
         let size_px = size_px.max(UVec2::ONE);
         let half_tangents = FILL * size_px.as_dvec2() / 2.0 / camera.focal_length_px(size_px);
         let needed_m = bounds.corners().map(|corner| {
-            let in_view = camera.site_from_view.transpose() * (corner - aimed.target);
+            let in_view = camera.enu_from_view.transpose() * (corner - aimed.target);
             in_view.z + (in_view.truncate().abs() / half_tangents).max_element()
         });
         Self { distance_m: needed_m.into_iter().fold(MIN_DISTANCE_M, f64::max), ..aimed }
@@ -77,9 +77,9 @@ impl Orbit {
         const LEVEL_FROM_M: f64 = 20_000.0;
         let camera = self.camera(site);
         let by_m = by_px * self.distance_m / camera.focal_length_px(size_px.max(UVec2::ONE));
-        let right = camera.site_from_view.x_axis;
+        let right = camera.enu_from_view.x_axis;
         if self.distance_m < LEVEL_FROM_M {
-            self.target += camera.site_from_view.y_axis * by_m.y - right * by_m.x;
+            self.target += camera.enu_from_view.y_axis * by_m.y - right * by_m.x;
             return;
         }
         let ahead = local_axes(site, self.target).z_axis.cross(right);

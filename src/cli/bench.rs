@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::terminal::{self, warned, with_progress};
 use super::values;
-use crate::bench::{self, Comparison, Contest, Cruise, Grid, GridScene, Timing, Workload};
+use crate::bench::{self, Comparison, Contest, Grid, GridScene, Playback, Timing, Workload};
 use crate::files::{Inputs, OutputKind, write_whole};
 use crate::gpu::Gpu;
 use crate::job::Progress;
@@ -25,6 +25,9 @@ Examples:
   geoswarm bench --scene default --count 1000000 --json
   geoswarm bench --compare culling
   geoswarm bench show.skyc";
+
+const CONTESTS: &[(&str, Contest)] =
+    &[("draws", Contest::Draws), ("uploads", Contest::Uploads), ("culling", Contest::Culling)];
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,7 +56,7 @@ pub(super) struct BenchArgs {
     #[arg(long, value_name = "NAME", ignore_case = true)]
     scene: Option<SceneName>,
     /// Time several ways of drawing the same picture against each other
-    #[arg(long, value_name = "WHAT", ignore_case = true)]
+    #[arg(long, value_name = "WHAT", ignore_case = true, value_parser = values::one_of(CONTESTS))]
     compare: Option<Contest>,
     /// Number of drones [default: 10000; 500 with --compare draws]
     #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
@@ -65,13 +68,13 @@ pub(super) struct BenchArgs {
     #[arg(long, value_name = "SIZE", requires = "model")]
     model_size: Option<Size>,
     /// Where culling runs [default: gpu]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = values::one_of(values::CULLINGS))]
     cull: Option<Culling>,
     /// Levels of detail [default: auto]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = values::one_of(values::DETAILS))]
     lod: Option<Detail>,
     /// Anti-aliasing and bloom [default: fast; in the default scene, as in the window]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = values::one_of(values::QUALITIES))]
     quality: Option<Quality>,
     /// Frames in each of three runs, or rounds of a comparison; 0 only draws frame 0 [default: about a second's worth]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=1_000_000))]
@@ -105,16 +108,16 @@ struct Report {
     upload_bytes_per_s: Option<f64>,
 }
 
-enum Subject {
+enum Bench {
     Grid(Box<Grid>),
-    Cruise(Box<Cruise>),
+    Playback(Box<Playback>),
 }
 
-impl Subject {
+impl Bench {
     fn workload(&mut self) -> &mut dyn Workload {
         match self {
             Self::Grid(grid) => &mut **grid,
-            Self::Cruise(cruise) => &mut **cruise,
+            Self::Playback(playback) => &mut **playback,
         }
     }
 }
@@ -137,8 +140,8 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
         OutputKind::Png.check_name(path).map_err(|error| unwritable(path, &error))?;
     }
 
-    let (subject, gpu) = rayon::join(|| args.subject(scene, count), Gpu::headless);
-    let ((mut subject, inputs), gpu) = (subject?, gpu?);
+    let (bench, gpu) = rayon::join(|| args.bench(scene, count), Gpu::headless);
+    let ((mut bench, inputs), gpu) = (bench?, gpu?);
     let mut renderer = Renderer::new(&gpu);
     let settings = &mut renderer.settings;
     settings.culling = args.cull.unwrap_or(settings.culling);
@@ -147,7 +150,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
         args.quality.unwrap_or(if scene == SceneName::Default { settings.quality } else { Quality::Fast });
     let (cull, lod) = (settings.culling, settings.detail);
 
-    renderer.render(&subject.workload().shot(0)?)?;
+    renderer.render(&bench.workload().shot(0)?)?;
     let count = renderer.finish()?.total;
     let first_frame_ms = start.elapsed().as_secs_f64() * 1e3;
     if let Some(path) = &args.png {
@@ -158,7 +161,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
         written.map_err(|error| unwritable(path, &error))?;
     }
 
-    let (workload, warmup, frames) = (subject.workload(), args.warmup, args.frames);
+    let (workload, warmup, frames) = (bench.workload(), args.warmup, args.frames);
     let (timing, comparison) = with_progress(|progress| match args.compare {
         Some(contest) => {
             bench::compare(&mut renderer, workload, contest, warmup, frames, progress).map(|it| (None, Some(it)))
@@ -174,8 +177,8 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
         lod,
         first_frame_ms,
         pick_ms: (timing.is_some() && lod == Detail::Auto).then(|| bench::time_picking(&renderer)).transpose()?,
-        count_change_ms: match &mut subject {
-            Subject::Cruise(cruise) if args.file.is_none() => Some(cruise.time_count_change(&mut renderer)?),
+        count_change_ms: match &mut bench {
+            Bench::Playback(playback) if args.file.is_none() => Some(playback.time_count_change(&mut renderer)?),
             _ => None,
         },
         upload_bytes_per_s: (scene == SceneName::Empty).then(|| upload_bandwidth(&gpu)).transpose()?,
@@ -186,7 +189,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
 }
 
 impl BenchArgs {
-    fn subject(&self, scene: SceneName, count: usize) -> Result<(Subject, Inputs)> {
+    fn bench(&self, scene: SceneName, count: usize) -> Result<(Bench, Inputs)> {
         let grid = match scene {
             SceneName::Overview | SceneName::Empty => GridScene::Overview,
             SceneName::Inside => GridScene::Inside,
@@ -200,12 +203,12 @@ impl BenchArgs {
                 };
                 let mut document = Document { model, ..Document::default() };
                 match &self.file {
-                    Some(file) => document.open(std::slice::from_ref(file))?.iter().for_each(terminal::warn),
+                    Some(file) => terminal::warn_of_all(&document.open(std::slice::from_ref(file))?),
                     None => document.fleet.count = count,
                 }
                 let scene = Scene::load(document, &Progress::default())?;
-                let inputs = scene.stage().inputs();
-                return Ok((Subject::Cruise(Box::new(Cruise::new(scene))), inputs));
+                let inputs = scene.player.stage().inputs();
+                return Ok((Bench::Playback(Box::new(Playback::new(scene))), inputs));
             }
         };
         let (model, size) = match &self.model {
@@ -214,7 +217,7 @@ impl BenchArgs {
         };
         let inputs = self.model.iter().chain(model.side_files()).collect();
         let airframe = Airframe::new(Arc::new(model), Fit { size, ..Fit::default() });
-        Ok((Subject::Grid(Box::new(Grid::new(grid, count, Arc::new(airframe))?)), inputs))
+        Ok((Bench::Grid(Box::new(Grid::new(grid, count, Arc::new(airframe))?)), inputs))
     }
 }
 

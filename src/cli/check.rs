@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::{ArgMatches, Args};
 
+use super::hints::{hinted, hinted_report};
 use super::scene_args::SceneArgs;
 use super::terminal::{self, warn, with_progress};
 use crate::export::save_report;
@@ -38,11 +39,11 @@ pub(super) fn run(args: CheckArgs, matches: &ArgMatches) -> Result<ExitCode> {
     let document = args.scene.document(matches)?;
     args.report.iter().try_for_each(|page| protect_from_page(&args.scene, &document, page))?;
     let content = args.scene.load(document, matches)?;
-    if content.show().is_none() {
+    if content.duration_s().is_none() {
         warn("there is no show or formation, so only a take-off and landing are checked");
     }
     let check = if args.report.is_some() { Content::check_for_report } else { Content::check };
-    let report = with_progress(|progress| check(&content, progress))?;
+    let report = hinted_report(with_progress(|progress| check(&content, progress))?);
     if let Some(page) = &args.report {
         terminal::cancel_on_interrupt();
         write_page(&report, args.scene.files.first(), page)?;
@@ -67,7 +68,7 @@ pub(super) fn write_page(report: &Report, subject: Option<&PathBuf>, page: &Path
 /// Gives hints for what is broken, and the exit status of the verdict.
 pub(super) fn conclude(content: &Content, report: &Report) -> ExitCode {
     for hint in report.violation_counts.keys().filter_map(|&kind| content.hint(kind)) {
-        terminal::say(format_args!("hint: {hint}"));
+        terminal::say(format_args!("hint: {}", hinted(&hint, hint.settings)));
     }
     match report.verdict {
         Verdict::Passed => ExitCode::SUCCESS,

@@ -8,10 +8,12 @@ use anyhow::{Result, ensure};
 use clap::{ArgMatches, Args};
 
 use super::check;
+use super::hints::hinted_report;
 use super::render::DEFAULT_SIZE_PX;
 use super::scene_args::{SceneArgs, group, warn_of_unused};
 use super::terminal::{self, warn, warned, with_progress};
 use crate::files::is_same_file;
+use crate::job::Warning;
 use crate::scene::{Role, Stage, View};
 
 const EXAMPLES: &str = "\
@@ -48,8 +50,8 @@ pub(super) fn run(args: ExportArgs, matches: &ArgMatches) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn announce(output: &Path, warnings: &[String]) -> Result<()> {
-    warnings.iter().for_each(warn);
+fn announce(output: &Path, warnings: &[Warning]) -> Result<()> {
+    terminal::warn_of_all(warnings);
     terminal::print(|out| writeln!(out, "wrote {}", output.display()))
 }
 
@@ -63,13 +65,13 @@ fn write_flight_file(
     args.protect_inputs(&document, output)?;
     report.iter().try_for_each(|page| check::protect_from_page(args, &document, page))?;
     let content = args.load(document, matches)?;
-    if content.show().is_none() {
+    if content.duration_s().is_none() {
         warn("there is no show or formation, so only a take-off and landing are written");
     }
     terminal::cancel_on_interrupt();
     let export = with_progress(|progress| content.prepare_export(output, progress))?;
     if !export.report().passed && !force {
-        export.report().objections().for_each(terminal::say);
+        hinted_report(export.report().clone()).objections().for_each(terminal::say);
         let status = check::conclude(&content, export.report());
         terminal::say(format_args!(
             "error: {name} is not written, as the show does not pass; --force writes it anyway"
@@ -78,14 +80,13 @@ fn write_flight_file(
     }
     announce(output, &with_progress(|progress| export.write(progress))?)?;
     if let Some(page) = report {
-        check::write_page(&content.report_of(&export)?, Some(output), page)?;
+        check::write_page(&hinted_report(content.report_of(&export)?), Some(output), page)?;
         announce(page, &[])?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Returns warnings.
-fn write_scene(args: &SceneArgs, matches: &ArgMatches, output: &Path, force: bool) -> Result<Vec<String>> {
+fn write_scene(args: &SceneArgs, matches: &ArgMatches, output: &Path, force: bool) -> Result<Vec<Warning>> {
     let document = args.document(matches)?;
     let source = args.scene_file(&document)?.map(|(path, _)| path);
     let is_own_file = source.as_ref().is_some_and(|source| is_same_file(source, output));

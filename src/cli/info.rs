@@ -74,11 +74,12 @@ fn of_drones(document: Document) -> Result<Facts> {
     let kind = if document.files.is_empty() { "scene" } else { "show" };
     let content = warned(with_progress(|progress| Content::load(document, progress))?);
     let mut facts = vec![
-        ("kind", json!(if content.is_surveyed() { "log" } else { kind })),
+        ("kind", json!(if content.place().is_surveyed() { "log" } else { kind })),
         ("drone_count", json!(content.drone_count())),
         ("duration_s", json!(content.duration_s())),
     ];
-    if let Some(show) = content.show() {
+    if content.duration_s().is_some() {
+        let show = content.show().cloned().unwrap_or_default();
         let location = show.location.map(|at| {
             json!({"lat": at.lat_deg, "lon": at.lon_deg, "height": at.height.to_string(), "bearing": at.bearing_deg})
         });
@@ -89,7 +90,7 @@ fn of_drones(document: Document) -> Result<Facts> {
             ("indoor", json!(show.indoor)),
             ("audio", json!(show.audio.is_some())),
             ("cameras", show.cameras.iter().map(|camera| json!(camera.name)).collect()),
-            ("cues", show.cues.iter().map(|cue| json!({"name": cue.name, "t": cue.time_s})).collect()),
+            ("cues", content.cues().iter().map(|cue| json!({"name": cue.name, "t": cue.time_s})).collect()),
         ]);
     }
     Ok(facts)

@@ -50,13 +50,13 @@ pub(super) struct LookArgs {
 #[derive(Args)]
 pub(super) struct DrawingArgs {
     /// Where drones outside the view are left out
-    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "off|cpu|gpu")]
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "off|cpu|gpu", value_parser = values::one_of(values::CULLINGS))]
     pub cull: Option<Culling>,
     /// Whether far drones are drawn more simply
-    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "off|auto")]
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "off|auto", value_parser = values::one_of(values::DETAILS))]
     pub lod: Option<Detail>,
     /// Anti-aliasing and bloom; `render` takes full
-    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "fast|full")]
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "fast|full", value_parser = values::one_of(values::QUALITIES))]
     pub quality: Option<Quality>,
 }
 

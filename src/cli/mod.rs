@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod export;
+mod hints;
 mod info;
 mod limit_args;
 mod log_args;
@@ -71,10 +72,13 @@ enum Command {
 
 /// Runs the program with the process's arguments.
 pub fn main() -> ExitCode {
+    // ureq would log whole tile URLs, keys included.
+    let filter = env_logger::Env::new().filter_or("GEOSWARM_LOG", "off");
+    _ = env_logger::Builder::from_env(filter).filter_module("ureq", log::LevelFilter::Off).try_init();
     let error = match Cli::command().try_get_matches() {
         Ok(matches) => match run(&matches) {
             Ok(status) => return status,
-            Err(error) => error.to_string(),
+            Err(error) => hints::hinted_error(&error),
         },
         Err(help) if !help.use_stderr() => {
             _ = help.print();

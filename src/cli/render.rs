@@ -8,7 +8,7 @@ use glam::UVec2;
 use serde::Serialize;
 
 use super::scene_args::{SceneArgs, group, warn_of_unused};
-use super::terminal::{self, warn, warned, with_progress};
+use super::terminal::{self, warned, with_progress};
 use super::values;
 use crate::export::{Span, VIDEO_EXTENSIONS, is_numbered, save_picture, save_video};
 use crate::files::OutputKind;
@@ -106,7 +106,7 @@ pub(super) fn run(args: RenderArgs, matches: &ArgMatches) -> Result<()> {
         Some(span) => save_video(&mut renderer, &mut stage, view, span, output, progress),
         None => save_picture(&mut renderer, &mut stage, view, output, progress),
     })?;
-    warnings.iter().for_each(warn);
+    terminal::warn_of_all(&warnings);
 
     let stats = renderer.finish()?;
     let picked = args.pick.map(|pixel| anyhow::Ok(renderer.pick(pixel, PICK_REACH_PX)?.wait()?)).transpose()?.flatten();
@@ -118,7 +118,7 @@ pub(super) fn run(args: RenderArgs, matches: &ArgMatches) -> Result<()> {
             time,
             frames,
             adapter: renderer.gpu().name(),
-            warnings,
+            warnings: warnings.into_iter().map(|warning| warning.text).collect(),
         });
     }
     let what = if is_video { format!("{frames} frames") } else { format!("at {time:.1} s") };

@@ -55,7 +55,7 @@ pub(super) fn time_s(asked_s: Option<f64>, content: &Content) -> f64 {
         warn(format_args!("--time is past the end, which is at {end_s:.1} s"));
     }
     let middle_s = end_s.unwrap_or(0.0) / 2.0;
-    let mut cues_s = content.show().into_iter().flat_map(|show| &show.cues).map(|cue| cue.time_s);
+    let mut cues_s = content.cues().iter().map(|cue| cue.time_s);
     let cue_s = match content.steps() {
         // At a cue that marks the start or the end, the drones are on the ground.
         [] => cues_s
@@ -73,7 +73,7 @@ pub(super) fn run(args: SampleArgs, matches: &ArgMatches) -> Result<()> {
     }
     let (placement, drone) = (content.placement(), content.drones_at(time_s(args.time, &content)));
     let site = placement.site();
-    if !content.has_known_site() {
+    if !content.place().has_known_site() {
         warn("no site is known, so lat, lon, height and ecef are those of the default one; give --origin");
     }
     let row = |id| {

@@ -10,7 +10,7 @@ use glam::DVec3;
 use super::limit_args::LimitArgs;
 use super::log_args::LogArgs;
 use super::look_args::{DrawingArgs, LookArgs};
-use super::terminal::{warn, warned, with_progress};
+use super::terminal::{warn, warn_of_all, warned, with_progress};
 use super::values;
 use crate::files::Inputs;
 use crate::formation::{Colour, Layout, Plane, Shape, Step};
@@ -94,7 +94,7 @@ struct SiteArgs {
     #[arg(long, value_name = "LAT,LON[,HEIGHT]", allow_hyphen_values = true)]
     origin: Option<Coordinates>,
     /// What HEIGHT is above [default: sea]
-    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "sea|ellipsoid")]
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "sea|ellipsoid", value_parser = values::one_of(&[("sea", Datum::Sea), ("ellipsoid", Datum::Ellipsoid)]))]
     datum: Option<Datum>,
     /// Compass bearing of the show's +X axis, which points away from the audience
     #[arg(long, value_name = "DEG", allow_negative_numbers = true)]
@@ -146,7 +146,7 @@ impl SceneArgs {
     pub fn document(&self, matches: &ArgMatches) -> Result<Document> {
         let mut document = Document { log: self.log.over(Default::default()), ..Document::default() };
         let (fonts, others): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(|file| Role::is_font(file));
-        document.open(&others)?.iter().for_each(warn);
+        warn_of_all(&document.open(&others)?);
         document.log = self.log.over(document.log);
         self.fleet.apply(&mut document);
         self.steps.apply(&mut document, matches)?;
@@ -199,7 +199,7 @@ impl SceneArgs {
 
     /// Warns of what turns out not to apply.
     pub fn review(&self, content: &Content) {
-        if self.site.bearing.is_some() && content.is_surveyed() {
+        if self.site.bearing.is_some() && content.place().is_surveyed() {
             warn("--bearing has no effect on positions that were measured on Earth");
         }
         for server in content.document().blocked_servers() {

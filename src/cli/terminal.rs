@@ -10,7 +10,8 @@ use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::job::{Loaded, Progress};
+use super::hints::hinted;
+use crate::job::{Loaded, Progress, Warning};
 
 const BAR_STEPS: u64 = 1000;
 const BAR_INTERVAL: Duration = Duration::from_millis(200);
@@ -46,9 +47,13 @@ pub(super) fn warn(warning: impl Display) {
     say(format_args!("warning: {warning}"));
 }
 
+pub(super) fn warn_of_all(warnings: &[Warning]) {
+    warnings.iter().for_each(|warning| warn(hinted(warning, warning.settings)));
+}
+
 /// The value, once its warnings have been shown.
 pub(super) fn warned<T>(loaded: Loaded<T>) -> T {
-    loaded.warnings.iter().for_each(warn);
+    warn_of_all(&loaded.warnings);
     loaded.value
 }
 

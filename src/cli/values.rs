@@ -2,12 +2,25 @@
 
 use std::str::FromStr;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{DVec3, UVec2};
 
 use crate::MAX_DRONES;
+use crate::render::{Culling, Detail, Quality};
 use crate::swarm::MAX_COORDINATE_M;
 
 const MAX_TIME_S: f64 = 1e9;
+
+pub(super) const CULLINGS: &[(&str, Culling)] = &[("off", Culling::Off), ("cpu", Culling::Cpu), ("gpu", Culling::Gpu)];
+pub(super) const DETAILS: &[(&str, Detail)] = &[("off", Detail::Off), ("auto", Detail::Auto)];
+pub(super) const QUALITIES: &[(&str, Quality)] = &[("fast", Quality::Fast), ("full", Quality::Full)];
+
+/// One of some named values.
+pub(super) fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(|typed| {
+        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed)).map(|choice| choice.1).ok_or("unknown")
+    })
+}
 
 fn numbers<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
     let numbers: Option<Vec<T>> = text.split(separators).map(|number| number.trim().parse().ok()).collect();

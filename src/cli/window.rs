@@ -6,7 +6,6 @@ use anyhow::Result;
 use clap::{ArgMatches, Args};
 
 use super::scene_args::SceneArgs;
-use crate::live::Listen;
 
 #[derive(Args)]
 #[cfg_attr(not(feature = "viewer"), allow(dead_code))]
@@ -16,7 +15,7 @@ pub(super) struct WindowArgs {
     scene: SceneArgs,
     /// Show the MAVLink vehicles that send to this UDP port or range; loopback unless ADDRESS is given
     #[arg(long, value_name = "[ADDRESS:]PORT", group = "live", help_heading = "Live")]
-    listen: Vec<Listen>,
+    listen: Vec<String>,
     /// Show the vehicles of JSON lines on standard input
     #[arg(long, group = "live", help_heading = "Live")]
     stdin: bool,
@@ -48,6 +47,7 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
             "a live fleet cannot be shown with a show"
         );
         warn_of_unused(matches, &[group::FLEET], "on a live fleet");
+        let listen = listen.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
         let lines = stdin.then(|| Box::new(std::io::stdin()) as _);
         let options = LiveOptions { listen, lines, record: record.clone(), wake: None };
         let scene = with_progress(|progress| Scene::live(document, options, progress))?;
@@ -57,7 +57,7 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
         with_progress(|progress| Scene::load(document, progress))?
     };
     args.review(scene.content());
-    if let Some(orbit) = args.look.orbit(scene.stage(), View::Opening, super::render::DEFAULT_SIZE_PX)? {
+    if let Some(orbit) = args.look.orbit(scene.player.stage(), View::Opening, super::render::DEFAULT_SIZE_PX)? {
         scene.amend(|document| document.camera = Some(orbit));
     }
     if let Some((path, saved)) = args.scene_file(scene.document())? {
@@ -65,7 +65,10 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
     }
     let drawing = &args.drawing;
     let options = ViewerOptions { culling: drawing.cull, detail: drawing.lod, quality: drawing.quality };
-    viewer::run_stoppable(scene, options, signals::on_signal)?;
+    viewer::run_stoppable(scene, options, signals::on_signal).map_err(|error| match error {
+        viewer::ViewerError::NoDisplay => anyhow::anyhow!("{error}: `geoswarm render -o swarm.png` needs none"),
+        error => error.into(),
+    })?;
     signals::status().map_or(Ok(()), |_| Err(crate::job::Cancelled.into()))
 }
 

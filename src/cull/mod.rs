@@ -15,7 +15,7 @@ const SPHERES_PER_TASK: usize = 128 * 1024;
 pub struct Frustum {
     pub(crate) eye: Vec3,
     /// Its rows point right, up and ahead.
-    pub(crate) view_from_site: Mat3,
+    pub(crate) view_from_enu: Mat3,
     /// A centre may lie `slope * ahead + reach_m` to either side.
     pub(crate) slope: Vec2,
     pub(crate) reach_m: Vec2,
@@ -31,7 +31,7 @@ impl Frustum {
         let slope = (size_px.as_vec2() / 2.0 + margin_px) / camera.focal_length_px(size_px) as f32;
         Self {
             eye,
-            view_from_site: camera.view_from_site(),
+            view_from_enu: camera.view_from_enu(),
             slope,
             reach_m: (slope * slope + 1.0).map(f32::sqrt) * radius_m,
             least_ahead_m: camera.near_m as f32 - radius_m,
@@ -42,7 +42,7 @@ impl Frustum {
     #[inline]
     pub fn contains(&self, centre: Position) -> bool {
         let from_eye = Vec3::from(centre.rounded_m) - self.eye;
-        let along = |axis| self.view_from_site.row(axis).dot(from_eye);
+        let along = |axis| self.view_from_enu.row(axis).dot(from_eye);
         let ahead = along(2);
         ahead >= self.least_ahead_m
             && along(0).abs() <= ahead * self.slope.x + self.reach_m.x
@@ -57,7 +57,7 @@ impl Frustum {
         let (xz_high, y_high) = f32x16::from_slice(simd, c).deinterleave(f32x16::from_slice(simd, d));
         let (x, z) = xz_low.deinterleave(xz_high);
         let (x, y, z) = (x - self.eye.x, y_low.unzip_low(y_high) - self.eye.y, z - self.eye.z);
-        let Mat3 { x_axis, y_axis, z_axis } = self.view_from_site;
+        let Mat3 { x_axis, y_axis, z_axis } = self.view_from_enu;
         let right = x * x_axis.x + y * y_axis.x + z * z_axis.x;
         let up = x * x_axis.y + y * y_axis.y + z * z_axis.y;
         let ahead = x * x_axis.z + y * y_axis.z + z * z_axis.z;

@@ -9,10 +9,10 @@ use std::sync::mpsc::Receiver;
 
 use glam::UVec2;
 
+use super::encoder::{Encoder, Span};
 use super::picture::{ExportError, Frame};
-use super::video::{Encoder, Span};
 use crate::files::Draft;
-use crate::job::Progress;
+use crate::job::{Progress, Warning, WarningKind};
 use crate::show::Audio;
 
 /// The extensions of the videos that can be written.
@@ -49,7 +49,7 @@ pub(super) struct Ffmpeg {
     draft: Draft,
     log: PathBuf,
     path: PathBuf,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 struct Process(Child);
@@ -97,12 +97,13 @@ impl Ffmpeg {
         command.args(["-vf", COLOUR, "-pix_fmt", if has_odd_size { "yuv444p" } else { "yuv420p" }]);
         command.args(["-c:v", encoder]).args(options.split(' ')).args(container.split(' ')).arg(file_url(draft.path()));
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(&log).map_err(unwritable)?);
+        log::debug!("running {command:?}");
         let process = Process(command.spawn().map_err(ExportError::NoFfmpeg)?);
         let warnings = [
             has_odd_size.then_some("not every player takes a video whose width or height is odd"),
             has_bad_audio.then_some("the show's audio is not a playable MP3, so the video is silent"),
         ];
-        let warnings = warnings.into_iter().flatten().map(String::from).collect();
+        let warnings = warnings.into_iter().flatten().map(|loss| WarningKind::Lost.of(loss)).collect();
         Ok(Self { process, draft, log, path: path.into(), warnings })
     }
 }
@@ -130,7 +131,7 @@ impl Encoder for Ffmpeg {
         Err(ExportError::Ffmpeg(write_failure.or(log.lines().next()).map_or_else(|| status.to_string(), String::from)))
     }
 
-    fn finish(self: Box<Self>) -> Result<Vec<String>, ExportError> {
+    fn finish(self: Box<Self>) -> Result<Vec<Warning>, ExportError> {
         let Self { draft, path, warnings, .. } = *self;
         draft.finish().map(|()| warnings).map_err(|error| ExportError::Write(path, error))
     }

@@ -1,14 +1,24 @@
 //! What is made from a show for people to look at. Show files are written by [`crate::formats::save`].
 
 mod credit;
+#[cfg(feature = "desktop")]
+mod encoder;
+#[cfg(feature = "desktop")]
 mod ffmpeg;
+#[cfg(feature = "desktop")]
 mod numbered;
 mod picture;
 mod report;
+#[cfg(feature = "desktop")]
 mod video;
 
-pub use ffmpeg::VIDEO_EXTENSIONS;
+#[cfg(feature = "cli")]
 pub(crate) use numbered::is_numbered;
 pub use picture::{ExportError, save_picture};
 pub use report::{report_html, save_report};
-pub use video::{MAX_FRAMES, Span, save_video};
+#[cfg(feature = "desktop")]
+pub use {
+    encoder::{MAX_FRAMES, Span},
+    ffmpeg::VIDEO_EXTENSIONS,
+    video::save_video,
+};

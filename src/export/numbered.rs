@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
+use super::encoder::Encoder;
 use super::picture::{ExportError, Frame, write_png};
-use super::video::Encoder;
 use crate::files::{DraftFolder, Inputs};
-use crate::job::{Progress, lock};
+use crate::job::{Progress, Warning, WarningKind, lock};
 
 const MAX_ENCODING_THREADS: usize = 8;
 
@@ -95,7 +95,7 @@ impl Encoder for NumberedPngs {
         })
     }
 
-    fn finish(self: Box<Self>) -> Result<Vec<String>, ExportError> {
+    fn finish(self: Box<Self>) -> Result<Vec<Warning>, ExportError> {
         // Other files may have come while these were drawn.
         self.check_outputs()?;
         for (index, name) in (0..self.count).map(|index| (index, self.name(index))) {
@@ -103,7 +103,9 @@ impl Encoder for NumberedPngs {
             moved.map_err(|error| self.unwritable(index, error))?;
         }
         let next = self.folder.join(self.name(self.count));
-        let warning = || format!("{} and any later frames are left from an earlier export", next.display());
+        let warning = || {
+            WarningKind::Changed.of(format!("{} and any later frames are left from an earlier export", next.display()))
+        };
         Ok(next.exists().then(warning).into_iter().collect())
     }
 }

@@ -11,9 +11,10 @@ use image::{ImageError, RgbImage, RgbaImage};
 use super::credit;
 use crate::camera::Camera;
 use crate::files::{OutputKind, write_whole};
-use crate::job::{Cancelled, Progress};
+use crate::job::{Cancelled, Progress, Warning};
 use crate::render::{PendingPicture, RenderError, Renderer};
 use crate::scene::{SceneError, Stage};
+use crate::tiles::Loading;
 
 /// Why a picture or video was not written. Whatever was at its path is as it was.
 #[derive(Debug, thiserror::Error)]
@@ -25,7 +26,9 @@ pub enum ExportError {
     #[error("{0}: {1}")]
     Write(PathBuf, io::Error),
     /// There is no `ffmpeg` to run.
-    #[error("a video needs ffmpeg, which could not be run ({0}): install it, or write PNGs with -o frame-%04d.png")]
+    #[error(
+        "a video needs ffmpeg, which could not be run ({0}): install it, or write PNGs with a name such as frame-%04d.png"
+    )]
     NoFfmpeg(io::Error),
     /// `ffmpeg` gave up.
     #[error("ffmpeg failed: {0}")]
@@ -49,15 +52,14 @@ pub fn save_picture(
     (camera, size_px): (Camera, UVec2),
     path: &Path,
     progress: &Progress,
-) -> Result<Vec<String>, ExportError> {
+) -> Result<Vec<Warning>, ExportError> {
     let unwritable = |error| ExportError::Write(path.into(), error);
     OutputKind::Png.check_name(path).and_then(|()| stage.inputs().check_output(path)).map_err(unwritable)?;
     progress.begin("Drawing", 1);
-    stage.wait_for_tiles(progress);
-    let picture = Frame::draw(renderer, stage, (camera, size_px))?.finish()?;
+    let picture = Frame::draw(renderer, stage, (camera, size_px), progress)?.finish()?;
     progress.advance(1)?;
     write_whole(path, |file| write_png(&picture, file)).map_err(unwritable)?;
-    Ok(stage.scenery().drawn.problems())
+    Ok(stage.scenery().ground.problems())
 }
 
 /// A picture that the GPU is still working on.
@@ -69,11 +71,15 @@ pub(super) struct Frame {
 impl Frame {
     pub fn draw(
         renderer: &mut Renderer,
-        stage: &Stage,
+        stage: &mut Stage,
         (camera, size_px): (Camera, UVec2),
+        progress: &Progress,
     ) -> Result<Self, RenderError> {
-        renderer.render(&stage.shot(camera, size_px))?;
-        let credits = stage.scenery().credits().into_iter().map(String::from).collect();
+        renderer.check_view(camera, size_px)?;
+        stage.load_tiles(camera, size_px, &Loading::Wait(progress.clone()));
+        let shot = stage.shot(camera, size_px);
+        renderer.render(&shot)?;
+        let credits = shot.credits().into_iter().map(String::from).collect();
         Ok(Self { picture: renderer.read_picture()?, credits })
     }
 

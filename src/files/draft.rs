@@ -15,7 +15,7 @@ static OPEN: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// A hidden folder for unfinished files, which goes when it is dropped.
 #[derive(Debug)]
-pub(crate) struct DraftFolder(HeldFolder);
+pub struct DraftFolder(HeldFolder);
 
 impl DraftFolder {
     /// Also removes those that killed processes have left in `parent`.
@@ -39,7 +39,7 @@ impl Drop for DraftFolder {
 }
 
 /// For a process that has to end without waiting for its work.
-pub(crate) fn discard_drafts() {
+pub fn discard_drafts() {
     lock(&OPEN).drain(..).for_each(|folder| _ = fs::remove_dir_all(folder));
 }
 
@@ -77,7 +77,7 @@ impl Draft {
     }
 
     /// A place for other files that should go when the draft does.
-    pub(crate) fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 

@@ -9,7 +9,7 @@ const LOCK: &str = "lock";
 /// A folder with a locked file in it. The system lifts the lock however the process ends, so that others can tell
 /// an abandoned folder from one in use, with no guess from ages or process ids. Dropping it leaves the folder.
 #[derive(Debug)]
-pub(crate) struct HeldFolder {
+pub struct HeldFolder {
     path: PathBuf,
     lock: Option<File>,
 }

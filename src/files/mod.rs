@@ -1,4 +1,4 @@
-//! Writing files so that nothing is lost: whole or not at all, and never over a file that should stay.
+//! The file system. Files are written so that nothing is lost: whole or not at all, and never over a file that should stay.
 //!
 //! [`Inputs::check_output`] is the one rule for what an output may replace. Every [`Draft`] obeys it, with no inputs;
 //! whoever knows the inputs calls it too, before the work starts.
@@ -6,11 +6,11 @@
 mod draft;
 mod held_folder;
 mod output_kind;
+mod read;
 mod rule;
 
-pub use draft::{Draft, write_whole};
-pub(crate) use draft::{DraftFolder, discard_drafts};
-pub(crate) use held_folder::HeldFolder;
+pub use draft::{Draft, DraftFolder, discard_drafts, write_whole};
+pub use held_folder::HeldFolder;
 pub use output_kind::OutputKind;
-pub(crate) use rule::is_same_file;
-pub use rule::{Inputs, Refusal};
+pub use read::{Found, children, find, is_folder, list, open, read_up_to, real_path};
+pub use rule::{Inputs, is_same_file, is_vacant};

@@ -1,20 +1,19 @@
 //! The kinds of file that are written, and how each is known again.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader};
 use std::path::Path;
 
 use zip::ZipArchive;
 use zip::result::ZipResult;
 
-use super::Refusal;
+use super::read_up_to;
 
 /// How much of a file's start is looked at. A scene file may begin with long comments.
 const START_BYTES: u64 = 1 << 20;
 
 /// A kind of file that geoswarm writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum OutputKind {
     /// The safety report.
     Report,
@@ -55,7 +54,12 @@ impl OutputKind {
 
     /// Refuses a name that stands for anything else.
     pub fn check_name(self, path: &Path) -> io::Result<()> {
-        if Self::named(path) == Some(self) { Ok(()) } else { Err(Refusal::Name(self).into()) }
+        let refusal = || format!("the name of {} must end in .{}", self.noun(), self.extensions().join(" or ."));
+        if Self::named(path) == Some(self) {
+            Ok(())
+        } else {
+            Err(io::Error::new(io::ErrorKind::InvalidInput, refusal()))
+        }
     }
 
     pub(super) fn noun(self) -> &'static str {
@@ -77,21 +81,16 @@ impl OutputKind {
             Self::Skyc => ZipArchive::new(BufReader::new(file)).and_then(is_skyc).unwrap_or(false),
             Self::ZippedCsv => ZipArchive::new(BufReader::new(file)).and_then(is_zipped_csv).unwrap_or(false),
             Self::Scene => is_scene(&text(file)?),
-            Self::Png => start(file, 8)? == b"\x89PNG\r\n\x1a\n",
-            Self::Mp4 => start(file, 8)?.ends_with(b"ftyp"),
-            Self::Matroska => start(file, 4)? == b"\x1a\x45\xdf\xa3",
+            Self::Png => read_up_to(file, 8)? == b"\x89PNG\r\n\x1a\n",
+            Self::Mp4 => read_up_to(file, 8)?.ends_with(b"ftyp"),
+            Self::Matroska => read_up_to(file, 4)? == b"\x1a\x45\xdf\xa3",
         })
     }
 }
 
-fn start(from: impl Read, count: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    from.take(count).read_to_end(&mut bytes).map(|_| bytes)
-}
-
 fn text(file: File) -> io::Result<String> {
     let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
-    Ok(String::from_utf8_lossy(&start(decoded, START_BYTES)?).into_owned())
+    Ok(String::from_utf8_lossy(&read_up_to(decoded, START_BYTES)?).into_owned())
 }
 
 /// Others may give a page this title, but hardly this policy too.
@@ -114,5 +113,5 @@ fn is_skyc(archive: ZipArchive<BufReader<File>>) -> ZipResult<bool> {
 /// It holds nothing but tables, and they are not logs.
 fn is_zipped_csv(mut archive: ZipArchive<BufReader<File>>) -> ZipResult<bool> {
     let are_tables = archive.file_names().all(|name| name.is_ok_and(|name| name.ends_with(".csv")));
-    Ok(are_tables && start(archive.by_index(0)?, 11)? == b"Time [msec]")
+    Ok(are_tables && read_up_to(archive.by_index(0)?, 11)? == b"Time [msec]")
 }

@@ -8,27 +8,17 @@ use super::OutputKind;
 
 /// Why an output is not written. It travels inside an [`io::Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// The name is not that of this kind.
-    #[error("the name of {} must end in .{}", .0.noun(), .0.extensions().join(" or ."))]
-    Name(OutputKind),
-    /// There is nowhere to put it.
+enum Refusal {
     #[error("its folder does not exist")]
     NoFolder,
-    /// A folder, pipe or device has this name.
     #[error("it exists and is not a regular file")]
     NotAFile,
-    /// The file is an input, under this or another name.
     #[error("the output would replace an input; choose another name")]
     Input,
-    /// The file lies in a folder that is an input.
     #[error("the output would replace a file inside an input folder; choose another place")]
     InInputFolder,
-    /// The file is protected.
     #[error("it exists and is read-only")]
     ReadOnly,
-    /// The file's content is not of this kind.
     #[error("it exists and is not {}; choose another name, or remove it first", .0.noun())]
     OtherKind(OutputKind),
 }
@@ -36,7 +26,6 @@ pub enum Refusal {
 impl From<Refusal> for io::Error {
     fn from(refusal: Refusal) -> Self {
         let kind = match refusal {
-            Refusal::Name(_) => ErrorKind::InvalidInput,
             Refusal::NoFolder => ErrorKind::NotFound,
             Refusal::ReadOnly => ErrorKind::PermissionDenied,
             _ => ErrorKind::AlreadyExists,
@@ -80,8 +69,13 @@ impl Inputs {
     }
 }
 
+/// Whether there is nothing at `path` to lose.
+pub fn is_vacant(path: &Path) -> bool {
+    path.metadata().map_or(true, |file| file.len() == 0)
+}
+
 /// Whether both names lead to one place. Hard links do not: writing one of them parts it from the other.
-pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 

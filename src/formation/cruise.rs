@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, Vec2};
 
 use super::colour::blend;
-use super::{Colour, Formation, Limits, bounds};
+use super::{Colour, Limits, bounds};
 
 /// The height of the deepest trough.
 const TROUGH_M: f64 = 24.0;
@@ -78,45 +78,54 @@ impl Cruise {
         }
     }
 
-    pub fn at(&self, time_s: f64) -> Waves<'_> {
-        let turns = |step: usize| step as f64 / 256.0;
-        let palette = PALETTE.map(|colour| Colour(colour).light());
+    pub fn swells_at(&self, time_s: f64) -> Swells<'_> {
         let heights_m = SWELLS.map(|swell| {
             let angle = self.radians_per_s * swell.rate * time_s;
             let height =
                 |step| TROUGH_M / 2.0 + self.amplitude_m * swell.weight * (1.0 + (TAU * turns(step) + angle).sin());
             std::array::from_fn(height)
         });
+        Swells { slots: &self.slots, heights_m: Box::new(heights_m) }
+    }
+
+    pub fn hues_at(&self, time_s: f64) -> Hues<'_> {
+        let palette = PALETTE.map(|colour| Colour(colour).light());
         let lights = std::array::from_fn(|step| {
             let along = (turns(step) + time_s / COLOUR_CYCLE_S + 0.4).rem_euclid(1.0) * PALETTE.len() as f64;
             let [from, to] = [0, 1].map(|next| palette[(along as usize + next) % PALETTE.len()]);
             blend(from, to, along.fract() as f32)
         });
-        Waves { slots: &self.slots, tables: Box::new(Tables { heights_m, lights }) }
+        Hues { slots: &self.slots, lights: Box::new(lights) }
     }
 }
 
-/// A cruise at one moment.
-pub(super) struct Waves<'a> {
+fn turns(step: usize) -> f64 {
+    step as f64 / 256.0
+}
+
+/// A cruise's heights at one moment.
+pub(super) struct Swells<'a> {
     slots: &'a [Slot],
-    tables: Box<Tables>,
+    heights_m: Box<[[f64; 256]; 2]>,
 }
 
-struct Tables {
-    heights_m: [[f64; 256]; 2],
-    lights: [[u8; 3]; 256],
-}
-
-impl Waves<'_> {
+impl Swells<'_> {
     #[inline]
-    pub fn point(&self, index: usize) -> (DVec3, [u8; 3]) {
-        let Slot { home, phases, hue } = self.slots[index];
-        let Tables { heights_m, lights } = &*self.tables;
-        let height_m = heights_m[0][usize::from(phases[0])] + heights_m[1][usize::from(phases[1])];
-        (home.as_dvec2().extend(height_m), lights[usize::from(hue)])
+    pub fn position(&self, drone: usize) -> DVec3 {
+        let Slot { home, phases, .. } = self.slots[drone];
+        home.as_dvec2().extend(self.heights_m[0][usize::from(phases[0])] + self.heights_m[1][usize::from(phases[1])])
     }
+}
 
-    pub fn formation(&self) -> Formation {
-        Formation::new((0..self.slots.len()).map(|index| self.point(index)))
+/// A cruise's colours at one moment.
+pub(super) struct Hues<'a> {
+    slots: &'a [Slot],
+    lights: Box<[[u8; 3]; 256]>,
+}
+
+impl Hues<'_> {
+    #[inline]
+    pub fn light(&self, drone: usize) -> [u8; 3] {
+        self.lights[usize::from(self.slots[drone].hue)]
     }
 }

@@ -1,15 +1,17 @@
 use std::sync::Arc;
 
 use glam::{DMat2, DVec3, Quat};
+use rayon::prelude::*;
 
-use super::colour::blend;
-use super::cruise::{Cruise, Waves};
+use super::cruise::Cruise;
+use super::leg::{Curves, Leg, Positions, Route};
+use super::lighting::{Colours, Effect, LightSpan, lights_of};
 use super::pace::Pace;
-use super::transition::{Line, route};
+use super::transition::route;
 use super::{Fleet, Formation, FormationError, bounds};
 use crate::Drone;
 use crate::job::Progress;
-use crate::show::{Placement, lean};
+use crate::show::{Cue, Path, Phases, Placement, Show, Track, lean};
 
 /// Where a [`Flight`] is sent.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +22,9 @@ pub enum Target<'a> {
     Formation(&'a Formation),
 }
 
-/// A fleet in the air, as a pure function of time, that can be sent elsewhere at any moment.
+/// The plan behind a cruise, typed text and a [storyboard](super::Storyboard::flight): legs and lights, as a pure
+/// function of time. It can be sent elsewhere at any moment.
+///
 /// Clones are cheap. Drone `i` stays drone `i`, and the fleet's limits hold throughout.
 ///
 /// ```
@@ -42,45 +46,44 @@ pub enum Target<'a> {
 #[derive(Clone, Debug)]
 pub struct Flight {
     fleet: Fleet,
-    /// The leg that was being flown at the last halt, then those planned since.
+    /// In order of time. After a halt, the first is the one that was being flown then.
     legs: Vec<Leg>,
-}
-
-#[derive(Clone, Debug)]
-struct Leg {
-    start_s: f64,
-    pace: Pace,
-    motion: Motion,
-}
-
-#[derive(Clone, Debug)]
-enum Motion {
-    Cruise(Arc<Cruise>),
-    Straight(Arc<Formation>, Arc<Formation>),
-}
-
-impl Leg {
-    fn end_s(&self) -> f64 {
-        self.start_s + self.pace.duration_s()
-    }
-
-    fn at(&self, time_s: f64) -> State<'_> {
-        let share = self.pace.share(time_s - self.start_s);
-        match &self.motion {
-            Motion::Cruise(cruise) => State::Cruise(cruise.at(share)),
-            Motion::Straight(from, to) => {
-                let acceleration = self.pace.acceleration(time_s - self.start_s);
-                State::Straight { from, to, share: share.clamp(0.0, 1.0), acceleration }
-            }
-        }
-    }
+    lights: Vec<LightSpan>,
+    pub(super) cues: Vec<Cue>,
+    pub(super) phases: Phases,
 }
 
 impl Flight {
     /// The fleet's layout, rolling in slow coloured waves a few tens of metres up, from time 0 for ever.
     pub fn cruise(fleet: &Fleet) -> Result<Self, FormationError> {
-        let motion = Motion::Cruise(Arc::new(Cruise::above(&fleet.homes()?, &fleet.limits)));
-        Ok(Self { fleet: *fleet, legs: vec![Leg { start_s: -Pace::ENDLESS.ramp_s(), pace: Pace::ENDLESS, motion }] })
+        let mut flight = Self::empty(fleet);
+        flight.cruise_above(&fleet.homes()?, -Pace::ENDLESS.ramp_s());
+        Ok(flight)
+    }
+
+    /// A flight to add legs to. It needs one before it is used.
+    pub(super) fn empty(fleet: &Fleet) -> Self {
+        Self { fleet: *fleet, legs: Vec::new(), lights: Vec::new(), cues: Vec::new(), phases: Phases::default() }
+    }
+
+    /// Adds a straight leg and a fade from each stop to the next. Returns the time of arrival.
+    pub(super) fn fly_through(&mut self, stops: &[Formation], start_s: f64) -> f64 {
+        stops.array_windows().fold(start_s, |start_s, ends: &[Formation; 2]| {
+            let pace = Pace::between(ends[0].positions(), ends[1].positions(), &self.fleet.limits);
+            let (route, duration_s) = (Route::Straight(ends.clone().map(|end| end.positions)), pace.duration_s());
+            let effect = Effect::Fade { ends: ends.clone().map(|end| end.lights), duration_s };
+            self.legs.push(Leg { start_s, pace, route });
+            self.lights.push(LightSpan { start_s, end_s: start_s + duration_s, effect });
+            start_s + duration_s
+        })
+    }
+
+    fn cruise_above(&mut self, homes: &[DVec3], start_s: f64) {
+        let (cruise, pace) = (Arc::new(Cruise::above(homes, &self.fleet.limits)), Pace::ENDLESS);
+        self.legs.push(Leg { start_s, pace, route: Route::Cruise(cruise.clone()) });
+        // The colours keep in step with the swells, which lose half a ramp while they speed up.
+        let start_s = start_s + pace.ramp_s() / 2.0;
+        self.lights.push(LightSpan { start_s, end_s: f64::INFINITY, effect: Effect::Cruise(cruise) });
     }
 
     /// The drones that fly it.
@@ -88,32 +91,36 @@ impl Flight {
         &self.fleet
     }
 
+    /// For a storyboard, the moment at which each step stands formed.
+    pub fn cues(&self) -> &[Cue] {
+        &self.cues
+    }
+
+    /// When a storyboard has landed; `None` for a flight that stays in the air.
+    pub fn duration_s(&self) -> Option<f64> {
+        self.phases.landing.map(|[_, end_s]| end_s)
+    }
+
     /// This flight from `time_s` on, but braking along its way to a hover. It takes no time to compute.
     pub fn halted(&self, time_s: f64) -> Self {
-        let leg = self.leg_at(time_s);
-        Self { fleet: self.fleet, legs: vec![Leg { pace: leg.pace.braking_at(time_s - leg.start_s), ..leg.clone() }] }
+        let (mut leg, mut lights) = (self.leg_at(time_s).clone(), self.lights_at(time_s).clone());
+        leg.pace = leg.pace.braking_at(time_s - leg.start_s);
+        lights.end_s = lights.end_s.min(leg.end_s());
+        Self { legs: vec![leg], lights: vec![lights], ..Self::empty(&self.fleet) }
     }
 
     /// [`Flight::halted`] at `time_s`, and then on to `target` by a verified route. Slow for large fleets.
     pub fn redirect(&self, time_s: f64, target: Target<'_>, progress: &Progress) -> Result<Self, FormationError> {
-        let limits = &self.fleet.limits;
         let mut flight = self.halted(time_s);
-        let mut start_s = flight.legs[0].end_s().max(time_s);
-        let hovering = flight.legs[0].at(start_s);
-        let from = Arc::new(Formation::new((0..self.fleet.count).map(|index| hovering.point(index))));
-        let (lines, cruise) = match target {
-            Target::Formation(to) => (route(from, to, limits, progress)?, None),
-            Target::Cruise => {
-                let to = Cruise::above(&self.fleet.homes()?, limits).at(0.0).formation();
-                let lines = route(from, &to, limits, progress)?;
-                let cruise = Cruise::above(lines[lines.len() - 1].to.positions(), limits);
-                (lines, Some((Pace::ENDLESS, Motion::Cruise(Arc::new(cruise)))))
-            }
+        let start_s = flight.arrival_s().max(time_s);
+        let to = match target {
+            Target::Formation(to) => to.clone(),
+            Target::Cruise => Self::cruise(&self.fleet)?.formation_at(-Pace::ENDLESS.ramp_s()),
         };
-        let lines = lines.into_iter().map(|Line { from, to, pace }| (pace, Motion::Straight(from, to)));
-        for (pace, motion) in lines.chain(cruise) {
-            flight.legs.push(Leg { start_s, pace, motion });
-            start_s += pace.duration_s();
+        let stops = route(&flight.formation_at(start_s), &to, &self.fleet.limits, progress)?;
+        let arrival_s = flight.fly_through(&stops, start_s);
+        if let Target::Cruise = target {
+            flight.cruise_above(stops[stops.len() - 1].positions(), arrival_s);
         }
         Ok(flight)
     }
@@ -122,6 +129,9 @@ impl Flight {
     pub fn departing_after(mut self, time_s: f64) -> Self {
         let delay_s = (time_s - self.departure_s()).max(0.0);
         self.legs[1..].iter_mut().for_each(|leg| leg.start_s += delay_s);
+        for span in &mut self.lights[1..] {
+            (span.start_s, span.end_s) = (span.start_s + delay_s, span.end_s + delay_s);
+        }
         self
     }
 
@@ -143,69 +153,82 @@ impl Flight {
 
     /// The least and greatest corner, in the show's axes, of the cruise or the lit shape at which it arrives.
     pub fn bounds(&self) -> (DVec3, DVec3) {
-        let last = self.leg_at(f64::INFINITY);
-        if let Motion::Cruise(cruise) = &last.motion {
+        if let Route::Cruise(cruise) = &self.leg_at(f64::INFINITY).route {
             return cruise.bounds;
         }
-        let end = last.at(last.end_s());
-        let points = (0..self.fleet.count).map(|index| end.point(index));
+        let points = self.points_at(self.arrival_s());
+        let points = (0..self.fleet.count).map(&points);
         let all_dark = points.clone().all(|(_, light)| light == [0; 3]);
         bounds(points.filter(|&(_, light)| all_dark || light != [0; 3]).map(|(position, _)| position))
     }
 
+    /// The ends of every straight leg. Their bounding box holds a storyboard's whole flight.
+    pub(crate) fn hull(&self) -> impl Iterator<Item = DVec3> {
+        let ends =
+            self.legs.iter().filter_map(|leg| if let Route::Straight(ends) = &leg.route { Some(ends) } else { None });
+        ends.flatten().flat_map(|positions| positions.iter().copied())
+    }
+
     /// The swarm at one moment. Make one for each frame, and ask it for each drone.
     pub fn at(&self, time_s: f64, placement: &Placement) -> Moment<'_> {
-        let [forward, left] = [DVec3::X, DVec3::Y].map(|axis| (placement.site_from_show() * axis).truncate());
+        let [forward, left] = [DVec3::X, DVec3::Y].map(|axis| (placement.enu_from_show_axes() * axis).truncate());
         Moment {
-            state: self.leg_at(time_s).at(time_s),
-            site_from_show: DMat2::from_cols(forward, left),
+            positions: self.leg_at(time_s).at(time_s),
+            colours: self.lights_at(time_s).at(time_s),
+            enu_from_show_axes: DMat2::from_cols(forward, left),
             level: Drone::ABSENT.facing(placement.bearing_deg() as f32).rotation,
         }
     }
 
+    /// A storyboard's flight, for the check and for export. Its curves are not stored, but read from the legs.
+    pub(crate) fn to_show(&self) -> Show {
+        let curves = Arc::new(Curves::of(&self.legs));
+        let track = |drone| Track {
+            path: Path::planned(curves.clone(), drone),
+            lights: lights_of(drone, &self.lights),
+            ..Track::default()
+        };
+        let tracks = (0..self.fleet.count).into_par_iter().map(track).collect();
+        let limits = self.fleet.limits.map(Some);
+        Show { tracks, cues: self.cues.clone(), phases: self.phases, limits, ..Show::default() }
+    }
+
+    fn formation_at(&self, time_s: f64) -> Formation {
+        Formation::new((0..self.fleet.count).map(self.points_at(time_s)))
+    }
+
+    fn points_at(&self, time_s: f64) -> impl Fn(usize) -> (DVec3, [u8; 3]) {
+        let (positions, colours) = (self.leg_at(time_s).at(time_s), self.lights_at(time_s).at(time_s));
+        move |drone| (positions.of(drone), colours.of(drone))
+    }
+
     fn leg_at(&self, time_s: f64) -> &Leg {
-        self.legs.iter().rfind(|leg| leg.start_s < time_s).unwrap_or(&self.legs[0])
+        &self.legs[self.legs.partition_point(|leg| leg.start_s < time_s).saturating_sub(1)]
+    }
+
+    fn lights_at(&self, time_s: f64) -> &LightSpan {
+        &self.lights[self.lights.partition_point(|span| span.start_s < time_s).saturating_sub(1)]
     }
 }
 
 /// A [`Flight`] at one moment, which threads can share.
 pub struct Moment<'a> {
-    state: State<'a>,
-    site_from_show: DMat2,
+    positions: Positions<'a>,
+    colours: Colours<'a>,
+    enu_from_show_axes: DMat2,
     level: Quat,
-}
-
-enum State<'a> {
-    Cruise(Waves<'a>),
-    Straight { from: &'a Formation, to: &'a Formation, share: f64, acceleration: f64 },
-}
-
-impl State<'_> {
-    #[inline]
-    fn point(&self, index: usize) -> (DVec3, [u8; 3]) {
-        match *self {
-            Self::Cruise(ref waves) => waves.point(index),
-            Self::Straight { from, to, share, .. } => (
-                from.positions()[index].lerp(to.positions()[index], share),
-                blend(from.lights()[index], to.lights()[index], share as f32),
-            ),
-        }
-    }
 }
 
 impl Moment<'_> {
     /// One drone, in the site's frame. Panics unless `index` is below the fleet's count.
     #[inline]
     pub fn drone(&self, index: usize) -> Drone {
-        let (position, light) = self.state.point(index);
-        let rotation = match self.state {
-            State::Straight { from, to, acceleration, .. } if acceleration != 0.0 => {
-                let way = self.site_from_show * (to.positions()[index] - from.positions()[index]).truncate();
-                lean(way * acceleration) * self.level
-            }
-            _ => self.level,
-        };
-        let position = (self.site_from_show * position.truncate()).extend(position.z);
-        Drone { position, rotation, light, present: true }
+        let (position, acceleration) = (self.positions.of(index), self.positions.acceleration_xy(index));
+        Drone {
+            position: (self.enu_from_show_axes * position.truncate()).extend(position.z),
+            rotation: acceleration.map_or(self.level, |xy| lean(self.enu_from_show_axes * xy) * self.level),
+            light: self.colours.of(index),
+            present: true,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Formations, and collision-free flights between them, in the axes of a [`crate::show::Show`].
 //!
-//! A [`Fleet`] says how many drones there are and what they may do. A [`Storyboard`] turns a list of
-//! [`Step`]s into a show; a [`Flight`] cruises, and goes wherever it is sent from any moment.
+//! A [`Fleet`] says how many drones there are and what they may do. A [`Flight`] is their plan: it
+//! cruises, goes wherever it is sent, or flies the [`Step`]s of a [`Storyboard`].
 //!
 //! ```
 //! use geoswarm::formation::{Fleet, Step, Storyboard, no_point_files};
@@ -20,7 +20,10 @@ mod error;
 mod fleet;
 mod flight;
 mod layout;
+mod leg;
+mod lighting;
 mod pace;
+mod places;
 mod shape;
 mod step;
 mod storyboard;
@@ -32,9 +35,8 @@ pub use error::FormationError;
 pub use fleet::Fleet;
 pub use flight::{Flight, Moment, Target};
 pub use layout::Layout;
-pub use shape::{
-    FontFace, Formation, MAX_FILE_BYTES, MAX_TEXT_CHARS, Points, ReadPoints, no_point_files, system_fonts_for,
-};
+pub use places::Formation;
+pub use shape::{FontFace, MAX_FILE_BYTES, MAX_TEXT_CHARS, Points, ReadPoints, no_point_files, system_fonts_for};
 pub use step::{Plane, Shape, Step};
 pub use storyboard::{MAX_DRONE_STEPS, MAX_STEPS, Storyboard};
 pub use transition::assign;

@@ -14,13 +14,6 @@ pub(super) struct Pace {
     top_rate: f64,
 }
 
-/// A Bézier curve of the share flown. It starts where the one before it ends.
-pub(super) struct Piece {
-    pub end_s: f64,
-    pub controls: Vec<f64>,
-    pub end: f64,
-}
-
 impl Pace {
     /// Reaches one unit a second, and never brakes.
     pub const ENDLESS: Self = Self { ramp_s: MIN_RAMP_S, brake_at_s: f64::INFINITY, top_rate: 1.0 };
@@ -55,13 +48,11 @@ impl Pace {
         Self { brake_at_s: time_s.max(self.ramp_s).min(self.brake_at_s), ..self }
     }
 
-    pub fn share(&self, time_s: f64) -> f64 {
+    /// The share flown, and its acceleration.
+    pub fn at(&self, time_s: f64) -> (f64, f64) {
         let time_s = time_s.min(self.duration_s());
-        self.ramp(time_s).0 - self.ramp(time_s - self.brake_at_s).0
-    }
-
-    pub fn acceleration(&self, time_s: f64) -> f64 {
-        self.ramp(time_s).1 - self.ramp(time_s - self.brake_at_s).1
+        let (speeding, braking) = (self.ramp(time_s), self.ramp(time_s - self.brake_at_s));
+        (speeding.0 - braking.0, speeding.1 - braking.1)
     }
 
     /// The share flown and its acceleration, without braking. Braking is the same, later and backwards.
@@ -72,23 +63,15 @@ impl Pace {
         (self.top_rate * (time_s - half_s).max(0.0) + jerk * from_ends_s.powi(3) / 6.0, jerk * from_ends_s)
     }
 
-    /// The pace as cubics and a line; or, in less than half the keys, with steady acceleration instead.
-    pub fn pieces(&self, few_keys: bool) -> Vec<Piece> {
-        let (ramp_s, half_s, brake_at_s) = (self.ramp_s, self.ramp_s / 2.0, self.brake_at_s);
-        let piece = |end_s, controls: &[f64]| Piece { end_s, controls: controls.to_vec(), end: self.share(end_s) };
-        let sixth = self.top_rate * half_s / 6.0;
-        let coast = (brake_at_s > ramp_s).then(|| piece(brake_at_s, &[]));
-        let (speeding, braking) = if few_keys {
-            (vec![piece(ramp_s, &[0.0])], vec![piece(self.duration_s(), &[1.0])])
-        } else {
-            (
-                vec![piece(half_s, &[0.0, 0.0]), piece(ramp_s, &[2.0 * sixth, 4.0 * sixth])],
-                vec![
-                    piece(brake_at_s + half_s, &[1.0 - 4.0 * sixth, 1.0 - 2.0 * sixth]),
-                    piece(self.duration_s(), &[1.0, 1.0]),
-                ],
-            )
-        };
-        speeding.into_iter().chain(coast).chain(braking).collect()
+    /// The times and shares of its Bézier keys after the start: two cubics, a line if it coasts, and two more.
+    pub fn keys(&self) -> impl Iterator<Item = (f64, f64)> + use<> {
+        let Self { ramp_s, brake_at_s, top_rate } = *self;
+        let (half_s, sixth) = (ramp_s / 2.0, top_rate * ramp_s / 12.0);
+        let cubic = |end_s: f64, shares: [f64; 3]| shares.map(|share| (end_s, share));
+        let speeding = [cubic(half_s, [0.0, 0.0, sixth]), cubic(ramp_s, [2.0, 4.0, 6.0].map(|n| n * sixth))];
+        let coasting = (brake_at_s > ramp_s).then_some((brake_at_s, 1.0 - 6.0 * sixth));
+        let braking =
+            [cubic(brake_at_s + half_s, [4.0, 2.0, 1.0].map(|n| 1.0 - n * sixth)), cubic(self.duration_s(), [1.0; 3])];
+        speeding.into_iter().flatten().chain(coasting).chain(braking.into_iter().flatten())
     }
 }

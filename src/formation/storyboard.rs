@@ -1,22 +1,16 @@
-use std::sync::Arc;
-
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::fleet::WAITING_HEIGHT_M;
-use super::pace::Piece;
-use super::transition::{Line, route};
-use super::{Fleet, Formation, FormationError, ReadPoints, Step};
-use crate::job::{Cancelled, Progress};
-use crate::show::{Cue, Phases, Show, Track};
+use super::transition::route;
+use super::{Fleet, Flight, Formation, FormationError, ReadPoints, Step};
+use crate::job::Progress;
+use crate::show::{Cue, Phases, Show};
 
 /// The most steps that a storyboard may have.
 pub const MAX_STEPS: usize = 1_000;
 /// The most that drones times steps may come to.
 pub const MAX_DRONE_STEPS: usize = 8_000_000;
 
-/// Above this many drones times steps, memory matters more than how smoothly a drone starts to lean.
-const MAX_SMOOTH_DRONE_STEPS: usize = 500_000;
 /// The light of drones that are taking off or landing.
 const WAITING_LIGHT: [u8; 3] = [20, 50, 140];
 
@@ -40,92 +34,39 @@ impl Storyboard {
         self.steps.iter().enumerate().try_for_each(|(index, step)| step.validate().map_err(|e| e.in_step(index)))
     }
 
-    /// Plans and verifies every flight. `cues[i]` of the show is the moment at which step `i` stands formed.
+    /// The [flight](Storyboard::flight) as a show, to check or export.
+    pub fn plan(&self, read_points: ReadPoints<'_>, progress: &Progress) -> Result<Show, FormationError> {
+        Ok(self.flight(read_points, progress)?.to_show())
+    }
+
+    /// Plans and verifies every leg. Cue `i` is the moment at which step `i` stands formed.
     ///
     /// Drone `i` takes off from [`Fleet::homes`]`[i]`, and lands on whichever home is best placed for it.
-    pub fn plan(&self, read_points: ReadPoints<'_>, progress: &Progress) -> Result<Show, FormationError> {
+    pub fn flight(&self, read_points: ReadPoints<'_>, progress: &Progress) -> Result<Flight, FormationError> {
         self.validate()?;
         let limits = &self.fleet.limits;
         let form = |(index, step): (usize, &Step)| {
             step.formation(&self.fleet, read_points, progress).map_err(|error| error.in_step(index))
         };
-        // Every file is read before any flight is planned, so that a mistake is reported at once.
+        // Every file is read before any leg is planned, so that a mistake is reported at once.
         let formations = self.steps.iter().enumerate().map(form).collect::<Result<Vec<_>, _>>()?;
 
-        let ground = Arc::new(Formation::new(self.fleet.homes()?.into_iter().map(|home| (home, WAITING_LIGHT))));
-        let waiting = Arc::new(ground.moved(|home| home.with_z(WAITING_HEIGHT_M)));
-        let few_keys = self.fleet.count * self.steps.len() > MAX_SMOOTH_DRONE_STEPS;
-        let mut timeline = Timeline { legs: Vec::new(), now_s: 0.0, here: ground.clone() };
-        let mut cues = Vec::new();
-        timeline.fly([Line::new(ground, waiting.clone(), limits)], true);
+        let ground = Formation::new(self.fleet.homes()?.into_iter().map(|home| (home, WAITING_LIGHT)));
+        let waiting = ground.moved(|home| home.with_z(WAITING_HEIGHT_M));
+        let (mut flight, mut stops) = (Flight::empty(&self.fleet), vec![ground, waiting.clone()]);
+        let mut now_s = flight.fly_through(&stops, 0.0);
         for (index, (step, formation)) in self.steps.iter().zip(formations).enumerate() {
-            let lines = route(timeline.here.clone(), &formation, limits, progress).map_err(|e| e.in_step(index))?;
-            timeline.fly(lines, few_keys);
-            cues.push(Cue { name: step.name(), time_s: timeline.now_s });
-            timeline.now_s += (step.hold_s * 1000.0).round() / 1000.0;
+            stops = route(&stops[stops.len() - 1], &formation, limits, progress).map_err(|e| e.in_step(index))?;
+            now_s = flight.fly_through(&stops, now_s);
+            flight.cues.push(Cue { name: step.name(), time_s: now_s });
+            now_s += (step.hold_s * 1000.0).round() / 1000.0;
         }
-        let (formed_s, over_s) = (cues.first().map_or(timeline.now_s, |cue| cue.time_s), timeline.now_s);
-        timeline.fly(route(timeline.here.clone(), &waiting, limits, progress)?, few_keys);
-        let landed = Arc::new(timeline.here.moved(|above| above.with_z(0.0)));
-        timeline.fly([Line::new(timeline.here.clone(), landed, limits)], true);
-
-        let [takeoff, show, landing] = [[0.0, formed_s], [formed_s, over_s], [over_s, timeline.now_s]].map(Some);
-        let phases = Phases { takeoff, show, landing };
-        Ok(Show { tracks: timeline.tracks(progress)?, cues, phases, limits: limits.map(Some), ..Show::default() })
-    }
-}
-
-struct Timeline {
-    legs: Vec<Leg>,
-    now_s: f64,
-    here: Arc<Formation>,
-}
-
-struct Leg {
-    start_s: f64,
-    line: Line,
-    pieces: Vec<Piece>,
-}
-
-impl Timeline {
-    fn fly(&mut self, lines: impl IntoIterator<Item = Line>, few_keys: bool) {
-        for line in lines {
-            let start_s = self.now_s;
-            self.now_s += line.pace.duration_s();
-            self.here = line.to.clone();
-            self.legs.push(Leg { start_s, pieces: line.pace.pieces(few_keys), line });
-        }
-    }
-
-    fn tracks(&self, progress: &Progress) -> Result<Vec<Track>, Cancelled> {
-        const BATCH: usize = 4096;
-        let pieces = self.legs.iter().flat_map(|leg| &leg.pieces);
-        let keys = self.legs.len() + pieces.map(|piece| piece.controls.len() + 1).sum::<usize>();
-        let mut tracks = vec![Track::default(); self.here.positions().len()];
-        progress.begin("Writing paths", tracks.len() as u64);
-        tracks.par_chunks_mut(BATCH).enumerate().try_for_each(|(batch, tracks)| {
-            for (index, track) in (batch * BATCH..).zip(&mut *tracks) {
-                track.path.reserve(keys);
-                self.legs.iter().for_each(|leg| leg.add_to(track, index));
-                track.lights.shrink_to_fit();
-            }
-            progress.advance(tracks.len() as u64)
-        })?;
-        Ok(tracks)
-    }
-}
-
-impl Leg {
-    fn add_to(&self, track: &mut Track, index: usize) {
-        let Line { from, to, pace } = &self.line;
-        let point = |share: f64| from.positions()[index].lerp(to.positions()[index], share);
-        // This is the hold; where there is none, the path already has the point and ignores it.
-        track.path.line_to(self.start_s, point(0.0));
-        for Piece { end_s, controls, end } in &self.pieces {
-            let points = [0, 1].map(|i| point(controls.get(i).copied().unwrap_or_default()));
-            track.path.curve_to(self.start_s + end_s, &points[..controls.len()], point(*end));
-        }
-        track.lights.fade_to(self.start_s, from.lights()[index]);
-        track.lights.fade_to(self.start_s + pace.duration_s(), to.lights()[index]);
+        stops = route(&stops[stops.len() - 1], &waiting, limits, progress)?;
+        stops.push(stops[stops.len() - 1].moved(|above| above.with_z(0.0)));
+        let (formed_s, landed_s) =
+            (flight.cues.first().map_or(now_s, |cue| cue.time_s), flight.fly_through(&stops, now_s));
+        let [takeoff, show, landing] = [[0.0, formed_s], [formed_s, now_s], [now_s, landed_s]].map(Some);
+        flight.phases = Phases { takeoff, show, landing };
+        Ok(flight)
     }
 }

@@ -2,7 +2,7 @@ use std::fmt::{self, Write};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::job::Cancelled;
+use crate::job::{Cancelled, Setting};
 use crate::safety::Report;
 
 /// Why a file could not be read or written, and where. It displays as one line:
@@ -16,6 +16,7 @@ struct Located {
     entry: Option<String>,
     place: Option<String>,
     cause: Cause,
+    settings: &'static [Setting],
 }
 
 /// What went wrong, without where.
@@ -49,6 +50,13 @@ impl FormatError {
         Cause::Invalid(why.to_string()).into()
     }
 
+    /// Content that can be read only once the user gives one of these settings.
+    pub(crate) fn needs(settings: &'static [Setting], why: impl fmt::Display) -> Self {
+        let mut error = Self::invalid(why);
+        error.0.settings = settings;
+        error
+    }
+
     /// Content with more than `limit` of `what`, such as "drones".
     pub fn too_large(what: &'static str, limit: u64) -> Self {
         Cause::TooLarge { what, limit }.into()
@@ -77,6 +85,11 @@ impl FormatError {
         self.at(format_args!("line {line}"))
     }
 
+    /// The settings that would mend it.
+    pub fn settings(&self) -> &'static [Setting] {
+        self.0.settings
+    }
+
     /// What went wrong.
     pub fn cause(&self) -> &Cause {
         &self.0.cause
@@ -85,7 +98,7 @@ impl FormatError {
 
 impl fmt::Display for FormatError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Located { file, entry, place, cause } = &*self.0;
+        let Located { file, entry, place, cause, .. } = &*self.0;
         let file = file.as_ref().map(|file| file.display().to_string());
         let parts: Vec<_> =
             [file, entry.clone(), place.clone(), Some(cause.to_string())].into_iter().flatten().collect();
@@ -96,7 +109,7 @@ impl fmt::Display for FormatError {
 
 impl From<Cause> for FormatError {
     fn from(cause: Cause) -> Self {
-        Self(Box::new(Located { file: None, entry: None, place: None, cause }))
+        Self(Box::new(Located { file: None, entry: None, place: None, cause, settings: &[] }))
     }
 }
 

@@ -7,7 +7,7 @@ use super::show_csv::{self, Columns};
 use super::source::{self, Entry};
 use super::table::Table;
 use super::{FormatError, skyc, zones};
-use crate::job::{Loaded, Progress};
+use crate::job::{Loaded, Progress, Setting};
 use crate::show::{Basis, Show};
 
 /// What a file, folder or archive holds.
@@ -23,7 +23,7 @@ pub enum FileKind {
     Unknown,
 }
 
-enum Content {
+enum Format {
     Skyc,
     ShowCsv,
     Log,
@@ -33,10 +33,10 @@ enum Content {
 
 /// What a path holds, judged by names and first bytes alone.
 pub fn kind_of(path: &Path) -> FileKind {
-    match source::entries(&[path.to_owned()]).and_then(|entries| content_of(&entries, &LogOptions::default())) {
-        Ok(Content::Skyc | Content::ShowCsv | Content::Log) => FileKind::Show,
-        Ok(Content::Formation) => FileKind::Formation,
-        Ok(Content::Zones) => FileKind::Zones,
+    match source::entries(&[path.to_owned()]).and_then(|entries| format_of(&entries, &LogOptions::default())) {
+        Ok(Format::Skyc | Format::ShowCsv | Format::Log) => FileKind::Show,
+        Ok(Format::Formation) => FileKind::Formation,
+        Ok(Format::Zones) => FileKind::Zones,
         Err(_) => FileKind::Unknown,
     }
 }
@@ -53,7 +53,7 @@ pub fn open(paths: &[PathBuf], options: &LogOptions, progress: &Progress) -> Res
         all.extend(entries);
     }
     // A shell lists "Drone 10.csv" before "Drone 2.csv".
-    if paths.len() > 1 && all.len() == paths.len() && matches!(content_of(&all, options), Ok(Content::ShowCsv)) {
+    if paths.len() > 1 && all.len() == paths.len() && matches!(format_of(&all, options), Ok(Format::ShowCsv)) {
         all = source::tidied(all);
     }
     let mut loaded = open_entries(&all, options, progress).map_err(|error| error.in_file(first))?;
@@ -65,28 +65,31 @@ pub fn open(paths: &[PathBuf], options: &LogOptions, progress: &Progress) -> Res
 
 /// As [`open`], for entries that are listed already or are in memory.
 pub fn open_entries(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Result<Loaded<Show>, FormatError> {
-    match content_of(entries, options)? {
-        Content::Skyc => skyc::read(entries, progress),
-        Content::ShowCsv => show_csv::read(entries, progress),
-        Content::Log => log::open(entries, options, progress),
-        Content::Formation => Err(FormatError::invalid("this is a static formation, without times, and not a show")),
-        Content::Zones => Err(FormatError::invalid("these are zones, not a show; use --fence or --keep-out")),
+    match format_of(entries, options)? {
+        Format::Skyc => skyc::read(entries, progress),
+        Format::ShowCsv => show_csv::read(entries, progress),
+        Format::Log => log::open(entries, options, progress),
+        Format::Formation => Err(FormatError::invalid("this is a static formation, without times, and not a show")),
+        Format::Zones => Err(FormatError::needs(
+            &[Setting::Fence, Setting::KeepOut],
+            "these are zones, not a show; give them as a fence or as zones to keep out of",
+        )),
     }
 }
 
-fn content_of(entries: &[Entry], options: &LogOptions) -> Result<Content, FormatError> {
+fn format_of(entries: &[Entry], options: &LogOptions) -> Result<Format, FormatError> {
     let named = |extensions: &[&str]| {
         let mut filled = entries.iter().filter(|entry| entry.size() > 0);
         filled.find(|entry| extensions.iter().any(|extension| entry.has_extension(extension)))
     };
     if skyc::main_entry(entries).is_some() {
-        return Ok(Content::Skyc);
+        return Ok(Format::Skyc);
     } else if let Some(table) = named(&["csv", "tsv"]) {
-        return table_content(table, options);
+        return table_format(table, options);
     } else if named(&["tlog", "czml"]).is_some() {
-        return Ok(Content::Log);
+        return Ok(Format::Log);
     } else if named(&["geojson", "kml", "plan"]).is_some() {
-        return Ok(Content::Zones);
+        return Ok(Format::Zones);
     }
     let entry = match entries {
         [entry] => entry,
@@ -98,9 +101,9 @@ fn content_of(entries: &[Entry], options: &LogOptions) -> Result<Content, Format
         None => "the file is empty",
         _ if entry.has_extension("vviz") => "VVIZ files are not read; export the show as .skyc or zipped CSV",
         _ if entry.has_extension("skyc") || entry.has_extension("zip") => "not a zip archive, as its name says it is",
-        _ if zones::starts_as_zones(&start) => return Ok(Content::Zones),
-        Some(b'[') if entry.has_extension("json") => return Ok(Content::Log),
-        _ => match table_content(entry, options) {
+        _ if zones::starts_as_zones(&start) => return Ok(Format::Zones),
+        Some(b'[') if entry.has_extension("json") => return Ok(Format::Log),
+        _ => match table_format(entry, options) {
             Ok(content) if entry.has_extension("txt") || has_header(entry) => return Ok(content),
             _ => "not a show or log; .skyc, Skybrush CSV, position CSV, .czml and .tlog can be opened",
         },
@@ -114,7 +117,7 @@ fn has_header(entry: &Entry) -> bool {
     entry.stream(|stream| Ok(is_known(Table::new(stream)?.dialect().header()))).unwrap_or(false)
 }
 
-fn table_content(entry: &Entry, options: &LogOptions) -> Result<Content, FormatError> {
+fn table_format(entry: &Entry, options: &LogOptions) -> Result<Format, FormatError> {
     entry.stream(|stream| {
         let mut table = Table::new(stream)?;
         let dialect = table.dialect().clone();
@@ -129,16 +132,16 @@ fn table_content(entry: &Entry, options: &LogOptions) -> Result<Content, FormatE
                 })?;
             }
             return Ok(match firsts[..] {
-                [None, ..] => Content::Formation,
-                [Some(first), Some(second)] if first == 1.0 && second == 2.0 => Content::Formation,
-                _ => Content::ShowCsv,
+                [None, ..] => Format::Formation,
+                [Some(first), Some(second)] if first == 1.0 && second == 2.0 => Format::Formation,
+                _ => Format::ShowCsv,
             });
         }
         let names_columns = options.time_column.is_some() || options.id_column.is_some();
         Ok(match Columns::named(header) {
-            Some(columns) if columns.time_ms.is_some() && columns.name.is_none() && !names_columns => Content::ShowCsv,
-            Some(_) if !log::is_position_log(header, options) => Content::Formation,
-            _ => Content::Log,
+            Some(columns) if columns.time_ms.is_some() && columns.name.is_none() && !names_columns => Format::ShowCsv,
+            Some(_) if !log::is_position_log(header, options) => Format::Formation,
+            _ => Format::Log,
         })
     })
 }

@@ -9,7 +9,7 @@ use super::FormatError;
 use super::source::{Entry, try_map};
 use super::table::{Row, Table};
 use super::values::{checked_point, checked_time, rounded};
-use crate::job::{Loaded, Progress};
+use crate::job::{Loaded, Progress, WarningKind};
 use crate::show::{Basis, Doubt, Lights, Path, Show, Track};
 
 /// Where things stand in a drone's table or a formation's.
@@ -128,11 +128,16 @@ pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show
     let (mut show, mut warnings, mut names) = (Show::default(), Vec::new(), HashSet::new());
     show.basis = Basis::Samples;
     if drones.iter().flatten().any(|(_, has_header)| !has_header) {
-        warnings.push("without a header, the columns are taken as milliseconds, x, y, z, red, green, blue".into());
+        warnings.push(
+            WarningKind::Assumed
+                .of("without a header, the columns are taken as milliseconds, x, y, z, red, green, blue"),
+        );
     }
     if let Some(first) = drones.iter().position(Option::is_none) {
         let count = drones.iter().filter(|drone| drone.is_none()).count();
-        warnings.push(format!("skipped files without rows: {count}, such as {:?}", tables[first].name()));
+        warnings.push(
+            WarningKind::Skipped.of(format!("skipped files without rows: {count}, such as {:?}", tables[first].name())),
+        );
     }
     for (entry, drone) in tables.iter().zip(drones) {
         if drone.is_some() && !names.insert(entry.stem()) {

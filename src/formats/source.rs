@@ -1,7 +1,6 @@
 //! Files, folders and zip archives as one list of named entries, which can be read in parallel.
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -11,6 +10,7 @@ use zip::ZipArchive;
 use zip::read::{ZipArchiveMetadata, ZipReadOptions};
 
 use super::FormatError;
+use crate::files::{self, Found};
 
 /// The most entries that an archive or folder may hold.
 pub const MAX_ENTRIES: usize = 1_000_000;
@@ -43,15 +43,10 @@ impl<T: Read + Seek + Send> Seekable for T {}
 /// The entries of files, folders and zip archives. Those of each path are in natural order ("Drone 2" before
 /// "Drone 10"), without the litter of macOS and Windows. A folder's subfolders are left out.
 pub fn entries(paths: &[PathBuf]) -> Result<Vec<Entry>, FormatError> {
-    let list = |path: &Path| {
-        let metadata = fs::metadata(path)?;
-        if metadata.is_dir() {
-            list_folder(path)
-        } else if metadata.is_file() {
-            Entry::plain(path.to_owned(), metadata.len(), None).unpacked()
-        } else {
-            Err(FormatError::invalid("not a regular file or a folder"))
-        }
+    let list = |path: &Path| match files::find(path)? {
+        Found::Folder { .. } => list_folder(path),
+        Found::File { bytes, .. } => Entry::plain(path.to_owned(), bytes, None).unpacked(),
+        Found::Other => Err(FormatError::invalid("not a regular file or a folder")),
     };
     let lists = paths.iter().map(|path| list(path).map_err(|error| error.in_file(path)));
     Ok(lists.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
@@ -81,9 +76,7 @@ impl Entry {
 
     /// As much of its text as tells what kind of file it is.
     pub(super) fn start(&self) -> Result<Vec<u8>, FormatError> {
-        let mut start = Vec::new();
-        self.stream(|stream| Ok(decoded(stream).take(4096).read_to_end(&mut start)?))?;
-        Ok(start)
+        self.stream(|stream| Ok(files::read_up_to(decoded(stream), 4096)?))
     }
 
     /// Whether its text starts with this, in any letter case.
@@ -152,8 +145,7 @@ impl Entry {
 
     /// The entries of an archive, or else this one alone.
     fn unpacked(self) -> Result<Vec<Self>, FormatError> {
-        let mut magic = Vec::new();
-        self.file.open()?.take(4).read_to_end(&mut magic)?;
+        let magic = files::read_up_to(self.file.open()?, 4)?;
         if magic != b"PK\x03\x04" && magic != b"PK\x05\x06" {
             return Ok(vec![self]);
         }
@@ -186,7 +178,7 @@ impl Store {
     fn open(&self) -> io::Result<Box<dyn Seekable + '_>> {
         Ok(match &self.bytes {
             Some(bytes) => Box::new(Cursor::new(bytes)),
-            None => Box::new(BufReader::new(File::open(&self.path)?)),
+            None => Box::new(files::open(&self.path)?),
         })
     }
 }
@@ -198,16 +190,16 @@ pub(super) fn decoded<R: Read>(stream: R) -> encoding_rs_io::DecodeReaderBytes<R
 
 fn list_folder(folder: &Path) -> Result<Vec<Entry>, FormatError> {
     let mut entries = Vec::new();
-    for child in fs::read_dir(folder)? {
-        let path = child?.path();
+    for path in files::list(folder)? {
+        let path = path?;
         if is_litter(&path.file_name().unwrap_or_default().to_string_lossy()) {
             continue;
         }
-        let metadata = fs::metadata(&path).map_err(|error| FormatError::from(error).in_file(&path))?;
+        let found = files::find(&path).map_err(|error| FormatError::from(error).in_file(&path))?;
         if entries.len() == MAX_ENTRIES {
             return Err(FormatError::too_large("files", MAX_ENTRIES as u64));
-        } else if metadata.is_file() {
-            entries.push(Entry::plain(path, metadata.len(), None));
+        } else if let Found::File { bytes, .. } = found {
+            entries.push(Entry::plain(path, bytes, None));
         }
     }
     Ok(tidied(entries))

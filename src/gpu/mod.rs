@@ -8,7 +8,7 @@ mod resources;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use bindings::{Binding, Bound};
-pub(crate) use pipeline::{Pipeline, Target, wgsl};
+pub(crate) use pipeline::{Attachments, Pipeline, vertex_layout};
 pub(crate) use readback::Readback;
 pub(crate) use resources::write_image;
 
@@ -29,7 +29,7 @@ pub enum GpuError {
     Failed(String),
 }
 
-/// An open graphics device, within wgpu's default limits. Clones share it.
+/// An open graphics device. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Gpu {
     /// The adapter that the device is on.
@@ -54,6 +54,7 @@ impl Gpu {
         surface_on: impl Fn(&wgpu::Instance) -> Option<Option<wgpu::Surface<'static>>>,
     ) -> Result<(Self, Option<wgpu::Surface<'static>>), GpuError> {
         let allowed = wgpu::Backends::from_env().unwrap_or_default();
+        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
         let best_of = |backends| {
             // Without wgpu's default flags, which would check our own indirect draws in an extra pass.
             let flags = wgpu::InstanceFlags::empty().with_env();
@@ -61,13 +62,32 @@ impl Gpu {
                 wgpu::Instance::new(wgpu::InstanceDescriptor { backends: backends & allowed, flags, ..descriptor() });
             let surface = surface_on(&instance)?;
             let adapters = pollster::block_on(instance.enumerate_adapters(backends));
-            let suits = |adapter: &wgpu::Adapter| surface.as_ref().is_none_or(|s| adapter.is_surface_supported(s));
+            let suits = |adapter: &wgpu::Adapter| {
+                adapter.get_info().name.to_lowercase().contains(&wanted)
+                    && surface.as_ref().is_none_or(|s| adapter.is_surface_supported(s))
+            };
             Some((adapters.into_iter().filter(is_usable).filter(suits).min_by_key(slowness)?, surface))
         };
         // Starting OpenGL takes long, so it is tried only where nothing else is there.
         let found = best_of(wgpu::Backends::PRIMARY).or_else(|| best_of(wgpu::Backends::GL));
         let (adapter, surface) = found.ok_or(GpuError::NoDriver)?;
+        log::info!("drawing on {:?}", adapter.get_info());
         Ok((Self::on(adapter)?, surface))
+    }
+
+    /// Draws on a host program's device, which needs wgpu's default limits. The host keeps its own handlers for errors
+    /// and for a lost device, so [`Gpu::health`] learns of neither.
+    pub fn from_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, GpuError> {
+        let mut lacking = Vec::new();
+        let needed = wgpu::Limits::default().or_worse_values_from(&adapter.limits());
+        needed.check_limits_with_fail_fn(&device.limits(), false, |name, _, _| lacking.push(name));
+        if !is_usable(&adapter) {
+            Err(GpuError::NoDriver)
+        } else if !lacking.is_empty() {
+            Err(GpuError::Refused(format!("these of its limits are under wgpu's defaults: {}", lacking.join(", "))))
+        } else {
+            Ok(Self { adapter, device, queue, failure: Arc::default() })
+        }
     }
 
     fn on(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
@@ -84,6 +104,7 @@ impl Gpu {
         let (on_loss, on_error) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |_, cause| _ = on_loss.set(format!("it was lost. {cause}")));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            log::error!("{error}");
             _ = on_error.set(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "));
         }));
         Ok(Self { adapter, device, queue, failure })
@@ -122,9 +143,7 @@ impl Gpu {
 fn is_usable(adapter: &wgpu::Adapter) -> bool {
     use wgpu::DownlevelFlags as Flags;
     let needs = Flags::COMPUTE_SHADERS | Flags::INDIRECT_EXECUTION | Flags::VERTEX_STORAGE;
-    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
     adapter.get_downlevel_capabilities().flags.contains(needs)
-        && adapter.get_info().name.to_lowercase().contains(&wanted)
 }
 
 fn slowness(adapter: &wgpu::Adapter) -> u8 {

@@ -1,22 +1,14 @@
 use super::{Bound, Gpu};
 
-/// Joins files of `shaders/` into one source, at compile time.
-macro_rules! wgsl {
-    ($($file:literal),+ $(,)?) => {
-        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $file, ".wgsl"))),+)
-    };
-}
-pub(crate) use wgsl;
-
 /// The attachments of a render pass.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Target {
+pub(crate) struct Attachments {
     pub colour: wgpu::TextureFormat,
     pub samples: u32,
     pub has_depth: bool,
 }
 
-impl Target {
+impl Attachments {
     /// Depth is reversed: 1 at the near plane and 0 at infinity.
     pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 }
@@ -58,16 +50,20 @@ impl Pipeline<'_> {
     }
 }
 
-impl Gpu {
-    pub(crate) fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+/// A buffer with one `T` for each vertex.
+pub(crate) const fn vertex_layout<T>(attributes: &[wgpu::VertexAttribute]) -> wgpu::VertexBufferLayout<'_> {
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<T>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes,
     }
+}
 
+impl Gpu {
     pub(crate) fn render_pipeline(
         &self,
         module: &wgpu::ShaderModule,
-        target: Target,
+        target: Attachments,
         pipeline: Pipeline,
     ) -> wgpu::RenderPipeline {
         let options = wgpu::PipelineCompilationOptions { constants: pipeline.constants, ..Default::default() };
@@ -92,7 +88,7 @@ impl Gpu {
                 ..Default::default()
             },
             depth_stencil: target.has_depth.then(|| wgpu::DepthStencilState {
-                format: Target::DEPTH,
+                format: Attachments::DEPTH,
                 depth_write_enabled: Some(pipeline.writes_depth),
                 depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
                 stencil: Default::default(),
@@ -104,19 +100,19 @@ impl Gpu {
         })
     }
 
-    /// One pipeline for each entry point of a source.
+    /// One pipeline for each entry point of a shader.
     pub(crate) fn compute_pipelines<const N: usize>(
         &self,
-        source: &str,
+        module: &wgpu::ShaderModule,
         entries: [&str; N],
         groups: &[&Bound],
     ) -> [wgpu::ComputePipeline; N] {
-        let (module, layout) = (self.shader(entries[0], source), self.pipeline_layout(groups));
+        let layout = self.pipeline_layout(groups);
         entries.map(|entry| {
             self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: Some(&layout),
-                module: &module,
+                module,
                 entry_point: Some(entry),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     zero_initialize_workgroup_memory: false,

@@ -31,7 +31,11 @@ impl Gpu {
         samples: u32,
         usage: TextureUsages,
     ) -> wgpu::TextureView {
-        let descriptor = wgpu::TextureDescriptor { sample_count: samples, ..describe(label, size, format, usage) };
+        // A host may want to read a picture's sRGB codes as they are.
+        let can_view = self.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VIEW_FORMATS);
+        let view_formats = &[if can_view { format.remove_srgb_suffix() } else { format }];
+        let descriptor =
+            wgpu::TextureDescriptor { sample_count: samples, view_formats, ..describe(label, size, format, usage) };
         self.device.create_texture(&descriptor).create_view(&Default::default())
     }
 

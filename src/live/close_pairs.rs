@@ -31,7 +31,7 @@ pub(super) struct Wakes {
 
 /// One vehicle's straight way between two moments.
 #[derive(Clone, Copy)]
-struct Leg {
+struct Movement {
     index: usize,
     from: DVec3,
     travel: DVec3,
@@ -69,9 +69,9 @@ impl Wakes {
             let via = before(&self.kept[1], index, to);
             let from = before(&self.kept[0], index, via);
             let is_parked = is_grounded(index) && from.distance(via).max(via.distance(to)) < PARKED_LEG_M;
-            newer.push(Leg { index, from: via, travel: to - via, is_parked });
+            newer.push(Movement { index, from: via, travel: to - via, is_parked });
             // A newcomer was not there then, so it met nobody.
-            older.extend((self.kept[1].get(index).is_some_and(Option::is_some)).then_some(Leg {
+            older.extend((self.kept[1].get(index).is_some_and(Option::is_some)).then_some(Movement {
                 index,
                 from,
                 travel: via - from,
@@ -88,7 +88,7 @@ impl Wakes {
     }
 }
 
-impl Leg {
+impl Movement {
     fn meets(&self, other: &Self, limit_m: f64) -> Option<ClosePair> {
         let (apart, closing) = (other.from - self.from, self.travel - other.travel);
         let share = (apart.dot(closing) / closing.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
@@ -99,7 +99,7 @@ impl Leg {
     }
 }
 
-fn meetings(mut legs: Vec<Leg>, limit_m: f64) -> Vec<ClosePair> {
+fn meetings(mut legs: Vec<Movement>, limit_m: f64) -> Vec<ClosePair> {
     /// The few fastest are tried against all, so that they do not widen the search among the rest.
     const FASTEST: usize = 8;
     let few = FASTEST.min(legs.len());
@@ -121,7 +121,7 @@ fn meetings(mut legs: Vec<Leg>, limit_m: f64) -> Vec<ClosePair> {
 }
 
 /// Visits at least the pairs whose middles are within `reach_m` and that are not both parked, while `visit` says to.
-fn for_each_nearby(legs: &[Leg], reach_m: f64, mut visit: impl FnMut(&Leg, &Leg) -> bool) {
+fn for_each_nearby(legs: &[Movement], reach_m: f64, mut visit: impl FnMut(&Movement, &Movement) -> bool) {
     // Points are sorted by their cell in a grid, so that each row of cells is one run, and its neighbours in the
     // four rows ahead are found by cursors that only move forwards.
     const ROW: i128 = 1 << 40;

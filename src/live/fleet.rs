@@ -15,6 +15,7 @@ use super::vehicle::Vehicle;
 use super::{ClosePair, Listen, LiveError, STALE_AFTER, lines, udp};
 use crate::Drone;
 use crate::geodesy::SiteFrame;
+use crate::job::Warning;
 use crate::show::Location;
 
 /// How many batches may wait for a slow disk before the receivers do: some seconds of 10,000 vehicles.
@@ -64,7 +65,7 @@ pub struct Fleet {
     wakes: Wakes,
     counters: Counters,
     suggested_site: Option<Location>,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
     lines_ended: bool,
     /// The last poll found a receiver at work, and may have missed news.
     is_behind: bool,
@@ -132,9 +133,9 @@ impl Fleet {
             }
         }
         self.polled_s = now_s;
-        let site_from_ecef = Quat::from_mat3(&site.ecef_from_enu_axes().transpose().as_mat3());
+        let enu_from_ecef = Quat::from_mat3(&site.ecef_from_enu_axes().transpose().as_mat3());
         self.drones.clear();
-        self.drones.extend(self.vehicles.iter().map(|vehicle| vehicle.drone_at(self.polled_s, site, site_from_ecef)));
+        self.drones.extend(self.vehicles.iter().map(|vehicle| vehicle.drone_at(self.polled_s, site, enu_from_ecef)));
     }
 
     /// Every vehicle so far. They move smoothly, about one and a half updates behind their reports.
@@ -183,7 +184,7 @@ impl Fleet {
     }
 
     /// What the user should know and has not been told yet, one line each: the first bad line, a full disk.
-    pub fn take_warnings(&mut self) -> Vec<String> {
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
         std::mem::take(&mut self.warnings)
     }
 

@@ -7,10 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use super::MAX_VEHICLES;
-use super::record::Rows;
 use super::vehicle::{Place, Update, Vehicle};
 use crate::geodesy::{Height, SiteFrame, geoid_height_m};
-use crate::job::lock;
+use crate::job::{Warning, WarningKind, lock};
 use crate::show::Location;
 
 /// What has been received since the fleet started.
@@ -37,7 +36,7 @@ pub(super) struct State {
     by_name: HashMap<Arc<str>, usize>,
     pub counters: Counters,
     pub suggested_site: Option<Location>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub lines_ended: bool,
     /// Whether anything has changed since the last poll.
     pub has_news: bool,
@@ -101,7 +100,7 @@ impl Hub {
     }
 
     pub fn warn(&self, warning: String) {
-        self.change(|state| state.warnings.push(warning));
+        self.change(|state| state.warnings.push(WarningKind::Skipped.of(warning)));
     }
 
     /// Takes the batch's content.
@@ -143,7 +142,10 @@ impl State {
         let vehicle = Vehicle::new(update)?;
         if self.vehicles.len() == MAX_VEHICLES {
             if self.counters.refused == 0 {
-                self.warnings.push(format!("more than the limit of {MAX_VEHICLES} live vehicles; new ids are skipped"));
+                self.warnings.push(
+                    WarningKind::Skipped
+                        .of(format!("more than the limit of {MAX_VEHICLES} live vehicles; new ids are skipped")),
+                );
             }
             self.counters.refused += 1;
             return None;
@@ -153,4 +155,10 @@ impl State {
         self.vehicles.push(vehicle);
         Some(self.vehicles.len() - 1)
     }
+}
+
+/// Updates that have a position.
+pub(super) struct Rows {
+    pub site: SiteFrame,
+    pub updates: Vec<Update>,
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::hub::{Batch, Hub};
 use super::vehicle::{Place, Update};
-use crate::formats::log::facing::enu_from_drone;
+use crate::formats::log::facing::local_from_drone;
 use crate::formats::log::samples::PackedPoint;
 use crate::geodesy::{Geodetic, geoid_height_m};
 
@@ -96,7 +96,7 @@ fn parse(text: &[u8], time_s: f64) -> Result<Update, String> {
     let angles = [line.heading, line.pitch, line.roll];
     let rotation = angles.iter().any(Option::is_some).then(|| {
         let [heading, pitch, roll] = angles.map(|degrees| degrees.unwrap_or_default().to_radians());
-        enu_from_drone(heading, pitch, roll)
+        local_from_drone(heading, pitch, roll)
     });
     Ok(Update {
         name: name.into(),

@@ -12,15 +12,9 @@ use std::sync::mpsc::Receiver;
 use glam::{EulerRot, Quat};
 
 use super::LiveError;
-use super::hub::Hub;
+use super::hub::{Hub, Rows};
 use super::vehicle::{Place, Update};
 use crate::geodesy::SiteFrame;
-
-/// Updates that have a position.
-pub(super) struct Rows {
-    pub site: SiteFrame,
-    pub updates: Vec<Update>,
-}
 
 pub(super) struct Recorder {
     file: File,

@@ -85,8 +85,8 @@ pub(super) struct Vehicle {
     /// Whether its frame is Earth-centred, and not the site's.
     on_earth: bool,
     position: Glide<DVec3>,
-    frame_from_enu: Quat,
-    enu_from_drone: Glide<Quat>,
+    frame_from_local: Quat,
+    local_from_drone: Glide<Quat>,
     course: Course,
     /// The time and position from which speed is measured, where it is not reported.
     paced_from: (f64, DVec3),
@@ -102,12 +102,12 @@ pub(super) struct Vehicle {
 impl Vehicle {
     /// A vehicle exists from its first position.
     pub fn new(update: &Update) -> Option<Self> {
-        let (on_earth, position, frame_from_enu) = locate(update.place?);
+        let (on_earth, position, frame_from_local) = locate(update.place?);
         let mut vehicle = Self {
             on_earth,
             position: Glide::resting(position, update.time_s),
-            frame_from_enu,
-            enu_from_drone: Glide::resting(update.rotation.unwrap_or_default(), update.time_s),
+            frame_from_local,
+            local_from_drone: Glide::resting(update.rotation.unwrap_or_default(), update.time_s),
             course: Course::new(update.time_s, position, on_earth),
             paced_from: (update.time_s, position),
             above_home_m: None,
@@ -125,15 +125,15 @@ impl Vehicle {
         const PACE_OVER_S: f64 = 0.5;
         let time_s = update.time_s;
         let mut rotation = update.rotation;
-        if let Some((on_earth, position, frame_from_enu)) = update.place.map(locate) {
+        if let Some((on_earth, position, frame_from_local)) = update.place.map(locate) {
             if on_earth != self.on_earth {
                 *self = Self::new(update).unwrap_or(*self);
                 return;
             }
             self.position.aim(position, time_s, DVec3::lerp);
-            self.frame_from_enu = frame_from_enu;
+            self.frame_from_local = frame_from_local;
             if self.rotation.is_none() {
-                rotation = rotation.or(self.course.advance(time_s, position, frame_from_enu));
+                rotation = rotation.or(self.course.advance(time_s, position, frame_from_local));
             }
             let (since_s, from) = self.paced_from;
             if time_s - since_s >= PACE_OVER_S {
@@ -143,8 +143,8 @@ impl Vehicle {
         }
         if let Some(rotation) = rotation {
             // After a long hover there is no usual wait, but the turn should still be seen.
-            self.enu_from_drone.start_s = self.enu_from_drone.start_s.max(time_s - 1.0);
-            self.enu_from_drone.aim(rotation, time_s, turn);
+            self.local_from_drone.start_s = self.local_from_drone.start_s.max(time_s - 1.0);
+            self.local_from_drone.aim(rotation, time_s, turn);
         }
         self.note(update);
     }
@@ -156,7 +156,7 @@ impl Vehicle {
 
     /// When it comes to rest, unless there is more news.
     pub fn rests_s(&self) -> f64 {
-        self.position.end_s().max(self.enu_from_drone.end_s())
+        self.position.end_s().max(self.local_from_drone.end_s())
     }
 
     /// Whether it is all but still on the ground: at its home's height, or else at that of the site. It is at `enu`.
@@ -171,12 +171,12 @@ impl Vehicle {
         is_low && self.speed.is_none_or(|speed| speed < STILL)
     }
 
-    pub fn drone_at(&self, time_s: f64, site: &SiteFrame, site_from_ecef: Quat) -> Drone {
+    pub fn drone_at(&self, time_s: f64, site: &SiteFrame, enu_from_ecef: Quat) -> Drone {
         let position = self.position.at(time_s, DVec3::lerp);
-        let rotation = self.frame_from_enu * self.enu_from_drone.at(time_s, turn);
+        let rotation = self.frame_from_local * self.local_from_drone.at(time_s, turn);
         Drone {
             position: if self.on_earth { site.enu_from_ecef(position) } else { position },
-            rotation: if self.on_earth { site_from_ecef * rotation } else { rotation },
+            rotation: if self.on_earth { enu_from_ecef * rotation } else { rotation },
             light: self.light.unwrap_or([255; 3]),
             present: !self.withdrawn,
         }

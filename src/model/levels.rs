@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3, Vec3A};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 
-use super::airframe::Geometry;
-use super::piece::Piece;
+use super::geometry::Geometry;
+use super::submesh::Submesh;
 use super::{Alpha, Shape};
 
 /// The errors that are tried, as fractions of the radius. Impostors take over where the last is a pixel.
@@ -62,16 +62,16 @@ pub(super) fn build(geometry: &Geometry) -> (Vec<u32>, Vec<Level>) {
     geometry.scattered_times_s().take(1).for_each(|time_s| geometry.pose(time_s, &mut moved));
 
     let mut end = 0;
-    let runs = geometry.model.pieces.chunk_by(|a, b| (a.mover, a.mesh.material) == (b.mover, b.mesh.material));
+    let runs = geometry.model.submeshes.chunk_by(|a, b| (a.mover, a.mesh.material) == (b.mover, b.mesh.material));
     let runs: Vec<_> = runs
-        .map(|pieces| {
+        .map(|submeshes| {
             let start = end;
-            end += pieces.iter().map(Piece::len).sum::<usize>();
-            (pieces, start..end)
+            end += submeshes.iter().map(Submesh::len).sum::<usize>();
+            (submeshes, start..end)
         })
         .collect();
     let mut groups: Vec<_> =
-        runs.into_par_iter().map(|(pieces, span)| Group::new(geometry, pieces, span, &moved)).collect();
+        runs.into_par_iter().map(|(submeshes, span)| Group::new(geometry, submeshes, span, &moved)).collect();
     groups.sort_by_key(|group| (geometry.model.materials[group.material].alpha == Alpha::Blend, group.material));
 
     let (mut indices, mut levels) = (Vec::new(), Vec::<Level>::new());
@@ -96,13 +96,13 @@ pub(super) fn build(geometry: &Geometry) -> (Vec<u32>, Vec<Level>) {
 }
 
 impl Group {
-    fn new(geometry: &Geometry, pieces: &[Piece], span: Range<usize>, moved: &[Shape]) -> Self {
+    fn new(geometry: &Geometry, submeshes: &[Submesh], span: Range<usize>, moved: &[Shape]) -> Self {
         let (mut indices, mut first) = (Vec::new(), 0);
-        for piece in pieces {
-            indices.extend(piece.triangles().flatten().map(|index| index + first));
-            first += piece.len() as u32;
+        for submesh in submeshes {
+            indices.extend(submesh.triangles().flatten().map(|index| index + first));
+            first += submesh.len() as u32;
         }
-        let simplifier = Simplifier::new(geometry, pieces, span.clone(), moved, &indices);
+        let simplifier = Simplifier::new(geometry, submeshes, span.clone(), moved, &indices);
         let mut versions = vec![Version { indices, error_m: 0.0 }];
         for error in ERRORS {
             versions.push(simplifier.reduce(&versions[versions.len() - 1], error * geometry.radius_m));
@@ -110,7 +110,7 @@ impl Group {
         versions
             .par_iter_mut()
             .for_each(|version| meshopt::optimize_vertex_cache_in_place(&mut version.indices, span.len()));
-        Self { material: pieces[0].mesh.material, first_vertex: span.start as u32, versions }
+        Self { material: submeshes[0].mesh.material, first_vertex: span.start as u32, versions }
     }
 }
 
@@ -125,8 +125,14 @@ struct Simplifier<'a> {
 }
 
 impl<'a> Simplifier<'a> {
-    fn new(geometry: &'a Geometry, pieces: &[Piece], span: Range<usize>, moved: &[Shape], indices: &[u32]) -> Self {
-        let material = &geometry.model.materials[pieces[0].mesh.material];
+    fn new(
+        geometry: &'a Geometry,
+        submeshes: &[Submesh],
+        span: Range<usize>,
+        moved: &[Shape],
+        indices: &[u32],
+    ) -> Self {
+        let material = &geometry.model.materials[submeshes[0].mesh.material];
         let map = material.base_map.or(material.emissive_map).or(material.metallic_roughness_map);
         let attributes = span.clone().map(|vertex| {
             let (Shape { position, normal: [x, y, z] }, paint) = (geometry.rest[vertex], geometry.paint[vertex]);
@@ -140,9 +146,9 @@ impl<'a> Simplifier<'a> {
             [x, y, z, uv.x, uv.y, r, g, b, shift.x, shift.y, shift.z]
         });
         let weight = |wanted: bool, weight: f32| if wanted { weight } else { 0.0 };
-        let bends = pieces
+        let bends = submeshes
             .iter()
-            .any(|piece| piece.mover.is_some() && (piece.skin.is_some() || !piece.mesh.targets.is_empty()));
+            .any(|submesh| submesh.mover.is_some() && (submesh.skin.is_some() || !submesh.mesh.targets.is_empty()));
         let coloured = geometry.paint[span.clone()].iter().any(|paint| paint.colour != [255; 4]);
         let (n, t, c, s) = (0.5, weight(map.is_some(), 5.0), weight(coloured, 1.0), weight(bends, 10.0));
         let shapes = &geometry.rest[span];

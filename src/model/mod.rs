@@ -14,17 +14,17 @@ mod airframe;
 mod clip;
 mod error;
 mod fit;
+mod geometry;
 mod impostors;
 mod levels;
 mod material;
 mod mipmaps;
-mod piece;
 mod read;
 mod rig;
+mod submesh;
 
 use std::path::{Path, PathBuf};
 
-use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3};
 
 pub use airframe::Airframe;
@@ -37,29 +37,31 @@ pub use material::{Alpha, Material, TextureMap, Wrap};
 pub use mipmaps::Mipmaps;
 
 use crate::job::Loaded;
-use piece::Piece;
 use rig::Rig;
+use submesh::Submesh;
 
-/// The part of a vertex that animation changes.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Shape {
-    /// Where the vertex is.
-    pub position: [f32; 3],
-    /// Its unit normal.
-    pub normal: [f32; 3],
+wgsl_struct! {
+    /// The part of a vertex that animation changes.
+    #[derive(Debug, Default, PartialEq)]
+    pub struct Shape {
+        /// Where the vertex is.
+        pub position: [f32; 3],
+        /// Its unit normal.
+        pub normal: [f32; 3],
+    }
 }
 
-/// The part of a vertex that never changes.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-pub struct Paint {
-    /// The first texture coordinates.
-    pub uv: [f32; 2],
-    /// The second texture coordinates, or the first again if there are none.
-    pub uv2: [f32; 2],
-    /// Linear RGBA that multiplies the base colour; white if the file has none.
-    pub colour: [u8; 4],
+wgsl_struct! {
+    /// The part of a vertex that never changes.
+    #[derive(Debug, PartialEq)]
+    pub struct Paint {
+        /// The first texture coordinates.
+        pub uv: [f32; 2],
+        /// The second texture coordinates, or the first again if there are none.
+        pub uv2: [f32; 2],
+        /// Linear RGBA that multiplies the base colour; white if the file has none.
+        pub colour: [u8; 4],
+    }
 }
 
 /// A box along the axes.
@@ -87,7 +89,7 @@ impl Bounds {
 #[derive(Debug)]
 pub struct Model {
     /// Those that the animation moves come last.
-    pieces: Vec<Piece>,
+    submeshes: Vec<Submesh>,
     rig: Rig,
     materials: Vec<Material>,
     images: Vec<Mipmaps>,
@@ -111,10 +113,15 @@ impl Model {
         Self::from_slice(include_bytes!("../../assets/drone.glb")).expect("the built-in model is valid").value
     }
 
-    fn new(pieces: Vec<Piece>, rig: Rig, materials: Vec<Material>, images: Vec<Mipmaps>) -> Result<Self, ModelFault> {
-        let rough = Bounds::around(&piece::shapes(&pieces, &rig.rest(DAffine3::IDENTITY))).centre();
+    fn new(
+        submeshes: Vec<Submesh>,
+        rig: Rig,
+        materials: Vec<Material>,
+        images: Vec<Mipmaps>,
+    ) -> Result<Self, ModelFault> {
+        let rough = Bounds::around(&submesh::shapes(&submeshes, &rig.rest(DAffine3::IDENTITY))).centre();
         // Measured again about its centre, as f32 is coarse far from the origin.
-        let centred = piece::shapes(&pieces, &rig.rest(DAffine3::from_translation(-rough)));
+        let centred = submesh::shapes(&submeshes, &rig.rest(DAffine3::from_translation(-rough)));
         let Bounds { min, max } = Bounds::around(&centred);
         if !centred.iter().all(|shape| Vec3::from(shape.position).length_squared().is_finite()) {
             return Err(ModelFault::Broken("its coordinates are too large to compute with".into()));
@@ -123,7 +130,7 @@ impl Model {
             return Err(ModelFault::Broken("all its vertices lie at one point".into()));
         }
         let bounds = Bounds { min: min + rough, max: max + rough };
-        Ok(Self { pieces, rig, materials, images, bounds, side_files: Vec::new() })
+        Ok(Self { submeshes, rig, materials, images, bounds, side_files: Vec::new() })
     }
 
     /// The buffers and pictures that the file names beside itself, whether or not they are drawn.
@@ -133,12 +140,12 @@ impl Model {
 
     /// How many triangles are drawn: every use of a mesh counts.
     pub fn triangles(&self) -> usize {
-        self.pieces.iter().map(|piece| piece.mesh.triangles.len()).sum()
+        self.submeshes.iter().map(|submesh| submesh.mesh.triangles.len()).sum()
     }
 
     /// How many vertices are drawn.
     pub fn vertices(&self) -> usize {
-        self.pieces.iter().map(Piece::len).sum()
+        self.submeshes.iter().map(Submesh::len).sum()
     }
 
     /// The box around the unanimated triangles.
@@ -164,10 +171,10 @@ impl Model {
     /// Every triangle, anticlockwise from its front: at rest, or with one of [`Model::clips`] played to a time.
     pub fn surface(&self, clip_at_s: Option<(&Clip, f64)>) -> Vec<[Shape; 3]> {
         let pose = self.rig.pose(DAffine3::IDENTITY, clip_at_s);
-        let of_piece = |piece: &Piece| {
-            let shapes = piece::shapes(std::slice::from_ref(piece), &pose);
-            piece.triangles().map(|corners| corners.map(|corner| shapes[corner as usize])).collect::<Vec<_>>()
+        let of_piece = |submesh: &Submesh| {
+            let shapes = submesh::shapes(std::slice::from_ref(submesh), &pose);
+            submesh.triangles().map(|corners| corners.map(|corner| shapes[corner as usize])).collect::<Vec<_>>()
         };
-        self.pieces.iter().flat_map(of_piece).collect()
+        self.submeshes.iter().flat_map(of_piece).collect()
     }
 }

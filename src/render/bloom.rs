@@ -4,8 +4,9 @@ use glam::UVec2;
 use wgpu::{LoadOp, TextureUsages};
 
 use super::Quality;
-use super::stage::{PICTURE_FORMAT, Stage};
-use crate::gpu::{Binding, Bound, Gpu, Pipeline, Target, wgsl};
+use super::pass::{PICTURE_FORMAT, PassKind};
+use super::shaders;
+use crate::gpu::{Attachments, Binding, Bound, Gpu, Pipeline};
 
 /// Halving stops at about this many lines, so that the glow is the same share of any picture.
 const SMALLEST_HEIGHT_PX: u32 = 16;
@@ -32,7 +33,7 @@ pub(super) struct BloomPipelines {
 impl Bloom {
     /// Layers for a picture of this size, with the pipelines of `old` if there is one.
     pub fn new(gpu: &Gpu, size_px: UVec2, old: Option<Self>) -> Self {
-        let format = Stage::Colour(Quality::Full).target(gpu).colour;
+        let format = PassKind::Colour(Quality::Full).target(gpu).colour;
         let sampler = gpu.smooth_sampler();
         let layer = |halvings: u32| {
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
@@ -43,10 +44,10 @@ impl Bloom {
         let layers: Vec<_> =
             std::iter::once(0).chain(2..=(size_px.y / SMALLEST_HEIGHT_PX).max(4).ilog2()).map(layer).collect();
         let pipelines = old.map(|old| old.pipelines).unwrap_or_else(|| {
-            let module = gpu.shader("bloom", wgsl!("bloom"));
+            let module = shaders::BLOOM.compile(gpu);
             let step = |fragment, colour, sources, blend| {
                 let groups = &[&layers[0].bound; 2][..sources];
-                let target = Target { colour, samples: 1, has_depth: false };
+                let target = Attachments { colour, samples: 1, has_depth: false };
                 gpu.render_pipeline(&module, target, Pipeline { fragment, groups, blend, ..Pipeline::default() })
             };
             BloomPipelines {

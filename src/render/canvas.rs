@@ -1,4 +1,4 @@
-//! The textures that a stage draws into.
+//! The textures that a pass draws into.
 
 use glam::UVec2;
 use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
@@ -6,11 +6,11 @@ use wgpu::{LoadOp, Operations, StoreOp, TextureUsages};
 use super::Quality;
 use super::bloom::Bloom;
 use super::frame::Frame;
-use super::stage::{PICTURE_FORMAT, Stage, StagePass};
-use crate::gpu::{Gpu, Target};
+use super::pass::{PICTURE_FORMAT, PassKind, ScenePass};
+use crate::gpu::{Attachments, Gpu};
 
 pub(super) struct Canvas {
-    pub stage: Stage,
+    pub kind: PassKind,
     pub size_px: UVec2,
     /// The result: the picture, or the pick colours.
     pub output: wgpu::TextureView,
@@ -20,19 +20,19 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    /// What suits this stage and size, keeping as much of `old` as still does.
-    pub fn for_stage(old: Option<Self>, gpu: &Gpu, stage: Stage, size_px: UVec2) -> Self {
+    /// What suits this kind of pass and size, keeping as much of `old` as still does.
+    pub fn for_pass(old: Option<Self>, gpu: &Gpu, kind: PassKind, size_px: UVec2) -> Self {
         let old_bloom = match old {
-            Some(old) if (old.stage, old.size_px) == (stage, size_px) => return old,
+            Some(old) if (old.kind, old.size_px) == (kind, size_px) => return old,
             old => old.and_then(|old| old.effects).map(|(_, bloom)| bloom),
         };
-        let Target { colour, samples, .. } = stage.target(gpu);
+        let Attachments { colour, samples, .. } = kind.target(gpu);
         let attachment = |label, format| gpu.texture(label, size_px, format, samples, TextureUsages::RENDER_ATTACHMENT);
-        let effects = (stage == Stage::Colour(Quality::Full))
+        let effects = (kind == PassKind::Colour(Quality::Full))
             .then(|| (attachment("scene", colour), Bloom::new(gpu, size_px, old_bloom)));
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
         let output = gpu.texture("picture", size_px, if effects.is_some() { PICTURE_FORMAT } else { colour }, 1, usage);
-        Self { stage, size_px, output, depth: attachment("depth", Target::DEPTH), effects }
+        Self { kind, size_px, output, depth: attachment("depth", Attachments::DEPTH), effects }
     }
 
     /// Clears, lets `draw` draw the scene, and finishes the output. Returns the number of draw calls.
@@ -43,14 +43,14 @@ impl Canvas {
         frame: &Frame,
         has_sky: bool,
         mut at_end: Option<wgpu::RenderPassTimestampWrites>,
-        draw: impl FnOnce(&mut StagePass),
+        draw: impl FnOnce(&mut ScenePass),
     ) -> usize {
-        let load = match self.stage {
-            Stage::Pick => LoadOp::Clear(wgpu::Color::TRANSPARENT),
+        let load = match self.kind {
+            PassKind::Pick => LoadOp::Clear(wgpu::Color::TRANSPARENT),
             // SAFETY: the sky is a closed dome around the eye, drawn without blending before anything is blended,
             // on every sample that nothing opaque has written. So no sample is left undefined or read while it is.
-            Stage::Colour(_) if has_sky => LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }),
-            Stage::Colour(_) => LoadOp::Clear(wgpu::Color::BLACK),
+            PassKind::Colour(_) if has_sky => LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }),
+            PassKind::Colour(_) => LoadOp::Clear(wgpu::Color::BLACK),
         };
         let (view, resolve_target, store) = match &self.effects {
             Some((samples, bloom)) => (samples, Some(bloom.scene()), StoreOp::Discard),
@@ -73,7 +73,7 @@ impl Canvas {
             timestamp_writes: at_end.take_if(|_| self.effects.is_none()),
             ..Default::default()
         });
-        let mut pass = StagePass::new(pass, gpu, frame, self.stage);
+        let mut pass = ScenePass::new(pass, gpu, frame, self.kind);
         draw(&mut pass);
         let draw_calls = pass.draw_calls;
         drop(pass);

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::frame::Frame;
 use super::instances::Instances;
 use super::meshes::Meshes;
-use super::sort::{BUCKETS, DOTS, Draw, IMPOSTORS, SPECKS, Sort};
-use super::stage::{Pipelines, Stage, StagePass};
+use super::pass::{PassKind, Pipelines, ScenePass};
+use super::shaders::{self, BUCKETS};
+use super::sort::{DOTS, Draw, IMPOSTORS, SPECKS, Sort};
 use super::{Detail, Draws, Settings, Shot, Upload};
-use crate::gpu::{Binding, Bound, Gpu, GpuError, Pipeline, wgsl};
+use crate::gpu::{Binding, Bound, Gpu, GpuError, Pipeline};
 use crate::model::Airframe;
 use crate::swarm::{Swarm, Version};
 
@@ -20,7 +21,7 @@ const LIGHT_DRAW: usize = 3;
 const FIRST_MESH_DRAW: usize = 4;
 
 /// A model on the GPU, at every level of detail.
-pub(super) struct Looks {
+pub(super) struct GpuModel {
     airframe: Arc<Airframe>,
     meshes: Meshes,
     views: wgpu::Buffer,
@@ -30,7 +31,7 @@ pub(super) struct Looks {
     pipelines: [Pipelines; FIRST_MESH_DRAW],
 }
 
-impl Looks {
+impl GpuModel {
     fn new(gpu: &Gpu, airframe: &Arc<Airframe>) -> Self {
         let impostors = airframe.impostors();
         let (colour, surface) = (gpu.image("impostors", &impostors.colour), gpu.image("normals", &impostors.surface));
@@ -38,14 +39,13 @@ impl Looks {
         let sampler = gpu.smooth_sampler();
         let atlases =
             [Binding::Image(&colour), Binding::Image(&surface), Binding::Image(&emission), Binding::Sampler(&sampler)];
-        let common = wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "common/drawn");
         Self {
             airframe: airframe.clone(),
             meshes: Meshes::new(gpu, airframe),
             views: gpu.buffer_of("views", &impostors.views, wgpu::BufferUsages::STORAGE),
             atlases: gpu.bind(wgpu::ShaderStages::FRAGMENT, &atlases),
-            impostor_module: gpu.shader("impostor", &[common, wgsl!("impostor")].concat()),
-            sprite_module: gpu.shader("sprite", &[common, wgsl!("sprite")].concat()),
+            impostor_module: shaders::IMPOSTOR.compile(gpu),
+            sprite_module: shaders::SPRITE.compile(gpu),
             pipelines: Default::default(),
         }
     }
@@ -54,7 +54,7 @@ impl Looks {
 pub(super) struct Drones {
     structure: Version,
     count: u32,
-    looks: Looks,
+    model: GpuModel,
     instances: Instances,
     pub sort: Sort,
     /// Bind group 1: `shaders/common/drawn.wgsl`.
@@ -64,13 +64,13 @@ pub(super) struct Drones {
 impl Drones {
     /// What suits `swarm`, keeping as much of `old` as still does.
     pub fn for_swarm(old: Option<Self>, gpu: &Gpu, frame: &Frame, swarm: &Swarm) -> Self {
-        let (looks, instances, sort) = match old {
+        let (model, instances, sort) = match old {
             Some(old) if old.structure == swarm.versions().structure => return old,
-            Some(old) => (Some(old.looks), Some(old.instances), Some(old.sort)),
+            Some(old) => (Some(old.model), Some(old.instances), Some(old.sort)),
             None => (None, None, None),
         };
-        let looks = looks.filter(|looks| Arc::ptr_eq(&looks.airframe, swarm.airframe()));
-        let looks = looks.unwrap_or_else(|| Looks::new(gpu, swarm.airframe()));
+        let model = model.filter(|model| Arc::ptr_eq(&model.airframe, swarm.airframe()));
+        let model = model.unwrap_or_else(|| GpuModel::new(gpu, swarm.airframe()));
         let instances = Instances::new(gpu, swarm, instances);
         let flat = [
             Draw::flat(1, SPECKS),
@@ -78,8 +78,8 @@ impl Drones {
             Draw::flat(6, IMPOSTORS),
             Draw::flat(3, IMPOSTORS.start..BUCKETS),
         ];
-        let draws: Vec<_> = flat.into_iter().chain(looks.meshes.draws()).collect();
-        let sort = Sort::new(gpu, frame, swarm.len(), &instances, &looks.views, &draws, sort);
+        let draws: Vec<_> = flat.into_iter().chain(model.meshes.draws()).collect();
+        let sort = Sort::new(gpu, frame, swarm.len(), &instances, &model.views, &draws, sort);
         let bound = gpu.bind(
             wgpu::ShaderStages::VERTEX_FRAGMENT,
             &[
@@ -89,10 +89,10 @@ impl Drones {
                 Binding::Read(&sort.visible_slots),
                 Binding::Read(&sort.tally),
                 Binding::Read(&sort.sprites),
-                Binding::Read(&looks.views),
+                Binding::Read(&model.views),
             ],
         );
-        Self { structure: swarm.versions().structure, count: swarm.len() as u32, looks, instances, sort, bound }
+        Self { structure: swarm.versions().structure, count: swarm.len() as u32, model, instances, sort, bound }
     }
 
     /// Sends what changed, then culls and sorts.
@@ -105,7 +105,7 @@ impl Drones {
         settings: &Settings,
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) -> Result<Upload, GpuError> {
-        self.looks.meshes.pose(gpu, &self.looks.airframe, shot.model_time_s);
+        self.model.meshes.pose(gpu, &self.model.airframe, shot.model_time_s);
         let mut upload = self.instances.send(gpu, encoder, shot.swarm, settings.uploads)?;
         let mask_bytes = self.sort.prepare(gpu, shot, settings);
         upload.bytes += mask_bytes;
@@ -119,28 +119,28 @@ impl Drones {
     }
 
     /// Draws what hides the things behind it.
-    pub fn draw_opaque(&self, pass: &mut StagePass, settings: &Settings) {
+    pub fn draw_opaque(&self, pass: &mut ScenePass, settings: &Settings) {
         self.draw_meshes(pass, settings, false);
     }
 
     /// Draws what is blended over everything else, from far to near.
-    pub fn draw_translucent(&self, pass: &mut StagePass, settings: &Settings) {
+    pub fn draw_translucent(&self, pass: &mut ScenePass, settings: &Settings) {
         if settings.detail == Detail::Auto {
             self.draw_sprites(pass, SPECK_DRAW);
             self.draw_sprites(pass, DOT_DRAW);
-            let impostors = self.looks.airframe.impostors();
+            let impostors = self.model.airframe.impostors();
             let emission_scale = impostors.emission.as_ref().map_or(0.0, |_| impostors.emission_scale.into());
             let pipeline = Pipeline { constants: &[("EMISSION_SCALE", emission_scale)], ..Pipeline::translucent() };
-            let (cache, groups) = (&self.looks.pipelines[IMPOSTOR_DRAW], [&self.bound, &self.looks.atlases]);
-            pass.use_pipeline(cache, &self.looks.impostor_module, &groups, pass.stage.adapt(pipeline));
+            let (cache, groups) = (&self.model.pipelines[IMPOSTOR_DRAW], [&self.bound, &self.model.atlases]);
+            pass.use_pipeline(cache, &self.model.impostor_module, &groups, pass.kind.adapt(pipeline));
             self.draw_flat(pass, IMPOSTOR_DRAW);
         }
         self.draw_meshes(pass, settings, true);
         self.draw_sprites(pass, LIGHT_DRAW);
     }
 
-    fn draw_meshes(&self, pass: &mut StagePass, settings: &Settings, blended: bool) {
-        self.looks.meshes.draw(pass, &self.bound, blended, |pass, index, level, indices| match settings.draws {
+    fn draw_meshes(&self, pass: &mut ScenePass, settings: &Settings, blended: bool) {
+        self.model.meshes.draw(pass, &self.bound, blended, |pass, index, level, indices| match settings.draws {
             _ if level > 0 && settings.detail == Detail::Off => {}
             Draws::Instanced => {
                 pass.draw_indexed_indirect(&self.sort.tally, Draw::offset(FIRST_MESH_DRAW + index));
@@ -155,25 +155,25 @@ impl Drones {
         });
     }
 
-    fn draw_sprites(&self, pass: &mut StagePass, draw: usize) {
-        let has_lamp = self.looks.airframe.model().materials().iter().any(|material| material.is_light);
+    fn draw_sprites(&self, pass: &mut ScenePass, draw: usize) {
+        let has_lamp = self.model.airframe.model().materials().iter().any(|material| material.is_light);
         let constants = &[("DRAWS_DOTS", f64::from(draw == DOT_DRAW)), ("HAS_LAMP", f64::from(has_lamp))];
         let mut pipeline = Pipeline { constants, ..Pipeline::translucent() };
         if draw == SPECK_DRAW {
             (pipeline.fragment, pipeline.topology) = ("speck", wgpu::PrimitiveTopology::PointList);
         }
-        pipeline.vertex = match (draw == SPECK_DRAW, pass.stage == Stage::Pick) {
+        pipeline.vertex = match (draw == SPECK_DRAW, pass.kind == PassKind::Pick) {
             (true, true) => "pick_speck",
             (true, false) => "speck_vertex",
             (false, true) => "pick_vertex",
             (false, false) => "vertex",
         };
-        let cache = &self.looks.pipelines[draw];
-        pass.use_pipeline(cache, &self.looks.sprite_module, &[&self.bound], pass.stage.adapt(pipeline));
+        let cache = &self.model.pipelines[draw];
+        pass.use_pipeline(cache, &self.model.sprite_module, &[&self.bound], pass.kind.adapt(pipeline));
         self.draw_flat(pass, draw);
     }
 
-    fn draw_flat(&self, pass: &mut StagePass, draw: usize) {
+    fn draw_flat(&self, pass: &mut ScenePass, draw: usize) {
         pass.draw_indirect(&self.sort.tally, Draw::offset(draw));
         pass.draw_calls += 1;
     }

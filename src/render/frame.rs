@@ -1,6 +1,5 @@
 //! The uniforms that every pass shares, in bind group 0.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Mat4, Vec2, Vec3, Vec4};
 
 use super::daylight::Daylight;
@@ -11,49 +10,48 @@ use crate::gpu::{Binding, Bound, Gpu};
 /// The height at which the sky ends, as seen from above.
 const AIR_HEIGHT_M: f64 = 110_000.0;
 
-/// Mirrors `Frame` in `shaders/common/frame.wgsl`, which explains each field.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct FrameUniform {
-    clip_from_eye: Mat4,
-    view_from_site: [Vec4; 3],
-    crop: Vec4,
-    pub size_px: Vec2,
-    pixel_scale: f32,
-    ceiling: f32,
-    eye_high: Vec3,
-    focal_px: f32,
-    eye_low: Vec3,
-    near_m: f32,
-    up: Vec3,
-    horizon_sin: f32,
-    to_sun: Vec3,
-    air_depth: f32,
-    to_key: Vec3,
-    space: f32,
-    key_light: Vec3,
-    drone_radius_m: f32,
-    sky_light: Vec3,
-    led_gain: f32,
-    ground_light: Vec3,
-    night: f32,
-    zenith: Vec4,
-    horizon: Vec4,
-    sun_glow: Vec4,
+wgsl_struct! {
+    /// `shaders/common/frame.wgsl` explains each field.
+    pub(super) struct FrameUniform {
+        clip_from_eye: Mat4,
+        view_from_enu: [Vec4; 3],
+        crop: Vec4,
+        pub size_px: Vec2,
+        pixel_scale: f32,
+        ceiling: f32,
+        eye_high: Vec3,
+        focal_px: f32,
+        eye_low: Vec3,
+        near_m: f32,
+        up: Vec3,
+        horizon_sin: f32,
+        to_sun: Vec3,
+        air_depth: f32,
+        to_key: Vec3,
+        space: f32,
+        key_light: Vec3,
+        drone_radius_m: f32,
+        sky_light: Vec3,
+        led_gain: f32,
+        ground_light: Vec3,
+        night: f32,
+        zenith: Vec4,
+        horizon: Vec4,
+        sun_glow: Vec4,
+    }
 }
 
 impl FrameUniform {
     pub fn new(shot: &Shot, quality: Quality) -> Self {
         let (camera, site) = (&shot.camera, shot.swarm.site());
         let (size_px, focal_px) = (shot.size_px.as_vec2(), camera.focal_length_px(shot.size_px) as f32);
-        let view_from_site = camera.view_from_site();
+        let view_from_enu = camera.view_from_enu();
         // Depth is the near plane's distance over the point's: reversed, and with no far plane.
         let scale = 2.0 * focal_px / size_px;
         let clip_from_view =
             Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, Vec4::W, Vec4::Z * camera.near_m as f32);
 
-        let eye_height_m = site.geodetic_from_enu(camera.eye).map_or(0.0, |eye| eye.height_m - site.origin().height_m);
-        let (horizon_sin, air_depth, space) = air_seen_from(eye_height_m.max(0.0));
+        let (horizon_sin, air_depth, space) = air_seen_from(shot.eye_height_m().max(0.0));
         let up = site.local_axes_at(camera.eye).z_axis.as_vec3();
         let to_sun = shot.to_sun.normalize_or(DVec3::Z).as_vec3();
         let sun_elevation_deg = to_sun.dot(up).clamp(-1.0, 1.0).asin().to_degrees();
@@ -65,8 +63,8 @@ impl FrameUniform {
             Quality::Full => (32.0, 4.5),
         };
         Self {
-            clip_from_eye: clip_from_view * Mat4::from_mat3(view_from_site),
-            view_from_site: [0, 1, 2].map(|column| view_from_site.col(column).extend(0.0)),
+            clip_from_eye: clip_from_view * Mat4::from_mat3(view_from_enu),
+            view_from_enu: [0, 1, 2].map(|column| view_from_enu.col(column).extend(0.0)),
             crop: Vec4::new(1.0, 1.0, 0.0, 0.0),
             size_px,
             pixel_scale: pixel_scale(shot),
@@ -135,29 +133,5 @@ impl Frame {
     /// Sets the uniforms for the next submission.
     pub fn write(&self, gpu: &Gpu, uniform: &FrameUniform) {
         gpu.queue.write_buffer(&self.buffer, 0, bytemuck::bytes_of(uniform));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::mem::offset_of;
-
-    use super::*;
-
-    #[test]
-    fn rust_and_wgsl_lay_the_frame_out_alike() {
-        macro_rules! offsets {
-            ($($field:ident)+) => { [$((stringify!($field), offset_of!(FrameUniform, $field))),+] };
-        }
-        let in_rust = offsets!(
-            clip_from_eye view_from_site crop size_px pixel_scale ceiling eye_high focal_px eye_low near_m up
-            horizon_sin to_sun air_depth to_key space key_light drone_radius_m sky_light led_gain ground_light night
-            zenith horizon sun_glow
-        );
-        let module = naga::front::wgsl::parse_str(crate::gpu::wgsl!("common/frame")).unwrap();
-        let (_, frame) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Frame")).unwrap();
-        let naga::TypeInner::Struct { members, span } = &frame.inner else { panic!("Frame is not a struct") };
-        let in_wgsl: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize)).collect();
-        assert_eq!((&in_wgsl[..], *span as usize), (&in_rust[..], size_of::<FrameUniform>()));
     }
 }

@@ -5,12 +5,9 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use super::Uploads;
 use super::patch::{Patch, Upload};
-use crate::gpu::{Binding, Bound, Gpu, GpuError, wgsl, write_image};
+use super::shaders::{self, DRONE_THREADS, PAGE_WIDTH};
+use crate::gpu::{Binding, Bound, Gpu, GpuError, write_image};
 use crate::swarm::{Dirty, Swarm, Versions};
-
-/// wgpu's default limit on a texture's width. Mirrors `shaders/common/instance.wgsl`.
-const PAGE_WIDTH: u32 = 8192;
-const WORKGROUP_SIZE: u32 = 128;
 
 /// A patch, bound for the compute pass that unpacks it.
 struct Channel {
@@ -52,8 +49,11 @@ impl Instances {
             Channel { bound: gpu.bind(wgpu::ShaderStages::COMPUTE, &bindings), patch }
         });
         let pipelines = old_pipelines.unwrap_or_else(|| {
-            let source = wgsl!("common/frame", "common/instance", "upload");
-            gpu.compute_pipelines(source, ["write_matrices", "write_lights"], &[&pose_channel.bound])
+            gpu.compute_pipelines(
+                &shaders::UPLOAD.compile(gpu),
+                ["write_matrices", "write_lights"],
+                &[&pose_channel.bound],
+            )
         });
         Self { matrices, pick_atlas, lights, pose_channel, light_channel, pipelines, seen: None }
     }
@@ -85,7 +85,7 @@ impl Instances {
             if items > 0 {
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, &channel.bound.group, &[]);
-                pass.dispatch_workgroups(items.div_ceil(WORKGROUP_SIZE), 1, 1);
+                pass.dispatch_workgroups(items.div_ceil(DRONE_THREADS), 1, 1);
             }
         }
     }

@@ -2,26 +2,31 @@
 
 use std::collections::HashMap;
 
-use bytemuck::{Pod, Zeroable};
 use glam::Affine2;
 
 use crate::gpu::{Binding, Bound, Gpu};
 use crate::model::{Alpha, Material, Mipmaps, Model, TextureMap, Wrap};
 
-/// Mirrors `Part` in `shaders/mesh.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct PartUniform {
-    base_colour: [f32; 4],
-    emissive: [f32; 3],
-    alpha_cutoff: f32,
-    metallic: f32,
-    roughness: f32,
-    normal_scale: f32,
-    occlusion_strength: f32,
-    maps: [[f32; 8]; 5],
-    bucket: u32,
-    padding: [u32; 3],
+wgsl_struct! {
+    pub(super) struct PartUniform {
+        base_colour: [f32; 4],
+        emissive: [f32; 3],
+        alpha_cutoff: f32,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        maps: [MapTransform; 5],
+        bucket: u32,
+        padding: [u32; 3],
+    }
+}
+
+wgsl_struct! {
+    pub(super) struct MapTransform {
+        u: [f32; 4],
+        v: [f32; 4],
+    }
 }
 
 /// What sets one material's pipeline apart from another's.
@@ -90,7 +95,7 @@ impl Textures {
             maps: maps.map(|map| {
                 let Affine2 { matrix2: m, translation: t } = map.map_or(Affine2::IDENTITY, |map| map.uv_transform);
                 let second_uv = f32::from(map.is_some_and(|map| map.second_uv));
-                [m.x_axis.x, m.y_axis.x, t.x, second_uv, m.x_axis.y, m.y_axis.y, t.y, 0.0]
+                MapTransform { u: [m.x_axis.x, m.y_axis.x, t.x, second_uv], v: [m.x_axis.y, m.y_axis.y, t.y, 0.0] }
             }),
             bucket,
             padding: [0; 3],

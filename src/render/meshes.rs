@@ -5,9 +5,10 @@ use std::ops::Range;
 use wgpu::BufferUsages;
 
 use super::materials::{Textures, Variant};
+use super::pass::{PassKind, Pipelines, ScenePass};
+use super::shaders;
 use super::sort::{Draw, mesh_bucket};
-use super::stage::{Pipelines, Stage, StagePass};
-use crate::gpu::{Bound, Gpu, Pipeline, wgsl};
+use crate::gpu::{Bound, Gpu, Pipeline, vertex_layout};
 use crate::model::{Airframe, Paint, Shape};
 
 /// One material of one level of detail.
@@ -46,15 +47,13 @@ impl Meshes {
                 parts.push(MeshPart { indices: part.indices.clone(), level, variant, bound });
             }
         }
-        let source =
-            wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "common/drawn", "mesh");
         Self {
             shapes: gpu.buffer_of("shapes", airframe.rest(), BufferUsages::VERTEX),
             paints: gpu.buffer_of("paints", airframe.paint(), BufferUsages::VERTEX),
             indices: gpu.buffer_of("indices", airframe.indices(), BufferUsages::INDEX),
             parts,
             variants,
-            module: gpu.shader("mesh", source),
+            module: shaders::MESH.compile(gpu),
             posed: airframe.rest()[airframe.moving()].to_vec(),
             posed_at_s: None,
         }
@@ -81,10 +80,10 @@ impl Meshes {
     /// index among [`Meshes::draws`], its level and its indices.
     pub fn draw(
         &self,
-        pass: &mut StagePass,
+        pass: &mut ScenePass,
         drones: &Bound,
         blended: bool,
-        mut draw: impl FnMut(&mut StagePass, usize, usize, Range<u32>),
+        mut draw: impl FnMut(&mut ScenePass, usize, usize, Range<u32>),
     ) {
         pass.set_vertex_buffer(0, self.shapes.slice(..));
         pass.set_vertex_buffer(1, self.paints.slice(..));
@@ -94,28 +93,20 @@ impl Meshes {
             if variant.is_blended != blended {
                 continue;
             }
-            let blends = blended && pass.stage != Stage::Pick;
+            let blends = blended && pass.kind != PassKind::Pick;
             let pipeline = Pipeline {
                 buffers: &VERTEX_BUFFERS,
                 constants: &variant.constants(),
                 cull: (!variant.is_double_sided).then_some(wgpu::Face::Back),
                 ..if blends { Pipeline::translucent() } else { Pipeline::default() }
             };
-            pass.use_pipeline(pipelines, &self.module, &[drones, &part.bound], pass.stage.adapt(pipeline));
+            pass.use_pipeline(pipelines, &self.module, &[drones, &part.bound], pass.kind.adapt(pipeline));
             draw(pass, index, part.level, part.indices.clone());
         }
     }
 }
 
-const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
-    Some(wgpu::VertexBufferLayout {
-        array_stride: size_of::<Shape>() as u64,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
-    }),
-    Some(wgpu::VertexBufferLayout {
-        array_stride: size_of::<Paint>() as u64,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![2 => Float32x4, 3 => Unorm8x4],
-    }),
+pub(super) const VERTEX_BUFFERS: [Option<wgpu::VertexBufferLayout>; 2] = [
+    Some(vertex_layout::<Shape>(&wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3])),
+    Some(vertex_layout::<Paint>(&wgpu::vertex_attr_array![2 => Float32x4, 3 => Unorm8x4])),
 ];

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::time::Instant;
 
 use rayon::prelude::*;
+use web_time::Instant;
 use wgpu::util::StagingBelt;
 use wgpu::{BufferSize, WriteOnly};
 

@@ -1,17 +1,18 @@
-use std::time::Instant;
-
 use glam::{UVec2, Vec2};
+use web_time::Instant;
 
 use super::canvas::Canvas;
 use super::drones::Drones;
 use super::earth::Earth;
 use super::frame::{Frame, FrameUniform};
 use super::in_flight::InFlight;
+use super::pass::{PassKind, ScenePass};
 use super::sky::Sky;
-use super::stage::{Stage, StagePass};
 use super::trails::TrailLines;
 use super::{FrameStats, PendingPick, PendingPicture, Settings, Shot};
+use crate::camera::Camera;
 use crate::gpu::{Gpu, GpuError};
+use crate::tiles::GroundView;
 
 const MAX_PICK_REACH_PX: u32 = 64;
 
@@ -29,6 +30,9 @@ pub enum RenderError {
     /// The camera has a number that is not finite, or no field of view.
     #[error("the camera needs a finite place and direction, and a field of view between 0 and 180 degrees")]
     Camera,
+    /// The ground has imagery or terrain, but was not [loaded](crate::tiles::Ground::load) for this view.
+    #[error("the ground's tiles were not loaded for this view")]
+    GroundNotLoaded,
     /// A picture or pick was asked for before the first frame.
     #[error("nothing has been drawn yet")]
     NothingDrawn,
@@ -73,12 +77,10 @@ impl Renderer {
     /// Starts drawing a frame. It waits only if the GPU is three frames behind.
     pub fn render(&mut self, shot: &Shot) -> Result<(), RenderError> {
         let (gpu, settings, size_px) = (&self.gpu, self.settings.in_effect(), shot.size_px);
-        let limit = gpu.device.limits().max_texture_dimension_2d;
-        if size_px.min_element() == 0 || size_px.max_element() > limit {
-            return Err(RenderError::Size { size_px, limit });
-        }
-        if !shot.camera.is_valid() {
-            return Err(RenderError::Camera);
+        self.check_view(shot.camera, size_px)?;
+        let view = GroundView::new(shot.swarm.site(), shot.camera, size_px);
+        if shot.scenery.is_some_and(|scenery| !scenery.ground.is_bare() && scenery.ground.patches(&view).is_none()) {
+            return Err(RenderError::GroundNotLoaded);
         }
         self.in_flight.make_room(gpu)?;
         let start = Instant::now();
@@ -93,7 +95,7 @@ impl Renderer {
                 .trails
                 .filter(|shown| shown.fits(shot.swarm))
                 .map(|shown| TrailLines::showing(trails, gpu, shown)),
-            canvas: Canvas::for_stage(canvas, gpu, Stage::Colour(settings.quality), size_px),
+            canvas: Canvas::for_pass(canvas, gpu, PassKind::Colour(settings.quality), size_px),
             uniform: FrameUniform::new(shot, settings.quality),
             settings,
             has_scenery: shot.scenery.is_some(),
@@ -101,7 +103,7 @@ impl Renderer {
         self.frame.write(gpu, &drawn.uniform);
         if let Some(scenery) = shot.scenery {
             let (_, earth) = self.outdoors.get_or_insert_with(|| (Sky::new(gpu), Earth::new(gpu)));
-            earth.prepare(gpu, shot, scenery);
+            earth.prepare(gpu, shot, scenery, &view);
         }
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let upload =
@@ -116,6 +118,14 @@ impl Renderer {
         });
         self.drawn = Some(drawn);
         Ok(gpu.health()?)
+    }
+
+    pub(crate) fn check_view(&self, camera: Camera, size_px: UVec2) -> Result<(), RenderError> {
+        let limit = self.gpu.device.limits().max_texture_dimension_2d;
+        if size_px.min_element() == 0 || size_px.max_element() > limit {
+            return Err(RenderError::Size { size_px, limit });
+        }
+        if camera.is_valid() { Ok(()) } else { Err(RenderError::Camera) }
     }
 
     /// Waits for every frame, and gives the last one's figures.
@@ -138,6 +148,7 @@ impl Renderer {
     }
 
     /// The last frame, in [`super::PICTURE_FORMAT`]. The texture is a new one after a change of size or quality.
+    /// Except on OpenGL, it can also be viewed as `Rgba8Unorm`, which egui wants.
     pub fn picture(&self) -> Option<&wgpu::TextureView> {
         self.drawn.as_ref().map(|drawn| &drawn.canvas.output)
     }
@@ -153,23 +164,23 @@ impl Renderer {
     pub fn pick(&self, pixel: UVec2, reach_px: u32) -> Result<PendingPick, RenderError> {
         let (gpu, drawn) = (&self.gpu, self.drawn.as_ref().ok_or(RenderError::NothingDrawn)?);
         let side_px = 2 * reach_px.min(MAX_PICK_REACH_PX) + 1;
-        let canvas = Canvas::for_stage(None, gpu, Stage::Pick, UVec2::splat(side_px));
+        let canvas = Canvas::for_pass(None, gpu, PassKind::Pick, UVec2::splat(side_px));
         self.frame.write(gpu, &drawn.uniform.cropped(pixel.as_vec2() + Vec2::splat(0.5), side_px as f32));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         canvas.paint(gpu, &mut encoder, &self.frame, false, None, |pass| self.draw(pass, drawn));
         Ok(PendingPick(PendingPicture::submit(gpu, encoder, canvas.output.texture())))
     }
 
-    fn draw(&self, pass: &mut StagePass, drawn: &Drawn) {
+    fn draw(&self, pass: &mut ScenePass, drawn: &Drawn) {
         drawn.drones.draw_opaque(pass, &drawn.settings);
         if let Some((sky, earth)) = self.outdoors.as_ref().filter(|_| drawn.has_scenery) {
             earth.draw_opaque(pass);
-            if pass.stage != Stage::Pick {
+            if pass.kind != PassKind::Pick {
                 sky.draw(pass);
                 earth.draw_translucent(pass);
             }
         }
-        if let Some(trails) = drawn.trails.as_ref().filter(|_| pass.stage != Stage::Pick) {
+        if let Some(trails) = drawn.trails.as_ref().filter(|_| pass.kind != PassKind::Pick) {
             trails.draw(pass, &drawn.drones.bound);
         }
         drawn.drones.draw_translucent(pass, &drawn.settings);

@@ -1,14 +1,14 @@
 use crate::gpu::Gpu;
 
 /// Where drones outside the frustum are left out. Every setting draws the same picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Culling {
-    /// Draw every drone
+    /// Draw every drone.
     Off = 0,
-    /// Test spheres on the CPU, with SIMD
+    /// Test spheres on the CPU, with SIMD.
     Cpu = 1,
-    /// Test spheres in a compute pass
+    /// Test spheres in a compute pass.
     Gpu = 2,
 }
 
@@ -18,21 +18,21 @@ impl Culling {
 }
 
 /// Whether far drones are drawn more simply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Detail {
-    /// Draw the full mesh of every drone
+    /// Draw the full mesh of every drone.
     Off,
-    /// Simplified meshes, impostors and dots, by size on screen
+    /// Simplified meshes, impostors and dots, by size on screen.
     Auto,
 }
 
 /// What is done to the picture after it is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// One sample a pixel, straight into the picture
+    /// One sample a pixel, straight into the picture.
     Fast,
-    /// Anti-aliasing, high dynamic range and bloom
+    /// Anti-aliasing, high dynamic range and bloom.
     Full,
 }
 

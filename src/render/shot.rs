@@ -1,8 +1,9 @@
 use glam::{DVec3, UVec2};
 
-use super::Scenery;
+use super::{Scenery, whole_earth};
 use crate::camera::Camera;
 use crate::swarm::{Swarm, Trails};
+use crate::tiles::{Imagery, Terrain};
 
 /// Everything that one picture shows.
 #[derive(Clone, Copy)]
@@ -35,5 +36,23 @@ impl<'a> Shot<'a> {
             model_time_s: None,
             trails: None,
         }
+    }
+
+    /// The credits to show beside the picture, without repeats.
+    pub fn credits(&self) -> Vec<&'a str> {
+        let Some(Scenery { ground, buildings, .. }) = self.scenery else { return Vec::new() };
+        let all = [
+            ground.imagery().and_then(Imagery::credit),
+            ground.terrain().and_then(Terrain::credit),
+            buildings.as_ref().and_then(|mesh| mesh.credit.as_deref()),
+            whole_earth::credit(self.eye_height_m()),
+        ];
+        (0..all.len()).filter(|&index| !all[..index].contains(&all[index])).filter_map(|index| all[index]).collect()
+    }
+
+    /// The camera's height above the site's level.
+    pub(super) fn eye_height_m(&self) -> f64 {
+        let site = self.swarm.site();
+        site.geodetic_from_enu(self.camera.eye).map_or(0.0, |eye| eye.height_m - site.origin().height_m)
     }
 }

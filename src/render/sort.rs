@@ -2,22 +2,23 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use wgpu::BufferUsages;
 
 use super::frame::{Frame, pixel_scale};
 use super::instances::Instances;
+use super::shaders::{
+    self, BUCKETS, CHUNKS_PER_SEGMENT, CLASSIFY_THREADS, DOT_BUCKET, DRONE_THREADS, FIRST_IMPOSTOR_BUCKET, MARGIN_PX,
+    MAX_SEGMENTS,
+};
 use super::{Culling, Detail, Settings, Shot};
 use crate::cull::{self, Frustum};
-use crate::gpu::{Binding, Bound, Gpu, wgsl};
+use crate::gpu::{Binding, Bound, Gpu};
 use crate::swarm::Version;
 
-/// Buckets run from far to near. Mirrors `shaders/common/detail.wgsl`.
-pub(super) const SPECKS: Range<u32> = 0..1;
-pub(super) const DOTS: Range<u32> = 1..2;
-pub(super) const IMPOSTORS: Range<u32> = 2..6;
-pub(super) const BUCKETS: u32 = 12;
+pub(super) const SPECKS: Range<u32> = 0..DOT_BUCKET;
+pub(super) const DOTS: Range<u32> = DOT_BUCKET..FIRST_IMPOSTOR_BUCKET;
+pub(super) const IMPOSTORS: Range<u32> = FIRST_IMPOSTOR_BUCKET..FIRST_IMPOSTOR_BUCKET + WIDTHS_PX.len() as u32 - 1;
 
 /// The width of a drone's sphere at which it enters each band of impostors, and then becomes a mesh.
 /// Impostors are blended, and the bands order them well enough from back to front.
@@ -28,39 +29,37 @@ const CROWD: usize = 50_000;
 const CROWD_PX_PER_M: f32 = 0.3;
 /// A simplified mesh is used once its error is smaller than this.
 const MESH_ERROR_PX: f32 = 1.5;
-/// How far a glow or ring may reach past a drone's sphere. Mirrors `shaders/sprite.wgsl`.
-const MARGIN_PX: f32 = 16.0;
-const SPRITE_BYTES: usize = 32;
-/// The sort counts drones in segments of this many. Mirrors `shaders/sort.wgsl`, as do the workgroups' sizes.
-const SEGMENT: usize = 32 * 1024;
-const MAX_SEGMENTS: usize = 128;
-const _: () = assert!(crate::MAX_DRONES <= SEGMENT * MAX_SEGMENTS);
-const DRAWS_OFFSET: usize = 4 * (BUCKETS as usize * (1 + MAX_SEGMENTS) + 1);
+pub(super) const SPRITE_BYTES: usize = 32;
+const _: () = assert!(crate::MAX_DRONES as u32 <= 32 * CHUNKS_PER_SEGMENT * MAX_SEGMENTS);
+const DRAWS_OFFSET: usize = 4 * (BUCKETS * (1 + MAX_SEGMENTS) + 1) as usize;
 
 /// The bucket of a model's level of detail; level 0 is the full mesh.
 pub(super) fn mesh_bucket(level: usize) -> u32 {
     BUCKETS - 1 - level as u32
 }
 
-/// An indirect draw whose count the sort fills in. Mirrors `Draw` in `shaders/sort.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Draw {
-    arguments: [u32; 5],
-    buckets: [u32; 2],
-    vertices_per_drone: u32,
+wgsl_struct! {
+    /// An indirect draw whose count the sort fills in.
+    pub(super) struct Draw {
+        vertex_count: u32,
+        instance_count: u32,
+        rest: [u32; 3],
+        first_bucket: u32,
+        end_bucket: u32,
+        vertices_per_drone: u32,
+    }
 }
 
 impl Draw {
     /// One instance of these indices for each drone in the bucket.
     pub fn mesh(indices: &Range<u32>, bucket: u32) -> Self {
-        let arguments = [indices.len() as u32, 0, indices.start, 0, 0];
-        Self { arguments, buckets: [bucket, bucket + 1], vertices_per_drone: 0 }
+        let (vertex_count, rest) = (indices.len() as u32, [indices.start, 0, 0]);
+        Self { vertex_count, instance_count: 0, rest, ..Self::flat(0, bucket..bucket + 1) }
     }
 
     /// One run of vertices for all the drones in the buckets: GPUs are slow at instances this small.
-    pub fn flat(vertices_per_drone: u32, buckets: Range<u32>) -> Self {
-        Self { arguments: [0, 1, 0, 0, 0], buckets: [buckets.start, buckets.end], vertices_per_drone }
+    pub fn flat(vertices_per_drone: u32, Range { start: first_bucket, end: end_bucket }: Range<u32>) -> Self {
+        Self { vertex_count: 0, instance_count: 1, rest: [0; 3], first_bucket, end_bucket, vertices_per_drone }
     }
 
     /// Where the draw with this index lies in [`Sort::tally`].
@@ -69,17 +68,16 @@ impl Draw {
     }
 }
 
-/// Mirrors `Sorting` in `shaders/sort.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct SortUniform {
-    slope: Vec2,
-    reach_m: Vec2,
-    least_ahead_m: f32,
-    culling: u32,
-    drone_count: u32,
-    chunk_count: u32,
-    thresholds_m: [f32; 12],
+wgsl_struct! {
+    pub(super) struct SortUniform {
+        slope: Vec2,
+        reach_m: Vec2,
+        least_ahead_m: f32,
+        culling: u32,
+        drone_count: u32,
+        chunk_count: u32,
+        thresholds_m: [f32; 12],
+    }
 }
 
 pub(super) struct Sort {
@@ -95,7 +93,7 @@ pub(super) struct Sort {
     bound: Bound,
     pipelines: [wgpu::ComputePipeline; 4],
     /// The workgroups of each pipeline, across and down.
-    workgroups: [(usize, u32); 4],
+    workgroups: [(u32, u32); 4],
 }
 
 impl Sort {
@@ -136,11 +134,18 @@ impl Sort {
             ],
         );
         let pipelines = old_pipelines.unwrap_or_else(|| {
-            let source = wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "sort");
-            gpu.compute_pipelines(source, ["classify", "scan", "write_draws", "fill"], &[&frame.bound, &bound])
+            gpu.compute_pipelines(
+                &shaders::SORT.compile(gpu),
+                ["classify", "scan", "write_draws", "fill"],
+                &[&frame.bound, &bound],
+            )
         });
-        let workgroups =
-            [(chunks.div_ceil(16), 1), (count.div_ceil(SEGMENT), BUCKETS), (1, 1), (count.div_ceil(128), 1)];
+        let workgroups = [
+            ((4 * chunks as u32).div_ceil(CLASSIFY_THREADS), 1),
+            ((chunks as u32).div_ceil(CHUNKS_PER_SEGMENT), BUCKETS),
+            (1, 1),
+            ((count as u32).div_ceil(DRONE_THREADS), 1),
+        ];
         Self {
             visible_slots,
             sprites,
@@ -187,7 +192,7 @@ impl Sort {
         pass.set_bind_group(1, &self.bound.group, &[]);
         for (pipeline, (across, down)) in self.pipelines.iter().zip(self.workgroups) {
             pass.set_pipeline(pipeline);
-            pass.dispatch_workgroups(across as u32, down, 1);
+            pass.dispatch_workgroups(across, down, 1);
         }
     }
 }
@@ -213,19 +218,4 @@ fn thresholds_m(shot: &Shot, detail: Detail) -> [f32; 12] {
             .get(level)
             .map_or(meshes_within_m, |level| (level.error_m * focal_px / MESH_ERROR_PX).min(meshes_within_m)),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    /// wgpu evaluates a stage's constants again when it has an override.
-    #[test]
-    fn the_shared_functions_compile_in_a_stage_with_an_override() {
-        let common = crate::gpu::wgsl!("common/frame", "common/lighting", "common/instance", "common/detail");
-        let stage = "override UP = 1.0;
-            @vertex fn main() -> @builtin(position) vec4f { return vec4f(f32(view_index(view_place(vec3f(UP))))); }";
-        let module = naga::front::wgsl::parse_str(&[common, stage].concat()).unwrap();
-        let info = naga::valid::Validator::new(Default::default(), Default::default()).validate(&module).unwrap();
-        let entry = Some((naga::ShaderStage::Vertex, "main"));
-        naga::back::pipeline_constants::process_overrides(&module, &info, entry, &Default::default()).unwrap();
-    }
 }

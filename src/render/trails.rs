@@ -1,19 +1,17 @@
 //! Trails on the GPU. A row of points is sent once, when it is sampled.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::stage::{Pipelines, StagePass};
-use crate::gpu::{Binding, Bound, Gpu, Pipeline, wgsl};
+use super::pass::{Pipelines, ScenePass};
+use super::shaders;
+use crate::gpu::{Binding, Bound, Gpu, Pipeline};
 use crate::swarm::{TrailPoint, Trails, Version};
 
-/// Mirrors `Ring` in `shaders/trail.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct RingUniform {
-    trail_count: u32,
-    slot_stride: u32,
-    newest_row: u32,
-    newest_age: f32,
+wgsl_struct! {
+    pub(super) struct RingUniform {
+        trail_count: u32,
+        slot_stride: u32,
+        newest_row: u32,
+        newest_age: f32,
+    }
 }
 
 pub(super) struct TrailLines {
@@ -52,18 +50,12 @@ impl TrailLines {
         let bytes = Trails::MAX_TRAILS * Trails::POINTS * size_of::<TrailPoint>();
         let points = gpu.buffer("trail points", bytes, wgpu::BufferUsages::STORAGE);
         let bound = gpu.bind(wgpu::ShaderStages::VERTEX, &[Binding::Uniform(&ring), Binding::Read(&points)]);
-        let source =
-            wgsl!("common/frame", "common/lighting", "common/instance", "common/detail", "common/drawn", "trail");
-        let module = gpu.shader("trail", source);
+        let module = shaders::TRAIL.compile(gpu);
         Self { ring, points, sent: Default::default(), count: 0, bound, module, pipelines: Pipelines::default() }
     }
 
-    pub fn draw(&self, pass: &mut StagePass, drones: &Bound) {
-        let pipeline = Pipeline {
-            topology: wgpu::PrimitiveTopology::LineList,
-            constants: &[("POINTS", Trails::POINTS as f64)],
-            ..Pipeline::translucent()
-        };
+    pub fn draw(&self, pass: &mut ScenePass, drones: &Bound) {
+        let pipeline = Pipeline { topology: wgpu::PrimitiveTopology::LineList, ..Pipeline::translucent() };
         pass.use_pipeline(&self.pipelines, &self.module, &[drones, &self.bound], pipeline);
         pass.draw(0..(2 * Trails::POINTS * self.count) as u32, 0..1);
         pass.draw_calls += 1;

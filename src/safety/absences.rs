@@ -4,8 +4,8 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Subject;
-use super::doubts::{GIVE_GROUND, worst};
-use super::separation::Approach;
+use super::violation::Approach;
+use super::wording::{GIVE_GROUND, worst};
 use crate::show::{Basis, Doubt, Limits, Path, Show};
 
 pub(super) const GIVE_POSITIONS: &str = "Use a log that has these positions, such as the vehicle's own.";

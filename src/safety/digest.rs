@@ -1,11 +1,11 @@
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::slice;
-use std::time::SystemTime;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
+
+use crate::files::{self, Found};
 
 /// A file that a report vouches for.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -18,20 +18,21 @@ pub struct CheckedFile {
 
 /// Some files as they were when they were read: each one's path, size and time of change.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct FileStamps(Vec<(PathBuf, u64, Option<SystemTime>)>);
+pub(crate) struct FileStamps(Vec<(PathBuf, Found)>);
 
 impl FileStamps {
     /// Those of files, and of the files in folders.
     pub fn of(paths: &[PathBuf]) -> Self {
-        let stamps = |path: &PathBuf| match path.metadata() {
-            // A link within a folder may lead in a circle.
-            Ok(found) if found.is_dir() => {
-                let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-                let mut paths: Vec<_> = entries.filter(|path| !(path.is_symlink() && path.is_dir())).collect();
+        let stamps = |path: &PathBuf| match files::find(path) {
+            Ok(Found::Folder { .. }) => {
+                // A link within a folder may lead in a circle.
+                let is_link =
+                    |path: &PathBuf| files::find(path).is_ok_and(|found| found == Found::Folder { is_link: true });
+                let mut paths: Vec<_> = files::children(path).filter(|path| !is_link(path)).collect();
                 paths.sort();
                 Self::of(&paths).0
             }
-            Ok(found) if found.is_file() => vec![(path.clone(), found.len(), found.modified().ok())],
+            Ok(file @ Found::File { .. }) => vec![(path.clone(), file)],
             _ => Vec::new(),
         };
         Self(paths.iter().flat_map(stamps).collect())
@@ -39,7 +40,7 @@ impl FileStamps {
 
     /// Their digests, unless one has changed since. The error comes with its path.
     pub fn digests(&self) -> Result<Vec<CheckedFile>, (&Path, io::Error)> {
-        let digest = |stamp: &(PathBuf, _, _)| {
+        let digest = |stamp: &(PathBuf, _)| {
             let digest = CheckedFile::of(&stamp.0)?;
             let is_same = Self::of(slice::from_ref(&stamp.0)).0 == slice::from_ref(stamp);
             is_same
@@ -53,7 +54,7 @@ impl FileStamps {
 impl CheckedFile {
     fn of(path: &Path) -> io::Result<Self> {
         let mut hasher = Hasher(Sha256::new());
-        io::copy(&mut File::open(path)?, &mut hasher)?;
+        io::copy(&mut files::open(path)?, &mut hasher)?;
         let sha256 = hasher.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
         Ok(Self { name: path.file_name().unwrap_or_default().to_string_lossy().into(), sha256 })
     }

@@ -1,19 +1,12 @@
 //! What the flights alone leave open, so that the check cannot tell.
 
-use rayon::prelude::*;
-
 use super::polynomial::Polynomial;
-use super::separation::Approach;
-use super::summary::counted;
+use super::violation::Approach;
 use super::violation::{Breach, Culprits};
+use super::wording::{GIVE_GROUND, sentence, worst};
 use super::{LimitSource, Subject, absences};
+use crate::job::Setting;
 use crate::show::{Attitude, Basis, Doubt, Path};
-
-/// The remedies of the doubts that a check of the surroundings settles.
-pub(super) const GIVE_TERRAIN: &str = "Give the site's terrain, or raise the flight.";
-pub(super) const GIVE_FENCE: &str = "Give the true fence as a file of zones.";
-pub(super) const GIVE_GROUND: &str =
-    "Give the ground's height after the site's latitude and longitude, or give terrain.";
 
 /// What the measurements found that is neither a violation nor safe.
 pub(super) struct Unclear<'a> {
@@ -52,24 +45,6 @@ pub(super) fn find(subject: &Subject, unclear: &Unclear) -> Vec<Doubt> {
     show.doubts.iter().cloned().chain(found).collect()
 }
 
-/// The worst case, and how many there are.
-fn sentence(worst: String, count: usize, noun: &str) -> String {
-    if count > 1 { format!("{worst} ({} in all).", counted(count, noun)) } else { format!("{worst}.") }
-}
-
-/// Describes the drone for which `measure` gives the greatest size, and counts all for which it gives any.
-pub(super) fn worst<T: Send>(
-    subject: &Subject,
-    measure: impl Fn(&Path) -> Option<(f64, T)> + Sync,
-    describe: impl FnOnce(f64, T) -> String,
-) -> Option<String> {
-    let tracks = subject.show.tracks.par_iter().enumerate();
-    let found: Vec<_> = tracks.filter_map(|(id, track)| Some((id, measure(&track.path)?))).collect();
-    let count = found.len();
-    let (id, (size, detail)) = found.into_iter().min_by(|a, b| b.1.0.total_cmp(&a.1.0))?;
-    Some(sentence(format!("{} {}", subject.show.name_of(id), describe(size, detail)), count, "drone"))
-}
-
 /// Without terrain, flying under the level of the launch field may be flying into the ground, or off a roof.
 fn under_ground(subject: &Subject) -> Option<Doubt> {
     /// Pads may lie this much under the origin, on a field that slopes.
@@ -96,5 +71,8 @@ fn under_ground(subject: &Subject) -> Option<Doubt> {
     let describe = |depth_m: f64, t: f64| {
         format!("is {depth_m:.2} m under the level of the site at {t:.2} s, which may be underground")
     };
-    Some(Doubt::new(worst(subject, deepest, describe)?, GIVE_TERRAIN))
+    Some(
+        Doubt::new(worst(subject, deepest, describe)?, "Give the site's terrain, or raise the flight.")
+            .with_settings(&[Setting::Terrain]),
+    )
 }

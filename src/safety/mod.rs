@@ -38,6 +38,7 @@ mod timeline;
 mod tree;
 mod vertical;
 mod violation;
+mod wording;
 mod zone;
 
 use rayon::prelude::*;
@@ -56,7 +57,7 @@ pub use zone::{Zone, ZoneRole};
 
 use crate::job::{Cancelled, Progress};
 use crate::show::Show;
-use pads::Phases;
+use pads::PhaseChanges;
 use timeline::Timeline;
 use vertical::Level;
 
@@ -84,7 +85,7 @@ struct Subject<'a> {
     /// A distance this near its limit is on it.
     on_limit_m: f64,
     /// By drone.
-    phases: Vec<Phases>,
+    phases: Vec<PhaseChanges>,
     timeline: Timeline,
 }
 

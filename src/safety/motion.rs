@@ -12,7 +12,7 @@ use super::{Kind, Subject};
 use crate::job::{Cancelled, Progress};
 use crate::show::{Attitude, Basis, Piece, Placement, Points};
 
-/// The kinds that are measured here, in the order of [`Motion::gauges`].
+/// The kinds that are measured here, in the order of [`Kinematics::gauges`].
 pub(super) const KINDS: [Kind; 8] = [
     Kind::Altitude,
     Kind::SpeedXy,
@@ -29,7 +29,7 @@ const ON_GROUND_M: f64 = 0.5;
 /// Rows that are farther apart do not show how a corner between them is flown.
 const MAX_ROW_STEP_S: f64 = 1.05;
 
-pub(super) struct Motion {
+pub(super) struct Kinematics {
     pub gauges: [Gauge; KINDS.len()],
     pub breaches: Vec<(Culprits, Breach)>,
     /// For each drone with a corner that is too sharp unless it is rounded off between its rows: its id, and when.
@@ -44,7 +44,7 @@ pub(super) struct Gauge {
     pub series: Vec<f64>,
 }
 
-pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Motion, Cancelled> {
+pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Kinematics, Cancelled> {
     // Fixed batches, joined in order, settle ties alike on every machine.
     let count = subject.show.tracks.len();
     let batch = count.div_ceil(16).max(1);
@@ -57,7 +57,7 @@ pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Motion, 
         }
         Ok(meter.motion)
     };
-    let batches: Vec<Motion> =
+    let batches: Vec<Kinematics> =
         (0..count).into_par_iter().step_by(batch).map(measure_batch).collect::<Result<_, _>>()?;
     let mut all = Meter::new(subject).motion;
     for batch in batches {
@@ -86,7 +86,7 @@ struct Meter<'a> {
     /// The kind that upward acceleration counts as.
     upward: Kind,
     survey: Option<Placement>,
-    motion: Motion,
+    motion: Kinematics,
     /// The drone that is being followed, to which the rest belong.
     id: usize,
     rounding: Rounding,
@@ -120,7 +120,7 @@ impl<'a> Meter<'a> {
             allowed,
             upward: if subject.limits.has_own_upward() { Kind::AccelerationUp } else { Kind::AccelerationZ },
             survey: super::vertical::survey_of(subject.show),
-            motion: Motion { gauges, breaches: Vec::new(), unclear_corners: Vec::new() },
+            motion: Kinematics { gauges, breaches: Vec::new(), unclear_corners: Vec::new() },
             id: 0,
             rounding: Rounding::default(),
             corners: Corners::default(),

@@ -36,7 +36,7 @@ impl Phase {
 }
 
 /// The times at which one drone enters each phase, ascending.
-pub(super) struct Phases(Vec<(f64, Phase)>);
+pub(super) struct PhaseChanges(Vec<(f64, Phase)>);
 
 /// What decides the phases of all drones.
 pub(super) struct Rule {
@@ -55,8 +55,8 @@ struct Pad {
 }
 
 impl Rule {
-    pub fn phases_of(&self, path: &Path) -> Phases {
-        let Some(ends) = path.ends() else { return Phases(Vec::new()) };
+    pub fn phases_of(&self, path: &Path) -> PhaseChanges {
+        let Some(ends) = path.ends() else { return PhaseChanges(Vec::new()) };
         let pads = ends.map(|point| self.pad_at(point));
         let mut phases = vec![(f64::NEG_INFINITY, self.phase_at(&pads, ends[0]))];
         let mut enter = |time_s: f64, phase: Phase| {
@@ -79,7 +79,7 @@ impl Rule {
             }
         });
         enter(path.end_s(), self.phase_at(&pads, ends[1]));
-        Phases(phases)
+        PhaseChanges(phases)
     }
 
     fn pad_at(&self, point: DVec3) -> Pad {
@@ -131,7 +131,7 @@ impl Pad {
     }
 }
 
-impl Phases {
+impl PhaseChanges {
     /// Brings them into the cache.
     #[inline]
     pub fn prefetch(&self) {

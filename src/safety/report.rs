@@ -2,11 +2,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::doubts::{self, GIVE_FENCE, GIVE_TERRAIN, Unclear};
-use super::motion::{self, Motion};
-use super::separation::{Approach, Separation};
-use super::violation::{Breach, Culprits};
+use super::doubts::{self, Unclear};
+use super::motion::{self, Kinematics};
+use super::separation::Separation;
+use super::violation::{Approach, Breach, Culprits};
 use super::{CheckedFile, CheckedSite, Clearance, Clearances, Kind, Limits, SiteMap, Subject, Violation};
+use crate::job::Setting;
 use crate::show::{Attitude, Basis, Doubt};
 
 /// Only this many violations of each kind, the worst, are listed. [`Report::violation_counts`] counts all.
@@ -126,7 +127,7 @@ const NO_TERRAIN: &str = "No terrain was given.";
 const NO_BUILDINGS: &str = "No buildings were given.";
 
 impl Report {
-    pub(super) fn new(subject: &Subject, motion: Motion, separation: Separation) -> Self {
+    pub(super) fn new(subject: &Subject, motion: Kinematics, separation: Separation) -> Self {
         let Subject { show, limits, timeline, .. } = subject;
         let closest = separation.approaches.iter().flatten().min_by(|a, b| a.m.total_cmp(&b.m));
         let [min_separation, min_contact] = [closest.copied(), separation.excused].map(|closest| {
@@ -218,14 +219,15 @@ impl Report {
             report.violations.extend((*count <= MAX_LISTED_VIOLATIONS).then(|| violation.clone()));
         }
         for kind in &clearances.asked {
-            let (note, remedy) = match kind {
-                Kind::Terrain => (NO_TERRAIN, Some(GIVE_TERRAIN)),
+            let (note, given) = match kind {
+                Kind::Terrain => (NO_TERRAIN, Some(&[Setting::Terrain][..])),
                 Kind::Building => (NO_BUILDINGS, None),
-                Kind::Fence => (NO_ZONES, Some(GIVE_FENCE)),
+                Kind::Fence => (NO_ZONES, Some(&[Setting::Fence][..])),
                 _ => (NO_ZONES, None),
             };
             report.left_out.retain(|other| other != note);
-            report.doubts.retain(|doubt| Some(&*doubt.remedy) != remedy);
+            // A doubt that asks only for what has now been checked is settled.
+            report.doubts.retain(|doubt| Some(doubt.settings) != given);
         }
         report.left_out.extend_from_slice(&clearances.left_out);
         report.site = clearances.site;

@@ -66,7 +66,7 @@ impl SiteMap {
         self.zones.extend(zones.into_iter().map(|(kind, zone)| MappedZone {
             kind,
             name: zone.name.clone(),
-            rings: zone.rings_in_site(placement.site()).into_iter().map(ring).collect(),
+            rings: zone.rings_in_enu(placement.site()).into_iter().map(ring).collect(),
         }));
     }
 }

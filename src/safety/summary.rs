@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::violation::one_line;
+use super::wording::counted;
 use super::{CheckedSite, Kind, Limit, LimitSource, Peak, Report, Verdict};
 use crate::show::Doubt;
 
@@ -88,7 +89,7 @@ impl Report {
     /// Why it does not pass, a line each: the worst violation of each kind, and what could not be judged.
     pub fn objections(&self) -> impl Iterator<Item = String> {
         let worst = self.violations.chunk_by(|a, b| a.kind == b.kind).map(|kind| kind[0].to_string());
-        worst.chain(self.doubts.iter().map(|Doubt { cause, remedy }| one_line(&format!("{cause} {remedy}"))))
+        worst.chain(self.doubts.iter().map(|Doubt { cause, remedy, .. }| one_line(&format!("{cause} {remedy}"))))
     }
 
     /// The size of what was checked, such as "20 drones, 184.4 s".
@@ -156,11 +157,7 @@ impl fmt::Display for Report {
         if !self.doubts.is_empty() {
             writeln!(f, "\nCould not be judged:")?;
         }
-        self.doubts.iter().try_for_each(|Doubt { cause, remedy }| writeln!(f, "  {} {remedy}", one_line(cause)))?;
+        self.doubts.iter().try_for_each(|Doubt { cause, remedy, .. }| writeln!(f, "  {} {remedy}", one_line(cause)))?;
         write!(f, "\n{}", self.verdict())
     }
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -20,10 +20,10 @@ pub(super) enum Level {
 impl Level {
     pub fn of(show: &Show) -> Self {
         let Some(survey) = survey_of(show) else { return Self::Flat };
-        let (site, site_from_show) = (survey.site(), DMat3::from_quat(survey.site_from_show()));
+        let (site, enu_from_show_axes) = (survey.site(), DMat3::from_quat(survey.enu_from_show_axes()));
         let shrink = DMat3::from_diagonal(DVec3::new(EQUATORIAL_RADIUS_M, EQUATORIAL_RADIUS_M, POLAR_RADIUS_M).recip());
         Self::Curved {
-            axes: shrink * site.ecef_from_enu_axes() * site_from_show,
+            axes: shrink * site.ecef_from_enu_axes() * enu_from_show_axes,
             origin: shrink * site.ecef_from_enu(DVec3::ZERO),
             origin_height_m: site.origin().height_m,
         }

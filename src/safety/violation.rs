@@ -142,3 +142,10 @@ impl Breach {
 
 /// A limit and who breaks it; one drone alone is named twice.
 pub(super) type Culprits = (Kind, [u32; 2]);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Approach {
+    pub m: f64,
+    pub pair: [u32; 2],
+    pub t: f64,
+}

@@ -46,11 +46,11 @@ impl Zone {
 
     /// The rings in the site's frame at the site's height, each ending on its first point.
     /// Long sides get points in between, as they follow latitude and longitude rather than a straight line.
-    pub fn rings_in_site(&self, site: &SiteFrame) -> Vec<Vec<DVec3>> {
+    pub fn rings_in_enu(&self, site: &SiteFrame) -> Vec<Vec<DVec3>> {
         let Geodetic { lat_deg, lon_deg, height_m } = site.origin();
         let centre = DVec2::new(lon_deg, lat_deg);
         let in_site = |point: DVec2| site.enu_from_geodetic(Geodetic { lat_deg: point.y, lon_deg: point.x, height_m });
-        let ring_in_site = |ring: &Vec<DVec2>| {
+        let ring_in_enu = |ring: &Vec<DVec2>| {
             let mut points = Vec::new();
             for (from, side, steps) in sides(ring) {
                 let step = side / f64::from(steps);
@@ -64,10 +64,10 @@ impl Zone {
             }
             points.into_iter().map(in_site).collect()
         };
-        self.rings.iter().map(ring_in_site).collect()
+        self.rings.iter().map(ring_in_enu).collect()
     }
 
-    /// About how many points [`Zone::rings_in_site`] gives.
+    /// About how many points [`Zone::rings_in_enu`] gives.
     pub(crate) fn outline_points(&self) -> usize {
         self.rings.iter().flat_map(|ring| sides(ring)).map(|(.., steps)| steps as usize).sum()
     }

@@ -2,56 +2,65 @@
 
 use std::sync::Arc;
 
-use super::Scene;
-use super::checking::Checked;
-use super::worker::{Waker, Worker};
-use crate::job::Progress;
+use super::content::{CheckCache, Content};
+use super::error::SceneError;
+use crate::job::{Progress, Task, Waker, drop_in_background};
 use crate::safety::Report;
 
-pub(super) struct Checker {
-    worker: Worker<Checked>,
+/// Keeps the safety check of a storyboard, show or log up to date. A cruise and a live fleet have none.
+pub struct Checker {
+    task: Task<Result<Checked, SceneError>>,
+    /// What to check once the task is free.
+    next: Option<Content>,
     last: Option<Checked>,
-    is_due: bool,
 }
+
+type Checked = (Arc<Report>, CheckCache);
 
 impl Checker {
-    pub fn new(waker: &Waker) -> Self {
-        Self { worker: Worker::new(waker), last: None, is_due: true }
+    pub(super) fn new(waker: &Waker) -> Self {
+        Self { task: Task::new(waker), next: None, last: None }
     }
 
-    /// A check of the same drones runs to its end, so that results keep coming while the show is dragged round.
-    pub fn check_again(&mut self, has_new_drones: bool) {
-        self.is_due = true;
-        if has_new_drones {
-            self.worker.cancel();
-            self.worker.discard(self.last.take());
-        }
-    }
-}
-
-impl Scene {
-    /// The latest safety check of the show, which runs by itself in the background. It is out of date while there
-    /// is [`Scene::check_progress`]. A cruise and a live fleet have none.
+    /// The latest result. It is out of date while there is [progress](Checker::progress).
     pub fn report(&self) -> Option<&Arc<Report>> {
-        self.checker.last.as_ref().map(|checked| &checked.report)
+        self.last.as_ref().map(|(report, _)| report)
     }
 
     /// The check that is under way.
-    pub fn check_progress(&self) -> Option<&Progress> {
-        self.checker.worker.progress()
+    pub fn progress(&self) -> Option<&Progress> {
+        self.task.progress()
     }
 
-    pub(super) fn collect_check(&mut self, wait: bool) {
-        if let Some(result) = self.checker.worker.take(wait) {
-            self.checker.last = self.or_tell(result);
+    /// A check that is under way runs to its end, so that results keep coming while the show is dragged round.
+    pub(super) fn request(&mut self, content: &Content) {
+        self.next = content.duration_s().map(|_| content.clone());
+    }
+
+    /// Drops all that is known of the drones that were checked so far.
+    pub(super) fn forget(&mut self) {
+        self.task.cancel();
+        self.last.take().into_iter().for_each(drop_in_background);
+    }
+
+    pub(super) fn wait(&self) {
+        self.task.wait();
+    }
+
+    /// Takes a finished check, and starts the next.
+    pub(super) fn poll(&mut self) -> Result<(), SceneError> {
+        let finished = self.task.take().map_or(Ok(()), |result| {
+            self.last = None;
+            self.last = Some(result??);
+            Ok(())
+        });
+        if let Some(content) = self.next.take_if(|_| self.task.progress().is_none()) {
+            let cache = self.last.as_ref().map(|(_, cache)| cache.clone());
+            self.task.start(move |progress| {
+                let mut cache = cache.map_or_else(|| content.to_show(progress).map(CheckCache::new), Ok)?;
+                Ok((Arc::new(content.rules().check(&mut cache, progress)?), cache))
+            });
         }
-        let Checker { worker, last, is_due } = &mut self.checker;
-        if worker.progress().is_none()
-            && std::mem::take(is_due)
-            && let Some(show) = self.stage.content.show().cloned()
-        {
-            let (content, last) = (self.stage.content.clone(), last.clone());
-            worker.start(move |progress| content.check_after(last, show, progress));
-        }
+        finished
     }
 }

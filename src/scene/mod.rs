@@ -3,7 +3,7 @@
 //! - A [`Document`] is everything that a user sets, and is saved as a scene file.
 //! - [`Content`] is what it names, read and planned: the drones' motion, the site, the zones.
 //! - A [`Stage`] is content ready to draw at one moment: it adds the model, the swarm and the scenery.
-//! - A [`Scene`] is a stage that plays and is edited, with its slow work in the background.
+//! - A [`Scene`] joins a [`History`] of documents to a [`Player`] of the stage, and loads in the background.
 //!
 //! ```
 //! use geoswarm::job::Progress;
@@ -18,49 +18,26 @@
 //! ```
 
 mod checker;
-mod checking;
-mod clock;
 mod content;
 mod document;
-mod editing;
 mod error;
-mod exporting;
-mod file;
-mod framing;
 mod history;
-mod inputs;
-mod inspect;
-mod light;
-mod live;
-mod looks;
-mod merge;
-mod migration;
-mod playing;
-mod recovery;
-mod routing;
-mod saving;
-mod site;
+mod loader;
+mod player;
+mod session;
 mod stage;
-mod steering;
-mod tile_choice;
+#[cfg(feature = "desktop")]
 mod watcher;
-mod worker;
-mod writing;
-mod zones;
 
-pub use clock::Clock;
-pub use content::{Content, Motion};
-pub use document::{Document, FleetChoice, ModelChoice};
-pub use error::SceneError;
-pub use exporting::Export;
-pub use file::{FORMAT_VERSION, MAX_SCENE_BYTES};
-pub use framing::View;
-pub use inspect::Details;
-pub use light::Light;
-pub use playing::{Message, Scene};
-pub use recovery::{Recovery, RecoveryCopy};
-pub use routing::Role;
-pub use saving::Conflict;
-pub use site::{Datum, Site};
-pub use stage::Stage;
-pub use tile_choice::TileChoice;
+pub use checker::Checker;
+pub use content::{Content, Export, Motion, Place};
+pub use document::{
+    Datum, Document, FORMAT_VERSION, FleetChoice, Light, MAX_SCENE_BYTES, ModelChoice, Role, Site, TileChoice,
+};
+pub use error::{Conflict, Lacking, Message, SceneError};
+pub use history::History;
+#[cfg(feature = "desktop")]
+pub use history::{Recovery, RecoveryCopy};
+pub use player::{Clock, Details, Player};
+pub use session::Scene;
+pub use stage::{Stage, View};

@@ -1,90 +1,67 @@
-//! Notices when files change on disk.
+//! Notices when files change on disk. It polls, because network drives send no events.
 
-use std::collections::HashMap;
-use std::fs::Metadata;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant};
 
-use super::worker::Waker;
-use crate::job::lock;
+use notify::{PollWatcher, RecursiveMode, Watcher as _};
 
-const LOOKS_EVERY: Duration = Duration::from_millis(300);
+use crate::job::{Waker, lock};
 
-/// The latest change and the size of a file, or of all in a folder.
-type Stamp = Option<(SystemTime, u64)>;
+const POLL_EVERY: Duration = Duration::from_millis(200);
+/// A change counts once the file has been quiet for this long, so that no file is read while it is being written.
+const QUIET: Duration = Duration::from_millis(300);
 
-struct Watched {
-    known: Stamp,
-    last_seen: Stamp,
+pub(super) struct Watcher {
+    /// `None` if the system refused its thread.
+    poller: Option<PollWatcher>,
+    watched: HashSet<PathBuf>,
+    /// When each file was last seen to change.
+    changes: Arc<Mutex<HashMap<PathBuf, Instant>>>,
 }
-
-#[derive(Default)]
-struct State {
-    files: HashMap<PathBuf, Watched>,
-    changed: Vec<PathBuf>,
-}
-
-/// Its thread ends when it is dropped.
-pub(super) struct Watcher(Arc<Mutex<State>>);
 
 impl Watcher {
-    pub fn start(waker: Waker) -> std::io::Result<Self> {
-        let state = Arc::default();
-        let weak = Arc::downgrade(&state);
-        std::thread::Builder::new().name("file-watcher".into()).spawn(move || {
-            while let Some(has_news) = weak.upgrade().map(|state: Arc<_>| look(&state)) {
-                if has_news {
-                    waker.wake();
-                }
-                std::thread::sleep(LOOKS_EVERY);
+    pub fn new(waker: &Waker) -> Self {
+        let changes = Arc::<Mutex<HashMap<_, _>>>::default();
+        let (seen, waker) = (changes.clone(), waker.clone());
+        let on_event = move |event: notify::Result<notify::Event>| {
+            for path in event.into_iter().flat_map(|event| event.paths) {
+                lock(&seen).insert(path, Instant::now());
+                waker.wake();
             }
-        })?;
-        Ok(Self(state))
+        };
+        let poller = PollWatcher::new(on_event, notify::Config::default().with_poll_interval(POLL_EVERY));
+        let poller = poller.inspect_err(|error| log::warn!("files are not watched: {error}")).ok();
+        Self { poller, watched: HashSet::new(), changes }
     }
 
-    /// Watches these files and no others. Those that are new count as they are now.
-    pub fn watch(&self, paths: Vec<PathBuf>) {
-        let files = &mut lock(&self.0).files;
-        let mut old = std::mem::take(files);
-        for path in paths {
-            files.entry(path).or_insert_with_key(|path| {
-                old.remove(path).unwrap_or_else(|| {
-                    let known = stamp(path);
-                    Watched { known, last_seen: known }
-                })
-            });
-        }
+    /// Watches these files and folders, and no others. Those that are new count as they are now.
+    pub fn watch(&mut self, mut paths: HashSet<PathBuf>) {
+        let Some(poller) = &mut self.poller else { return };
+        self.watched.difference(&paths).for_each(|old| _ = poller.unwatch(old));
+        paths.retain(|path| self.watched.contains(path) || poller.watch(path, RecursiveMode::NonRecursive).is_ok());
+        self.watched = paths;
     }
 
-    /// Stops watching a file, so that it counts as new when it is watched again.
-    pub fn forget(&self, path: &Path) {
-        lock(&self.0).files.remove(path);
+    /// Makes a file count as it is now when it is next watched.
+    pub fn forget(&mut self, path: &Path) {
+        self.watch(self.watched.iter().filter(|other| *other != path).cloned().collect());
+        lock(&self.changes).remove(path);
     }
 
+    /// How long until the next change that has been seen can be taken.
+    pub fn settles_in(&self) -> Option<Duration> {
+        lock(&self.changes).values().map(|at| QUIET.saturating_sub(at.elapsed())).min()
+    }
+
+    /// The watched paths that have changed, but not those that are gone.
     pub fn take_changed(&self) -> Vec<PathBuf> {
-        std::mem::take(&mut lock(&self.0).changed)
+        let changes = &mut *lock(&self.changes);
+        let quiet: Vec<_> = changes.extract_if(|_, at| at.elapsed() >= QUIET).map(|(path, _)| path).collect();
+        // A folder waits for the last of its files.
+        let is_ready = |path: &Path| self.watched.contains(path) && !changes.keys().any(|busy| busy.starts_with(path));
+        let paths: HashSet<_> = quiet.iter().flat_map(|path| path.ancestors().take(2)).collect();
+        paths.into_iter().filter(|path| is_ready(path) && path.exists()).map(Path::to_owned).collect()
     }
-}
-
-/// A change counts once it is seen twice, so that a file is not read while it is being written.
-fn look(state: &Mutex<State>) -> bool {
-    // The disk is not asked under the lock, which every frame takes.
-    let paths: Vec<_> = lock(state).files.keys().cloned().collect();
-    let stamps: Vec<_> = paths.iter().map(|path| stamp(path)).collect();
-    let State { files, changed } = &mut *lock(state);
-    for (path, now) in paths.into_iter().zip(stamps) {
-        let Some(file) = files.get_mut(&path) else { continue };
-        if std::mem::replace(&mut file.last_seen, now) == now && now.is_some() && now != file.known {
-            file.known = now;
-            changed.push(path);
-        }
-    }
-    !changed.is_empty()
-}
-
-fn stamp(path: &Path) -> Stamp {
-    let of = |metadata: Metadata| Some((metadata.modified().ok()?, metadata.len()));
-    let inside = path.read_dir().into_iter().flatten().filter_map(|entry| of(entry.ok()?.metadata().ok()?));
-    Some(inside.fold(of(path.metadata().ok()?)?, |all, one| (all.0.max(one.0), all.1.wrapping_add(one.1))))
 }

@@ -1,12 +1,16 @@
-use std::f32::consts::FRAC_1_SQRT_2;
+use glam::{DMat3, DVec2, DVec3, Quat, Vec3, Vec4};
 
-use glam::{DVec2, Quat, Vec3, Vec4};
-
-use super::{Path, Placement, Segment};
+use super::{Placement, Segment};
 
 const GRAVITY: f64 = 9.806_65;
-/// Level, and facing the show's +X.
-const FORWARD: Quat = Quat::from_xyzw(0.0, 0.0, -FRAC_1_SQRT_2, FRAC_1_SQRT_2);
+/// A quarter turn to the right, which turns east, north and up into a show's axes at bearing 0.
+pub(crate) const SHOW_FROM_ENU: DMat3 = DMat3::from_cols(DVec3::NEG_Y, DVec3::X, DVec3::Z);
+
+/// The same turn takes any axes with y forward, such as a drone's, to axes with x forward.
+#[inline]
+pub(crate) fn quarter_turn_right() -> Quat {
+    Quat::from_mat3(&SHOW_FROM_ENU.as_mat3())
+}
 
 /// How a drone is turned over time.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,16 +25,16 @@ pub enum Attitude {
 }
 
 impl Attitude {
-    pub(super) fn site_from_drone(&self, time_s: f64, _: &Path, segment: &Segment, placement: &Placement) -> Quat {
+    pub(super) fn enu_from_drone(&self, time_s: f64, segment: &Segment, placement: &Placement) -> Quat {
         let show_from_drone = match self {
-            Self::Forward => leaning(FORWARD, segment, time_s),
+            Self::Forward => leaning(quarter_turn_right(), segment, time_s),
             Self::Yaw(keys) => {
                 let yaw = Quat::from_rotation_z(-yaw_deg_at(keys, time_s).to_radians() as f32);
-                leaning(yaw * FORWARD, segment, time_s)
+                leaning(yaw * quarter_turn_right(), segment, time_s)
             }
             Self::Logged(turns) => turns.show_from_drone(time_s),
         };
-        placement.site_from_show().as_quat() * show_from_drone
+        placement.enu_from_show_axes().as_quat() * show_from_drone
     }
 }
 
@@ -82,7 +86,7 @@ impl Turns {
         match (past.last(), coming.first()) {
             (Some(from), Some(to)) => Quat::from(from.1).slerp(to.1.into(), (time_s - from.0) / (to.0 - from.0)),
             (Some(only), None) | (None, Some(only)) => only.1.into(),
-            (None, None) => FORWARD,
+            (None, None) => quarter_turn_right(),
         }
     }
 

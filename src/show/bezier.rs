@@ -57,8 +57,10 @@ pub(crate) fn elevate<T: Control>(controls: &mut [T], len: usize) {
     }
 }
 
+/// The most controls between the ends of a path's segment.
+pub(super) const MAX_CONTROLS: usize = 6;
 /// The most controls of any curve here: those of the square of a path's longest segment.
-pub(crate) const MAX_LEN: usize = 2 * (super::Path::MAX_CONTROLS + 1) + 1;
+pub(crate) const MAX_LEN: usize = 2 * (MAX_CONTROLS + 1) + 1;
 
 /// Pascal's triangle.
 pub(crate) const BINOMIALS: [[f64; MAX_LEN]; MAX_LEN] = {

@@ -7,6 +7,7 @@ mod attitude;
 pub(crate) mod bezier;
 mod bookmark;
 mod extras;
+mod keys;
 mod lights;
 mod limits;
 mod path;
@@ -16,8 +17,9 @@ mod placement;
 use glam::{DQuat, DVec2, DVec3};
 
 pub use attitude::{Attitude, Turns};
-pub(crate) use attitude::{PackedQuat, lean};
+pub(crate) use attitude::{PackedQuat, SHOW_FROM_ENU, lean, quarter_turn_right};
 pub use extras::Extras;
+pub(crate) use keys::KeySource;
 pub use lights::Lights;
 pub use limits::{Limits, StatedLimits};
 pub use path::{Path, Segment};
@@ -25,6 +27,7 @@ pub(crate) use piece::{Piece, Points};
 pub use placement::{Location, Placement};
 
 use crate::Drone;
+use crate::job::Setting;
 
 /// Everything that one drone does.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,7 +50,7 @@ impl Track {
         let Some(segment) = self.path.segment_at(time_s) else { return Drone::ABSENT };
         Drone {
             position: placement.enu_from_show(segment.position(time_s)),
-            rotation: self.attitude.site_from_drone(time_s, &self.path, &segment, placement),
+            rotation: self.attitude.enu_from_drone(time_s, &segment, placement),
             light: self.lights.colour_at(time_s),
             present: true,
         }
@@ -125,12 +128,19 @@ pub struct Doubt {
     pub cause: String,
     /// What would settle it, as a sentence.
     pub remedy: String,
+    /// The settings that the remedy speaks of.
+    #[serde(skip)]
+    pub settings: &'static [Setting],
 }
 
 impl Doubt {
     /// A doubt from its two sentences.
     pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { cause: cause.into(), remedy: remedy.into() }
+        Self { cause: cause.into(), remedy: remedy.into(), settings: &[] }
+    }
+
+    pub(crate) fn with_settings(self, settings: &'static [Setting]) -> Self {
+        Self { settings, ..self }
     }
 }
 

@@ -1,9 +1,9 @@
 use glam::DVec3;
 
-use super::{Path, bezier};
+use super::bezier::{self, MAX_CONTROLS};
 
 /// Room for the points of any piece.
-pub(crate) type Points = [DVec3; Path::MAX_CONTROLS + 2];
+pub(crate) type Points = [DVec3; MAX_CONTROLS + 2];
 
 /// A stretch of a path as one Bézier curve. A rest has one point, and a lone sample also takes no time.
 #[derive(Clone, Copy, Debug)]

@@ -22,15 +22,15 @@ pub struct Location {
 pub struct Placement {
     site: SiteFrame,
     bearing_deg: f64,
-    site_from_show: DQuat,
-    show_origin_in_site: DVec3,
+    enu_from_show_axes: DQuat,
+    show_origin_in_enu: DVec3,
 }
 
 impl Placement {
     /// Puts the show's origin at the site, with +X towards `bearing_deg` clockwise from north.
     pub fn new(site: SiteFrame, bearing_deg: f64) -> Self {
-        let site_from_show = DQuat::from_rotation_z((90.0 - bearing_deg).to_radians());
-        Self { site, bearing_deg, site_from_show, show_origin_in_site: DVec3::ZERO }
+        let enu_from_show_axes = DQuat::from_rotation_z((90.0 - bearing_deg).to_radians());
+        Self { site, bearing_deg, enu_from_show_axes, show_origin_in_enu: DVec3::ZERO }
     }
 
     /// The same show at the same place on Earth, in the frame of another site.
@@ -40,14 +40,14 @@ impl Placement {
         Self {
             site,
             bearing_deg: self.bearing_deg,
-            site_from_show: DQuat::from_mat3(&new_from_old) * self.site_from_show,
-            show_origin_in_site: site.enu_from_ecef(self.site.ecef_from_enu(self.show_origin_in_site)),
+            enu_from_show_axes: DQuat::from_mat3(&new_from_old) * self.enu_from_show_axes,
+            show_origin_in_enu: site.enu_from_ecef(self.site.ecef_from_enu(self.show_origin_in_enu)),
         }
     }
 
     /// Where the show's origin is, which for a surveyed show need not be the site.
     pub fn location(&self) -> Location {
-        let origin = self.site.geodetic_from_enu(self.show_origin_in_site).unwrap_or(self.site.origin());
+        let origin = self.site.geodetic_from_enu(self.show_origin_in_enu).unwrap_or(self.site.origin());
         let (height, bearing_deg) = (Height::AboveEllipsoid(origin.height_m), Some(self.bearing_deg));
         Location { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height, bearing_deg, surveyed: false }
     }
@@ -63,17 +63,17 @@ impl Placement {
     }
 
     /// Turns the show's axes into east, north and up.
-    pub fn site_from_show(&self) -> DQuat {
-        self.site_from_show
+    pub fn enu_from_show_axes(&self) -> DQuat {
+        self.enu_from_show_axes
     }
 
-    /// A point of the show in the site's frame. For a direction, use [`Placement::site_from_show`].
+    /// A point of the show in the site's frame. For a direction, use [`Placement::enu_from_show_axes`].
     pub fn enu_from_show(&self, point: DVec3) -> DVec3 {
-        self.site_from_show * point + self.show_origin_in_site
+        self.enu_from_show_axes * point + self.show_origin_in_enu
     }
 
     /// A point of the site's frame in the show's axes.
     pub fn show_from_enu(&self, enu: DVec3) -> DVec3 {
-        self.site_from_show.inverse() * (enu - self.show_origin_in_site)
+        self.enu_from_show_axes.inverse() * (enu - self.show_origin_in_enu)
     }
 }

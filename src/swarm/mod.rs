@@ -23,10 +23,12 @@ mod upload_plan;
 
 use std::sync::{Arc, OnceLock};
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use journal::Journal;
 pub use journal::{Dirty, Version};
+pub(crate) use record::HIGHLIGHT;
 use record::{Light, Rotation};
 pub use record::{MAX_COORDINATE_M, Position};
 pub(crate) use trails::Point as TrailPoint;
@@ -293,6 +295,26 @@ impl Swarm {
     /// The slots whose light or highlight changed since [`Versions::colours`] was `seen`.
     pub fn colours_since(&self, seen: Version) -> Dirty {
         self.colours.since(seen)
+    }
+
+    /// Up to `count` drones with their positions, the nearest to `point` first. It looks at every drone.
+    pub fn nearest(&self, point: DVec3, count: usize) -> Vec<(DroneId, DVec3)> {
+        let tasks = self.positions().par_chunks(DRONES_PER_TASK).zip(self.ids().par_chunks(DRONES_PER_TASK));
+        let nearest_of_task = |(positions, ids): (&[Position], &[DroneId])| {
+            let mut best: Vec<(f64, DroneId, DVec3)> = Vec::new();
+            for (position, &id) in positions.iter().zip(ids) {
+                let Some(position) = position.enu() else { continue };
+                let squared = position.distance_squared(point);
+                if best.len() < count || best.last().is_some_and(|last| squared < last.0) {
+                    best.insert(best.partition_point(|other| other.0 <= squared), (squared, id, position));
+                    best.truncate(count);
+                }
+            }
+            best
+        };
+        let mut best: Vec<_> = tasks.flat_map_iter(nearest_of_task).collect();
+        best.sort_by(|a, b| a.0.total_cmp(&b.0));
+        best.into_iter().take(count).map(|(_, id, position)| (id, position)).collect()
     }
 
     pub(crate) fn columns(&self) -> &Columns {

@@ -1,7 +1,6 @@
 //! A drone's state as it is stored and uploaded: 24 bytes of pose and 4 of light.
 //! `shaders/upload.wgsl` unpacks the same layout.
 
-use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch};
 use glam::{DVec3, IVec3, Quat, Vec3};
 
@@ -10,15 +9,16 @@ use crate::Drone;
 /// How far from the site a drone may be, on each axis: past the Moon.
 pub const MAX_COORDINATE_M: f64 = 1e9;
 
-/// The nearest f32 to a position, and the millimetres that rounding lost, so that it is exact to
-/// half a millimetre anywhere on Earth.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Position {
-    /// NaN for an absent drone, which therefore fails every frustum test.
-    pub(crate) rounded_m: [f32; 3],
-    /// Three signed ten-bit remainders, or `ABSENT`.
-    remainder_mm: u32,
+wgsl_struct! {
+    /// The nearest f32 to a position, and the millimetres that rounding lost, so that it is exact to
+    /// half a millimetre anywhere on Earth.
+    #[derive(Debug, Default)]
+    pub struct Position {
+        /// NaN for an absent drone, which therefore fails every frustum test.
+        pub(crate) rounded_m: [f32; 3],
+        /// Three signed ten-bit remainders, or `ABSENT`.
+        remainder_mm: u32,
+    }
 }
 
 const ABSENT: u32 = 1 << 31;
@@ -47,7 +47,7 @@ pub(crate) type Rotation = [u32; 2];
 /// Linear red, green and blue in the low three bytes, and `HIGHLIGHT`.
 pub(crate) type Light = u32;
 
-pub(super) const HIGHLIGHT: Light = 1 << 24;
+pub(crate) const HIGHLIGHT: Light = 1 << 24;
 
 /// Drones are packed this many at a time, one quantity after another, which the compiler makes SIMD.
 pub(super) const BLOCK: usize = 64;

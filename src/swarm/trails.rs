@@ -1,16 +1,16 @@
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::record::{self, Light};
 use super::{DRONES_PER_TASK, Position, Swarm, Version};
 use crate::Drone;
 
-/// One drone at one past moment. Mirrors `Point` in `shaders/trail.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct Point {
-    position: Position,
-    light: Light,
+wgsl_struct! {
+    /// One drone at one past moment.
+    pub(crate) struct Point {
+        position: Position,
+        light: Light,
+    }
 }
 
 /// Every trail's point at one multiple of the time step.

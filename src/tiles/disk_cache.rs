@@ -59,7 +59,7 @@ impl DiskCache {
                 Err(_) => self.trim(),
             }
         };
-        write().ok();
+        write().unwrap_or_else(|error| log::warn!("a tile was not cached in {}: {error}", self.folder.display()));
     }
 
     /// Removes the oldest tiles until a quarter of the space is free. Other sources and programs

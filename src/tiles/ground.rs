@@ -1,145 +1,195 @@
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use lru::LruCache;
+use web_time::Instant;
 
 use super::id::{MAX_ZOOM, square_from_degrees};
-use super::layer::Layer;
+use super::layer::{Layer, Tile};
 use super::patch::{MESH_CELLS, PatchId, Shape};
 use super::select::{Chosen, GroundView, MAX_PATCHES, Selection, surface};
-use super::{Imagery, Terrain, TileId, Wake};
-use crate::geodesy::{EcefRay, Geodetic};
-use crate::job::Progress;
-use crate::model::Mipmaps;
+use super::{Imagery, Terrain, TileId};
+use crate::geodesy::{EcefRay, Geodetic, SiteFrame};
+use crate::job::{Progress, Waker, Warning};
 
 const KEPT_SHAPES: NonZeroUsize = NonZeroUsize::new(4 * MAX_PATCHES).unwrap();
 
-/// The ground as it is drawn: patches chosen for a view, and the tiles that have arrived for them.
-/// `T` is a texture, of which this knows nothing.
-pub(crate) struct Ground<T> {
-    level_m: f64,
-    imagery: Option<(Imagery, Layer<T>)>,
-    terrain: Option<(Terrain, Layer<T>)>,
-    shapes: LruCache<(PatchId, Option<TileId>), Shape>,
-    wake: Wake,
+/// What [`Ground::load`] does about tiles that have not arrived.
+#[derive(Clone)]
+pub enum Loading {
+    /// For pictures and video: it blocks until each has arrived or failed, or until cancelled.
+    Wait(Progress),
+    /// For a window: coarser tiles stand in.
+    InBackground {
+        /// Woken when loading again would show more.
+        waker: Waker,
+        /// Fewer triangles, for a software adapter.
+        has_coarse_terrain: bool,
+    },
 }
 
-impl<T> Ground<T> {
-    pub fn new(wake: Wake) -> Self {
-        Self { level_m: 0.0, imagery: None, terrain: None, shapes: LruCache::new(KEPT_SHAPES), wake }
+/// The ground: its sources, the tiles that have arrived, and the patches that were chosen for the latest view.
+/// The default is bare, level with the site, and needs no loading. A clone starts without tiles.
+pub struct Ground {
+    imagery: Option<(Imagery, Layer)>,
+    terrain: Option<(Terrain, Layer)>,
+    shapes: LruCache<(PatchId, Option<TileId>), Shape>,
+    chosen: Option<(GroundView, Vec<Chosen>)>,
+    waker: Waker,
+    waits: bool,
+}
+
+impl Default for Ground {
+    fn default() -> Self {
+        let (imagery, terrain, chosen, waker) = Default::default();
+        Self { imagery, terrain, shapes: LruCache::sparse(KEPT_SHAPES), chosen, waker, waits: true }
+    }
+}
+
+impl Clone for Ground {
+    fn clone(&self) -> Self {
+        Self::new(self.imagery(), self.terrain())
+    }
+}
+
+impl Ground {
+    /// Ground with pictures or heights. [Load](Ground::load) it for each view before that is drawn.
+    pub fn new(imagery: Option<&Imagery>, terrain: Option<&Terrain>) -> Self {
+        let mut ground = Self::default();
+        ground.set_sources(imagery, terrain);
+        ground
     }
 
-    pub fn set_imagery(&mut self, imagery: Option<&Imagery>) {
-        if self.imagery.as_ref().map(|(old, _)| old) != imagery {
-            self.imagery = imagery.map(|new| (new.clone(), Layer::of_imagery(new.clone(), self.wake.clone())));
+    /// Keeps the tiles of a source that stays.
+    pub fn set_sources(&mut self, imagery: Option<&Imagery>, terrain: Option<&Terrain>) {
+        if self.imagery() != imagery {
+            self.imagery = imagery.map(|new| (new.clone(), Layer::of_imagery(new.clone(), &self.waker)));
+            self.chosen = None;
+        }
+        if self.terrain() != terrain {
+            self.terrain = terrain.map(|new| (new.clone(), Layer::of_terrain(new.clone(), &self.waker)));
+            self.chosen = None;
         }
     }
 
-    /// Without terrain the ground is `level_m` above the ellipsoid. Tells whether meshes changed.
-    pub fn set_surface(&mut self, terrain: Option<&Terrain>, level_m: f64) -> bool {
-        let other_terrain = self.terrain.as_ref().map(|(old, _)| old) != terrain;
-        if other_terrain {
-            self.terrain = terrain.map(|new| (new.clone(), Layer::of_terrain(new.clone(), self.wake.clone())));
+    /// The pictures that are laid over it.
+    pub fn imagery(&self) -> Option<&Imagery> {
+        self.imagery.as_ref().map(|(source, _)| source)
+    }
+
+    /// Its heights.
+    pub fn terrain(&self) -> Option<&Terrain> {
+        self.terrain.as_ref().map(|(source, _)| source)
+    }
+
+    /// Takes in the tiles that have arrived, chooses what to draw for a view, and asks for the tiles that it lacks.
+    pub fn load(&mut self, view: &GroundView, loading: &Loading) {
+        self.waits = matches!(loading, Loading::Wait(_));
+        // With the clock held, no tile that fails during a wait is tried again within it.
+        let now = Instant::now();
+        match loading {
+            Loading::Wait(progress) => loop {
+                self.choose(view, false, now);
+                match self.layers().find(|layer| layer.pending() > 0) {
+                    Some(layer) if progress.advance(0).is_ok() => layer.workers.wait(Duration::from_millis(20)),
+                    _ => break,
+                }
+            },
+            Loading::InBackground { waker, has_coarse_terrain } => {
+                self.waker.set(waker);
+                self.choose(view, *has_coarse_terrain, now);
+                if self.layers().any(|layer| layer.workers.has_done()) {
+                    waker.wake();
+                }
+            }
         }
-        let changed = other_terrain || (terrain.is_none() && level_m != self.level_m);
-        self.level_m = level_m;
-        if changed {
+    }
+
+    fn choose(&mut self, view: &GroundView, has_coarse_terrain: bool, now: Instant) {
+        if self.chosen.as_ref().is_none_or(|(old, _)| old.level_m != view.level_m) {
             self.shapes.clear();
         }
-        changed
+        let mut layers = [self.terrain.as_mut().map(|(_, layer)| layer), self.imagery.as_mut().map(|(_, layer)| layer)];
+        layers.iter_mut().flatten().for_each(|layer| layer.begin_pass());
+        let [terrain, imagery] = layers.each_mut().map(Option::as_deref_mut);
+        let terrain_error_px = if has_coarse_terrain { 3.5 } else { 2.5 };
+        let patches = Selection { view, terrain_error_px, terrain, imagery, shapes: &mut self.shapes, now }.run();
+        layers.into_iter().flatten().for_each(Layer::end_pass);
+        self.chosen = Some((*view, patches));
     }
 
-    fn terrain(&self) -> Option<&Layer<T>> {
+    fn heights(&self) -> Option<&Layer> {
         self.terrain.as_ref().map(|(_, layer)| layer)
     }
 
-    fn layers(&self) -> impl Iterator<Item = &Layer<T>> {
-        self.terrain().into_iter().chain(self.imagery.as_ref().map(|(_, layer)| layer))
+    fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.heights().into_iter().chain(self.imagery.as_ref().map(|(_, layer)| layer))
     }
 
-    /// The patches to draw with what has arrived, nearest first. Orders the rest and never waits.
-    pub fn choose(&mut self, view: &GroundView, upload: &mut dyn FnMut(&Mipmaps) -> T) -> Vec<Chosen> {
-        let chosen = self.pass(view, upload, Instant::now());
-        if self.layers().any(|layer| layer.has_arrivals(Duration::ZERO)) {
-            (self.wake)();
-        }
-        chosen
+    pub(crate) fn is_bare(&self) -> bool {
+        self.layers().next().is_none()
     }
 
-    /// As [`Ground::choose`], once every tile for the view has arrived or failed, or on being cancelled.
-    pub fn choose_when_loaded(
-        &mut self,
-        view: &GroundView,
-        upload: &mut dyn FnMut(&Mipmaps) -> T,
-        progress: &Progress,
-    ) -> Vec<Chosen> {
-        // With the clock held, no tile that fails during the wait is tried again within it.
-        let start = Instant::now();
-        loop {
-            let chosen = self.pass(view, upload, start);
-            match self.layers().find(|layer| layer.pending() > 0) {
-                Some(layer) if progress.advance(0).is_ok() => layer.has_arrivals(Duration::from_millis(20)),
-                _ => return chosen,
-            };
-        }
+    /// What to wake for a picture that is not ready, unless the latest load waited.
+    pub(crate) fn waker(&self) -> Option<&Waker> {
+        (!self.waits).then_some(&self.waker)
     }
 
-    fn pass(&mut self, view: &GroundView, upload: &mut dyn FnMut(&Mipmaps) -> T, now: Instant) -> Vec<Chosen> {
-        let mut layers = [self.terrain.as_mut().map(|(_, layer)| layer), self.imagery.as_mut().map(|(_, layer)| layer)];
-        layers.iter_mut().flatten().for_each(|layer| layer.begin_pass(upload));
-        let [terrain, imagery] = layers.each_mut().map(Option::as_deref_mut);
-        let chosen = Selection { view, level_m: self.level_m, terrain, imagery, shapes: &mut self.shapes, now }.run();
-        layers.into_iter().flatten().for_each(Layer::end_pass);
-        chosen
+    /// The patches to draw, nearest first; `None` unless it was last loaded for this view.
+    pub(crate) fn patches(&self, view: &GroundView) -> Option<&[Chosen]> {
+        self.chosen.as_ref().filter(|(own, _)| own == view).map(|(_, patches)| &patches[..])
     }
 
     /// See [`PatchId::vertices`].
-    pub fn vertices(&self, Chosen { mesh, shape, .. }: &Chosen) -> Vec<[f32; 4]> {
-        mesh.patch.vertices(surface(self.terrain(), mesh.terrain, self.level_m), shape.centre, MESH_CELLS[mesh.detail])
+    pub(crate) fn vertices(&self, Chosen { mesh, shape, .. }: &Chosen, level_m: f64) -> Vec<[f32; 4]> {
+        mesh.patch.vertices(surface(self.heights(), mesh.terrain, level_m), shape.centre, MESH_CELLS[mesh.detail])
     }
 
     /// A patch's imagery and normals, each with the corner and side of the part that it covers.
-    pub fn textures(&self, chosen: &Chosen) -> [Option<(&T, Vec3)>; 2] {
+    pub(crate) fn tiles(&self, chosen: &Chosen) -> [Option<(&Arc<Tile>, Vec3)>; 2] {
         let imagery = self.imagery.as_ref().map(|(_, layer)| layer);
-        [(imagery, chosen.imagery), (self.terrain(), chosen.mesh.terrain)].map(|(layer, id)| {
+        [(imagery, chosen.imagery), (self.heights(), chosen.mesh.terrain)].map(|(layer, id)| {
             let tile = layer?.ready(id?)?;
             let (corner, side) = chosen.mesh.patch.tile.within(id?);
             // The outermost normals lie on the tile's edge, and the outermost colours half a texel inside.
-            let inset = if tile.heights.is_some() { 0.5 / tile.side_px as f64 } else { 0.0 };
-            Some((
-                &tile.texture,
-                (corner.extend(side) * (1.0 - 2.0 * inset) + glam::DVec3::new(inset, inset, 0.0)).as_vec3(),
-            ))
+            let inset = if tile.heights.is_some() { 0.5 / tile.side_px() as f64 } else { 0.0 };
+            Some((tile, (corner.extend(side) * (1.0 - 2.0 * inset) + DVec3::new(inset, inset, 0.0)).as_vec3()))
         })
     }
 
-    /// How many tiles the last view still waits for.
-    pub fn pending(&self) -> usize {
+    /// How many tiles the latest view still waits for. More may follow from them.
+    pub fn pending_tiles(&self) -> usize {
         self.layers().map(Layer::pending).sum()
     }
 
-    pub fn problems(&self) -> Vec<String> {
+    /// The tiles that could not be had for this or recent views: one warning for each source and cause.
+    pub fn problems(&self) -> Vec<Warning> {
         self.layers().flat_map(Layer::problems).collect()
     }
 
-    /// The ground's height above the ellipsoid, by the finest tile that has arrived.
-    pub fn height_m(&self, lat_deg: f64, lon_deg: f64) -> f64 {
-        let above_sea_m = self.terrain().zip(square_from_degrees(lat_deg, lon_deg)).and_then(|(layer, point)| {
+    /// The height above the ellipsoid of the ground as it is drawn: by the finest tile that has arrived.
+    pub fn height_m(&self, Geodetic { lat_deg, lon_deg, .. }: Geodetic, site: &SiteFrame) -> f64 {
+        let above_sea_m = self.heights().zip(square_from_degrees(lat_deg, lon_deg)).and_then(|(layer, point)| {
             let finest = (0..=MAX_ZOOM).rev().find_map(|z| layer.ready(TileId::containing(point, z)))?;
             finest.heights.as_ref()?.above_sea_m(point)
         });
-        surface(self.terrain(), None, self.level_m).above_ellipsoid_m(lat_deg, lon_deg, above_sea_m.unwrap_or(0.0))
+        surface(self.heights(), None, site.origin().height_m).above_ellipsoid_m(
+            lat_deg,
+            lon_deg,
+            above_sea_m.unwrap_or(0.0),
+        )
     }
 
-    /// Where a ray from above the ground first meets it.
-    pub fn hit(&self, ray: EcefRay) -> Option<Geodetic> {
+    /// Where a ray from above the ground first meets it as it is drawn. Buildings do not count.
+    pub fn hit(&self, ray: EcefRay, site: &SiteFrame) -> Option<Geodetic> {
         const ABOVE_ANY_SUMMIT_M: f64 = 12_000.0;
         let clearance_m = |distance_m| {
             let place = Geodetic::from_ecef(ray.at(distance_m))?;
-            Some(place.height_m - self.height_m(place.lat_deg, place.lon_deg))
+            Some(place.height_m - self.height_m(place, site))
         };
-        let (entry_m, exit_m) = ray.span_in_ellipsoid(self.level_m.max(0.0) + ABOVE_ANY_SUMMIT_M)?;
+        let (entry_m, exit_m) = ray.span_in_ellipsoid(site.origin().height_m.max(0.0) + ABOVE_ANY_SUMMIT_M)?;
         let (mut above_m, mut below_m) = (None, entry_m);
         // Steps that step over no slope under 75 degrees, unless it is smaller than a pixel or two.
         while let Some(clearance_m) = clearance_m(below_m).filter(|&m| m > 0.0) {

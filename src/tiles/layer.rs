@@ -1,39 +1,47 @@
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use lru::LruCache;
+use web_time::Instant;
 
 use super::heights::Heights;
 use super::pyramid::{Fetched, Outline};
-use super::server::CONNECTIONS;
-use super::workers::{Wake, Workers};
+use super::workers::{CONNECTIONS, Workers};
 use super::{Imagery, Terrain, TileError, TileId};
+use crate::job::{Waker, Warning, WarningKind};
 use crate::model::Mipmaps;
 
-/// How much memory the textures of imagery, and of terrain, may each keep beyond what is in view.
+/// How much memory imagery, and terrain, may each keep beyond what is in view: half as pixels, half as textures.
 pub const TEXTURE_CACHE_BYTES: usize = 192 << 20;
-/// What one frame uploads for each of the two, give or take a tile.
+/// What one frame takes in, and so uploads, for each of the two, give or take a tile.
 const UPLOAD_BYTES_PER_FRAME: usize = 2 << 20;
 /// What any entry counts as, so that those without pixels are bounded too.
 const ENTRY_BYTES: usize = 4096;
 const RETRY_AFTER: Duration = Duration::from_secs(30);
 const ARCHIVE_THREADS: usize = 4;
 
-/// A tile that is ready to draw with a texture of type `T`.
-pub(super) struct Ready<T> {
-    pub texture: T,
-    pub side_px: usize,
-    pub heights: Option<Heights>,
+/// A tile that is ready to draw.
+pub(crate) struct Tile {
+    /// Colours, or the normals of terrain.
+    pub picture: Mipmaps,
+    pub(super) heights: Option<Heights>,
 }
 
-enum State<T> {
-    Ready(Ready<T>),
+impl Tile {
+    pub(super) fn side_px(&self) -> usize {
+        self.picture.levels[0].width() as usize
+    }
+}
+
+enum State {
+    Ready(Arc<Tile>),
     Absent,
     Failed { cause: String, at: Instant },
 }
 
-struct Entry<T> {
-    state: State<T>,
+struct Entry {
+    state: State,
     bytes: usize,
     last_pass: u64,
 }
@@ -50,40 +58,37 @@ pub(super) struct Trail {
 }
 
 /// The tiles of one source as a frame sees them: never waited for, and asked for when missed.
-pub(super) struct Layer<T> {
+pub(super) struct Layer {
     outline: Outline,
-    workers: Workers<Fetched<(Mipmaps, Option<Heights>)>>,
-    entries: LruCache<TileId, Entry<T>>,
+    pub workers: Workers<Fetched<Tile>>,
+    entries: LruCache<TileId, Entry>,
     bytes: usize,
     pass: u64,
     wanted: Vec<TileId>,
 }
 
-impl<T> Layer<T> {
-    pub fn of_imagery(imagery: Imagery, wake: Wake) -> Self {
-        Self::new(imagery.0.outline.clone(), wake, move |id| {
-            Ok(imagery.0.get(id)?.map(|tile| (tile.to_mipmaps(), None)))
+impl Layer {
+    pub fn of_imagery(imagery: Imagery, waker: &Waker) -> Self {
+        Self::new(imagery.0.outline.clone(), waker, move |id| {
+            Ok(imagery.0.get(id)?.map(|tile| Tile { picture: tile.to_mipmaps(), heights: None }))
         })
     }
 
-    pub fn of_terrain(terrain: Terrain, wake: Wake) -> Self {
-        Self::new(terrain.pyramid().outline.clone(), wake, move |id| {
-            Ok(Heights::load(terrain.pyramid(), id)?.map(|heights| (heights.normals(), Some(heights))))
+    pub fn of_terrain(terrain: Terrain, waker: &Waker) -> Self {
+        Self::new(terrain.pyramid().outline.clone(), waker, move |id| {
+            Ok(Heights::load(terrain.pyramid(), id)?
+                .map(|heights| Tile { picture: heights.normals(), heights: Some(heights) }))
         })
     }
 
-    fn new(
-        outline: Outline,
-        wake: Wake,
-        load: impl Fn(TileId) -> Fetched<(Mipmaps, Option<Heights>)> + Clone + Send + 'static,
-    ) -> Self {
+    fn new(outline: Outline, waker: &Waker, load: impl Fn(TileId) -> Fetched<Tile> + Send + Sync + 'static) -> Self {
         let threads = if outline.is_server { CONNECTIONS } else { ARCHIVE_THREADS };
-        let workers = Workers::start(threads, wake, load);
+        let workers = Workers::new(threads, waker, load);
         Self { outline, workers, entries: LruCache::unbounded(), bytes: 0, pass: 0, wanted: Vec::new() }
     }
 
     /// Takes in finished tiles, within a frame's budget.
-    pub fn begin_pass(&mut self, upload: &mut dyn FnMut(&Mipmaps) -> T) {
+    pub fn begin_pass(&mut self) {
         self.pass += 1;
         self.wanted.clear();
         let mut uploaded = 0;
@@ -92,15 +97,11 @@ impl<T> Layer<T> {
         {
             let mut bytes = ENTRY_BYTES;
             let state = match tile {
-                Ok(Some((picture, heights))) => {
-                    let texture_bytes: usize = picture.levels.iter().map(|level| level.len()).sum();
-                    uploaded += texture_bytes;
-                    bytes += texture_bytes + heights.as_ref().map_or(0, Heights::bytes);
-                    State::Ready(Ready {
-                        texture: upload(&picture),
-                        side_px: picture.levels[0].width() as usize,
-                        heights,
-                    })
+                Ok(Some(tile)) => {
+                    let pixel_bytes: usize = tile.picture.levels.iter().map(|level| level.len()).sum();
+                    uploaded += pixel_bytes;
+                    bytes += 2 * pixel_bytes + tile.heights.as_ref().map_or(0, Heights::bytes);
+                    State::Ready(Arc::new(tile))
                 }
                 Ok(None) => State::Absent,
                 Err(TileError::Tile { cause, .. }) => State::Failed { cause, at: Instant::now() },
@@ -149,7 +150,7 @@ impl<T> Layer<T> {
         }
     }
 
-    pub fn ready(&self, id: TileId) -> Option<&Ready<T>> {
+    pub fn ready(&self, id: TileId) -> Option<&Arc<Tile>> {
         match &self.entries.peek(&id)?.state {
             State::Ready(tile) => Some(tile),
             _ => None,
@@ -160,12 +161,8 @@ impl<T> Layer<T> {
         self.wanted.len()
     }
 
-    pub fn has_arrivals(&self, patience: Duration) -> bool {
-        self.workers.has_done(patience)
-    }
-
     /// One line for each reason that tiles could not be had. Gaps in an archive are no problem.
-    pub fn problems(&self) -> Vec<String> {
+    pub fn problems(&self) -> Vec<Warning> {
         let mut by_cause = BTreeMap::<&str, Vec<TileId>>::new();
         for (&id, entry) in &self.entries {
             match &entry.state {
@@ -183,36 +180,30 @@ impl<T> Layer<T> {
                 more => format!("{name}: could not get tile {first} and {more} more: {cause}"),
             })
         };
-        by_cause.into_iter().filter_map(line).collect()
+        by_cause.into_iter().filter_map(line).map(|line| WarningKind::Skipped.of(line)).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
 
     #[test]
-    fn uploads_and_kept_textures_stay_within_their_budgets() {
+    fn new_and_kept_tiles_stay_within_their_budgets() {
         const TILE_BYTES: usize = 4 << 20;
         let server = Imagery::open(&"http://127.0.0.1/{z}/{x}/{y}".parse().unwrap()).unwrap();
-        let load = |_| Ok(Some((Mipmaps { levels: vec![image::RgbaImage::new(1024, 1024)], srgb: false }, None)));
-        let (mut layer, texture) = (Layer::new(server.0.outline.clone(), Arc::new(|| ()), load), Arc::new(()));
+        let picture = || Mipmaps { levels: vec![image::RgbaImage::new(1024, 1024)], srgb: false };
+        let load = move |_| Ok(Some(Tile { picture: picture(), heights: None }));
+        let mut layer = Layer::new(server.0.outline.clone(), &Waker::default(), load);
         for x in 0..40 {
-            loop {
-                let mut uploads = 0;
-                layer.begin_pass(&mut |_| {
-                    uploads += 1;
-                    texture.clone()
-                });
+            let mut ready = 0;
+            while ready < 3 {
+                layer.workers.wait(Duration::from_millis(5));
+                layer.begin_pass();
                 let trails = [0, 1, 2].map(|y| layer.descend(Trail::default(), TileId { z: 9, x, y }, Instant::now()));
                 layer.end_pass();
-                assert!(uploads <= 1 && (Arc::strong_count(&texture) - 1) * TILE_BYTES <= TEXTURE_CACHE_BYTES);
-                if trails.iter().all(|trail| trail.best.is_some()) {
-                    break;
-                }
-                layer.has_arrivals(Duration::from_secs(1));
+                let before = std::mem::replace(&mut ready, trails.iter().filter(|trail| trail.best.is_some()).count());
+                assert!(ready <= before + 1 && 2 * layer.entries.len() * TILE_BYTES <= TEXTURE_CACHE_BYTES);
             }
         }
     }

@@ -9,8 +9,11 @@
 //! # Ok::<(), geoswarm::tiles::TileError>(())
 //! ```
 
+#[cfg(feature = "tile-archives")]
 mod archive;
+#[cfg(feature = "tile-server")]
 mod disk_cache;
+mod folder;
 mod ground;
 mod heights;
 mod id;
@@ -20,23 +23,26 @@ mod patch;
 mod pyramid;
 mod raster;
 mod select;
+#[cfg(feature = "tile-server")]
 mod server;
 mod source;
+mod store;
 mod terrain;
 mod water;
 mod workers;
 
+pub use ground::{Ground, Loading};
 pub use id::{MAX_ZOOM, TileId};
 pub use imagery::Imagery;
 pub use layer::TEXTURE_CACHE_BYTES;
 pub use raster::{MAX_TILE_BYTES, MAX_TILE_SIDE_PX};
+pub use select::GroundView;
 pub use source::{DISK_CACHE_BYTES, TileSource};
 pub use terrain::Terrain;
-pub use workers::Wake;
 pub(crate) use {
-    ground::Ground,
+    layer::Tile,
     patch::{MESH_CELLS, mesh_indices},
-    select::{Chosen, GroundView, MAX_PATCHES, MeshId},
+    select::{Chosen, MAX_PATCHES, MeshId},
     source::OSM_CREDIT,
 };
 

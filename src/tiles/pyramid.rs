@@ -1,14 +1,14 @@
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use lru::LruCache;
 
-use super::archive::Archive;
-use super::disk_cache::DiskCache;
-use super::raster::{Pixel, Raster, decode};
-use super::server::Server;
-use super::source::Location;
-use super::{TileError, TileId, TileSource};
+use super::raster::{Pixel, Raster};
+use super::source::{Location, UrlTemplate};
+use super::store::{Failure, Opened, Store};
+use super::{TileError, TileId, TileSource, folder};
+use crate::files::{self, Found};
 use crate::job::lock;
 
 /// How many zoom levels above a source's own are made by shrinking its tiles.
@@ -46,15 +46,10 @@ impl Outline {
     }
 }
 
-enum Store {
-    Server(Box<Server>),
-    Archive(Archive),
-}
-
 /// The decoded tiles of an open source. Calls block, and threads that want the same tile share one read.
 pub(super) struct Pyramid<P> {
     pub outline: Outline,
-    store: Store,
+    store: Box<dyn Store>,
     tiles: Mutex<LruCache<TileId, Arc<Slot<P>>>>,
     absences: Mutex<LruCache<TileId, ()>>,
 }
@@ -65,26 +60,24 @@ impl<P: Pixel> Pyramid<P> {
     /// Asks nothing of a server, whose levels are taken to end at `server_max_zoom`.
     pub fn open(source: &TileSource, server_max_zoom: u8) -> Result<Self, TileError> {
         let name = source.to_string();
-        let refuse = |cause: String| TileError::Open { name: name.clone(), cause };
+        let refuse = |cause: Failure| TileError::Open { name: name.clone(), cause: cause.to_string() };
         let (store, zooms, credit, samples) = match &source.location {
             Location::Server(template) => {
-                let cache = source.cache_folder.clone().map(|folder| DiskCache::new(folder, source.cache_bytes));
                 let finest = if template.is_osm() { OSM_MAX_ZOOM } else { server_max_zoom };
-                let server = Box::new(Server::new(template.clone(), cache));
-                (Store::Server(server), (2 << finest) - 1, Some(template.credit()), Vec::new())
+                let server = connect(template, source).map_err(refuse)?;
+                (server, (2 << finest) - 1, Some(template.credit()), Vec::new())
             }
             Location::Path { path, rows_from_south } => {
-                let (archive, contents) =
-                    Archive::open(path, *rows_from_south).map_err(|cause| refuse(cause.to_string()))?;
-                let zooms = contents.samples.iter().fold(0, |zooms, id| zooms | 1 << id.z);
-                (Store::Archive(archive), zooms, contents.attribution.as_deref().map(plain_text), contents.samples)
+                let Opened { store, samples, attribution } = open_path(path, *rows_from_south).map_err(refuse)?;
+                let zooms = samples.iter().fold(0, |zooms, id| zooms | 1 << id.z);
+                (store, zooms, attribution.as_deref().map(plain_text), samples)
             }
         };
         if zooms == 0 {
-            return Err(refuse("it holds no tiles".to_owned()));
+            return Err(refuse("it holds no tiles".into()));
         }
         let credit = source.credit.clone().or(credit).filter(|credit| !credit.is_empty());
-        let outline = Outline { name, credit, is_server: matches!(store, Store::Server(_)), zooms };
+        let outline = Outline { name, credit, is_server: source.path().is_none(), zooms };
         let (tiles, absences) = (Mutex::new(LruCache::new(KEPT_TILES)), Mutex::new(LruCache::new(KEPT_ABSENCES)));
         let pyramid = Self { outline, store, tiles, absences };
         // One damaged tile is no reason to refuse a source, but tiles of the wrong kind are.
@@ -116,16 +109,11 @@ impl<P: Pixel> Pyramid<P> {
 
     fn read(&self, id: TileId) -> Fetched<Arc<Raster<P>>> {
         let read = || {
-            let image = match &self.store {
-                Store::Server(server) => server.read(id)?,
-                Store::Archive(archive) => {
-                    archive.read(id).map_err(|cause| cause.to_string())?.map(|bytes| decode(&bytes)).transpose()?
-                }
-            };
-            let Some(image) = image else { return Ok(None) };
+            let Some(image) = self.store.read(id).map_err(|cause| cause.to_string())? else { return Ok(None) };
             Ok(Some(Arc::new(Raster { width: image.width() as usize, pixels: P::from_image(&image, id)? })))
         };
-        read().map_err(|cause| TileError::Tile { name: self.outline.name.clone(), id, cause })
+        let error = |cause| TileError::Tile { name: self.outline.name.clone(), id, cause };
+        read().map_err(error).inspect_err(|error| log::warn!("{error}"))
     }
 
     /// Stands in for a level that the source lacks, so that a few detailed tiles show from afar.
@@ -144,6 +132,32 @@ impl<P: Pixel> Pyramid<P> {
         let shrunk = |x, y| P::mean([(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| pixel(2 * x + dx, 2 * y + dy)));
         Ok(Some(Arc::new(Raster::from_fn(side, shrunk))))
     }
+}
+
+/// Tells the kind by content, so that a file's name does not matter.
+fn open_path(path: &Path, rows_from_south: bool) -> Result<Opened, Failure> {
+    let start = match files::find(path)? {
+        Found::Folder { .. } => return folder::open(path, rows_from_south),
+        Found::File { .. } => files::read_up_to(files::open(path)?, 7)?,
+        Found::Other => Vec::new(),
+    };
+    match start.as_slice() {
+        #[cfg(feature = "tile-archives")]
+        b"SQLite " => super::archive::open_mbtiles(path),
+        #[cfg(feature = "tile-archives")]
+        b"PMTiles" => super::archive::open_pmtiles(path),
+        #[cfg(not(feature = "tile-archives"))]
+        b"SQLite " | b"PMTiles" => Err("geoswarm was built without the feature `tile-archives`".into()),
+        _ => Err("it is not a tile folder, an MBTiles file or a PMTiles file".into()),
+    }
+}
+
+#[cfg_attr(not(feature = "tile-server"), allow(unused_variables))]
+fn connect(template: &UrlTemplate, source: &TileSource) -> Result<Box<dyn Store>, Failure> {
+    #[cfg(feature = "tile-server")]
+    return Ok(Box::new(super::server::Server::new(template.clone(), source)));
+    #[cfg(not(feature = "tile-server"))]
+    Err("geoswarm was built without the feature `tile-server`".into())
 }
 
 /// One short line without markup.

@@ -1,15 +1,17 @@
 //! Choosing the patches to draw: split the one that looks worst until all are good enough.
 
 use std::collections::BinaryHeap;
-use std::time::Instant;
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3, UVec2};
 use lru::LruCache;
+use web_time::Instant;
 
 use super::TileId;
 use super::id::MAX_ZOOM;
 use super::layer::{Layer, Trail};
 use super::patch::{MESH_CELLS, PatchId, Region, Shape, Surface};
+use crate::camera::Camera;
+use crate::geodesy::SiteFrame;
 
 /// The most patches in a view. Past this the ground gets coarser everywhere.
 pub(crate) const MAX_PATCHES: usize = 1024;
@@ -22,15 +24,29 @@ const CELL_PER_DISTANCE: f64 = 0.4;
 /// Patches this small need no splitting for haze, nor for the precision of f32.
 const SMALL_PATCH_M: f64 = 200.0;
 
-/// A camera in Earth-centred metres.
-pub(crate) struct GroundView {
-    pub eye: DVec3,
+/// A view of the ground, in Earth-centred metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GroundView {
+    eye: DVec3,
     /// Right, up and backward, as columns.
-    pub ecef_from_view: DMat3,
-    pub focal_length_px: f64,
-    pub size_px: DVec2,
-    /// How far, at worst, drawn terrain may stray from its tiles.
-    pub terrain_error_px: f64,
+    ecef_from_view: DMat3,
+    focal_length_px: f64,
+    size_px: DVec2,
+    /// The height above the ellipsoid of ground that has no terrain.
+    pub(super) level_m: f64,
+}
+
+impl GroundView {
+    /// What a camera in a site's frame sees, in a picture of this size.
+    pub fn new(site: &SiteFrame, camera: Camera, size_px: UVec2) -> Self {
+        Self {
+            eye: site.ecef_from_enu(camera.eye),
+            ecef_from_view: site.ecef_from_enu_axes() * camera.enu_from_view,
+            focal_length_px: camera.focal_length_px(size_px),
+            size_px: size_px.as_dvec2(),
+            level_m: site.origin().height_m,
+        }
+    }
 }
 
 /// Everything that decides a mesh's vertices, but for the ground's level.
@@ -57,26 +73,26 @@ struct Candidate {
     imagery: Trail,
 }
 
-pub(super) struct Selection<'a, T> {
+pub(super) struct Selection<'a> {
     pub view: &'a GroundView,
-    /// The height above the ellipsoid of ground that has no terrain.
-    pub level_m: f64,
-    pub terrain: Option<&'a mut Layer<T>>,
-    pub imagery: Option<&'a mut Layer<T>>,
+    /// How far, at worst, drawn terrain may stray from its tiles.
+    pub terrain_error_px: f64,
+    pub terrain: Option<&'a mut Layer>,
+    pub imagery: Option<&'a mut Layer>,
     pub shapes: &'a mut LruCache<(PatchId, Option<TileId>), Shape>,
     pub now: Instant,
 }
 
-pub(super) fn surface<T>(terrain: Option<&Layer<T>>, tile: Option<TileId>, level_m: f64) -> Surface<'_> {
+pub(super) fn surface(terrain: Option<&Layer>, tile: Option<TileId>, level_m: f64) -> Surface<'_> {
     terrain.map_or(Surface::Level(level_m), |layer| {
         Surface::Terrain(tile.and_then(|id| layer.ready(id)?.heights.as_ref()))
     })
 }
 
-impl<T> Selection<'_, T> {
+impl Selection<'_> {
     /// The patches in view, nearest first.
     pub fn run(mut self) -> Vec<Chosen> {
-        let sight = Sight::new(self.view, if self.terrain.is_some() { LOWEST_LAND_M } else { self.level_m });
+        let sight = Sight::new(self.view, if self.terrain.is_some() { LOWEST_LAND_M } else { self.view.level_m });
         let mut candidates: Vec<Option<Candidate>> = Vec::new();
         // Positive floats order as their bits do.
         let mut worst = BinaryHeap::<(u64, usize)>::new();
@@ -111,7 +127,7 @@ impl<T> Selection<'_, T> {
     }
 
     fn consider(&mut self, sight: &Sight, patch: PatchId, terrain: Trail, mut imagery: Trail) -> Option<Candidate> {
-        let measure = || Shape::of(patch, surface(self.terrain.as_deref(), terrain.best, self.level_m));
+        let measure = || Shape::of(patch, surface(self.terrain.as_deref(), terrain.best, self.view.level_m));
         let shape = *self.shapes.get_or_insert((patch, terrain.best), measure);
         let distance_m = shape.offset_to(self.view.eye).length().max(1.0);
         if !wraps_the_globe(patch) && sight.hides(&shape, distance_m) {
@@ -131,7 +147,7 @@ impl<T> Selection<'_, T> {
 
     fn tolerance_m(&self, distance_m: f64) -> f64 {
         distance_m / self.view.focal_length_px
-            * if self.terrain.is_some() { self.view.terrain_error_px } else { LEVEL_ERROR_PX }
+            * if self.terrain.is_some() { self.terrain_error_px } else { LEVEL_ERROR_PX }
     }
 
     /// How many times too coarse a patch looks: above 1 it wants splitting.
@@ -147,9 +163,9 @@ impl<T> Selection<'_, T> {
         // Ground seen at a slant covers fewer pixels, and needs fewer tiles.
         let slant = (shape.offset_to(self.view.eye).z.abs() / distance_m).sqrt().clamp(0.35, 1.0);
         let size_px = shape.size_m / distance_m * self.view.focal_length_px;
-        let for_layer = |layer: &Option<&mut Layer<T>>, trail: Trail, next_z: u8, too_many_px: f64| match layer {
+        let for_layer = |layer: &Option<&mut Layer>, trail: Trail, next_z: u8, too_many_px: f64| match layer {
             Some(layer) if patch.region == Region::Mercator && layer.may_have_level(trail, next_z) => {
-                let side_px = trail.best.and_then(|id| layer.ready(id)).map_or(0, |tile| tile.side_px).max(256);
+                let side_px = trail.best.and_then(|id| layer.ready(id)).map_or(0, |tile| tile.side_px()).max(256);
                 size_px / side_px as f64 / too_many_px
             }
             _ => 0.0,

@@ -1,19 +1,21 @@
 //! Tiles over HTTP, by the rules of OpenStreetMap's tile usage policy, which suit every provider.
 
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use http::{HeaderMap, StatusCode};
 use image::RgbaImage;
 use jiff::{SignedDuration, Timestamp};
-use ureq::http::{HeaderMap, StatusCode};
+use ureq::tls::TlsConfig;
 
 use super::TileId;
 use super::disk_cache::{DiskCache, Freshness};
 use super::raster::{MAX_TILE_BYTES, decode};
-use super::source::UrlTemplate;
+use super::source::{TileSource, UrlTemplate};
+use super::store::{Failure, Store};
+use super::workers::CONNECTIONS;
 use crate::job::lock;
 
-pub(super) const CONNECTIONS: usize = 2;
 const USER_AGENT: &str = concat!("geoswarm/", env!("CARGO_PKG_VERSION"), " (drone swarm viewer)");
 /// For responses that do not say how long they stay fresh.
 const DEFAULT_LIFETIME_S: i64 = 7 * 86_400;
@@ -46,8 +48,14 @@ struct Answer {
 }
 
 impl Server {
-    pub fn new(template: UrlTemplate, cache: Option<DiskCache>) -> Self {
+    pub fn new(template: UrlTemplate, source: &TileSource) -> Self {
+        let folder = source.cache_folder.clone().or_else(|| Some(dirs::cache_dir()?.join("geoswarm").join("tiles")));
+        let cache = folder.map(|folder| DiskCache::new(folder, source.cache_bytes));
+        // ring lacks only post-quantum key exchange, and builds in a fraction of the time of aws-lc.
+        #[allow(deprecated)]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
         let agent = ureq::Agent::config_builder()
+            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
             .user_agent(USER_AGENT)
             .http_status_as_error(false)
             .timeout_global(Some(TIMEOUT))
@@ -60,18 +68,6 @@ impl Server {
             pause_cause: String::new(),
         };
         Self { template, agent, cache, gate: Mutex::new(gate), gate_changed: Condvar::new() }
-    }
-
-    /// The error is a cause, free of the URL.
-    pub fn read(&self, id: TileId) -> Result<Option<RgbaImage>, String> {
-        let url = self.template.url(id);
-        let cached = self.cache.as_ref().and_then(|cache| cache.get(&url));
-        match cached.and_then(|(freshness, body)| Some((decode(&body).ok()?, freshness, body))) {
-            None => self.download(&url, None),
-            Some((image, freshness, _)) if Timestamp::now() < freshness.expires => Ok(Some(image)),
-            // In the field there is often no network, and an old map is better than none.
-            Some((image, freshness, body)) => self.download(&url, Some((freshness, body))).or(Ok(Some(image))),
-        }
     }
 
     fn download(&self, url: &str, stale: Option<(Freshness, Vec<u8>)>) -> Result<Option<RgbaImage>, String> {
@@ -142,6 +138,19 @@ impl Server {
         let (head, body) = request.call()?.into_parts();
         let body = body.into_with_config().limit(MAX_TILE_BYTES).read_to_vec()?;
         Ok(Answer { status: head.status, headers: head.headers, body })
+    }
+}
+
+impl Store for Server {
+    fn read(&self, id: TileId) -> Result<Option<RgbaImage>, Failure> {
+        let url = self.template.url(id);
+        let cached = self.cache.as_ref().and_then(|cache| cache.get(&url));
+        match cached.and_then(|(freshness, body)| Some((decode(&body).ok()?, freshness, body))) {
+            None => Ok(self.download(&url, None)?),
+            Some((image, freshness, _)) if Timestamp::now() < freshness.expires => Ok(Some(image)),
+            // In the field there is often no network, and an old map is better than none.
+            Some((image, freshness, body)) => self.download(&url, Some((freshness, body))).or(Ok(Some(image))),
+        }
     }
 }
 

@@ -99,8 +99,7 @@ impl FromStr for TileSource {
                 Location::Path { path: path.into(), rows_from_south: text.contains("{-y}") }
             }
         };
-        let cache_folder = dirs::cache_dir().map(|folder| folder.join("geoswarm").join("tiles"));
-        Ok(Self { typed: typed.to_owned(), location, credit: None, cache_folder, cache_bytes: DISK_CACHE_BYTES })
+        Ok(Self { typed: typed.to_owned(), location, credit: None, cache_folder: None, cache_bytes: DISK_CACHE_BYTES })
     }
 }
 
@@ -146,7 +145,7 @@ impl UrlTemplate {
         if !(has("{z}") && has("{x}") && (has("{y}") || has("{-y}"))) || url.contains(['{', '}']) {
             return Err(TileError::Placeholders);
         }
-        let uri: ureq::http::Uri = url.parse().map_err(|_| TileError::NotASource)?;
+        let uri: http::Uri = url.parse().map_err(|_| TileError::NotASource)?;
         template.host = uri.host().filter(|host| !host.is_empty()).ok_or(TileError::NotASource)?.to_ascii_lowercase();
         Ok(template)
     }

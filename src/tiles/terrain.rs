@@ -9,7 +9,7 @@ use super::heights::Heights;
 use super::id::square_from_degrees;
 use super::pyramid::Pyramid;
 use super::{TileError, TileId, TileSource};
-use crate::geodesy::{Ground, GroundRange};
+use crate::geodesy::{Geodetic, Ground, GroundRange};
 use crate::job::lock;
 
 /// Where the public Terrarium and Terrain-RGB sets end.
@@ -48,6 +48,13 @@ impl Terrain {
         let Some(point) = square_from_degrees(lat_deg, lon_deg) else { return Ok(None) };
         let square = TileId::containing(point, self.0.pyramid.outline.finest_zoom());
         Ok(self.finest_over(square)?.and_then(|heights| heights.above_sea_m(point)))
+    }
+
+    /// As [`Terrain::height_above_sea_m`], but `None` where that would have to read a tile.
+    pub(crate) fn height_if_read(&self, Geodetic { lat_deg, lon_deg, .. }: Geodetic) -> Option<Option<f64>> {
+        let Some(point) = square_from_degrees(lat_deg, lon_deg) else { return Some(None) };
+        let square = TileId::containing(point, self.0.pyramid.outline.finest_zoom());
+        Some(lock(&self.0.finest).get(&square)?.as_ref().and_then(|heights| heights.above_sea_m(point)))
     }
 
     /// The finest tile that covers a square of the finest level.

@@ -1,19 +1,21 @@
 use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use super::TileId;
-use crate::job::lock;
+use crate::job::{Waker, lock, spawn};
 
-/// Called from a background thread when there is something new to draw.
-pub type Wake = Arc<dyn Fn() + Send + Sync>;
+/// How many requests a server gets at once.
+pub(super) const CONNECTIONS: usize = 2;
 
-/// Threads that work through the tiles most recently asked for. They end, unjoined, after a drop.
+/// Background work on the tiles most recently asked for. A worker ends when none is left.
 pub(super) struct Workers<T>(Arc<Shared<T>>);
 
 struct Shared<T> {
     queue: Mutex<Queue<T>>,
-    changed: Condvar,
+    finished: Condvar,
+    load: Box<dyn Fn(TileId) -> T + Send + Sync>,
+    waker: Waker,
 }
 
 struct Queue<T> {
@@ -21,36 +23,24 @@ struct Queue<T> {
     /// Being loaded, or in `done`.
     taken: HashSet<TileId>,
     done: VecDeque<(TileId, T)>,
-    closed: bool,
+    spare_workers: usize,
 }
 
 impl<T: Send + 'static> Workers<T> {
-    pub fn start(threads: usize, wake: Wake, load: impl Fn(TileId) -> T + Clone + Send + 'static) -> Self {
-        let queue = Queue { wanted: VecDeque::new(), taken: HashSet::new(), done: VecDeque::new(), closed: false };
-        let shared = Arc::new(Shared { queue: Mutex::new(queue), changed: Condvar::new() });
-        for _ in 0..threads {
-            let (shared, wake, load) = (shared.clone(), wake.clone(), load.clone());
-            std::thread::spawn(move || {
-                while let Some(id) = shared.next_job() {
-                    let tile = load(id);
-                    lock(&shared.queue).done.push_back((id, tile));
-                    shared.changed.notify_all();
-                    wake();
-                }
-            });
-        }
-        Self(shared)
+    pub fn new(count: usize, waker: &Waker, load: impl Fn(TileId) -> T + Send + Sync + 'static) -> Self {
+        let (wanted, taken, done) = Default::default();
+        let queue = Mutex::new(Queue { wanted, taken, done, spare_workers: count });
+        Self(Arc::new(Shared { queue, finished: Condvar::new(), load: Box::new(load), waker: waker.clone() }))
     }
-}
 
-impl<T> Workers<T> {
     /// Replaces all that has not been started, so an old view never delays a new one.
     pub fn want(&self, ids: impl Iterator<Item = TileId>) {
-        let queue = &mut *lock(&self.0.queue);
+        let mut queue = lock(&self.0.queue);
         queue.wanted = ids.filter(|id| !queue.taken.contains(id)).collect();
-        if !queue.wanted.is_empty() {
-            self.0.changed.notify_all();
-        }
+        let new_workers = queue.spare_workers.min(queue.wanted.len());
+        queue.spare_workers -= new_workers;
+        drop(queue);
+        std::iter::repeat_n(self.0.clone(), new_workers).for_each(|shared| spawn(move || shared.work()));
     }
 
     pub fn take_done(&self) -> Option<(TileId, T)> {
@@ -60,26 +50,35 @@ impl<T> Workers<T> {
         Some((id, tile))
     }
 
-    /// Whether a tile is done, after waiting up to `patience` for one.
-    pub fn has_done(&self, patience: Duration) -> bool {
-        let waited = self.0.changed.wait_timeout_while(lock(&self.0.queue), patience, |queue| queue.done.is_empty());
-        !waited.unwrap_or_else(PoisonError::into_inner).0.done.is_empty()
+    pub fn has_done(&self) -> bool {
+        !lock(&self.0.queue).done.is_empty()
+    }
+
+    /// Blocks until a tile is done, for at most `patience`.
+    pub fn wait(&self, patience: Duration) {
+        drop(self.0.finished.wait_timeout_while(lock(&self.0.queue), patience, |queue| queue.done.is_empty()));
     }
 }
 
 impl<T> Shared<T> {
-    fn next_job(&self) -> Option<TileId> {
-        let waited = self.changed.wait_while(lock(&self.queue), |queue| queue.wanted.is_empty() && !queue.closed);
-        let mut queue = waited.unwrap_or_else(PoisonError::into_inner);
-        let id = queue.wanted.pop_front().filter(|_| !queue.closed)?;
-        queue.taken.insert(id);
-        Some(id)
+    fn work(&self) {
+        while let Some(id) = self.next_tile() {
+            let tile = (self.load)(id);
+            lock(&self.queue).done.push_back((id, tile));
+            self.finished.notify_all();
+            self.waker.wake();
+        }
+    }
+
+    fn next_tile(&self) -> Option<TileId> {
+        let queue = &mut *lock(&self.queue);
+        queue.spare_workers += usize::from(queue.wanted.is_empty());
+        queue.wanted.pop_front().inspect(|&id| _ = queue.taken.insert(id))
     }
 }
 
 impl<T> Drop for Workers<T> {
     fn drop(&mut self) {
-        lock(&self.0.queue).closed = true;
-        self.0.changed.notify_all();
+        lock(&self.0.queue).wanted.clear();
     }
 }

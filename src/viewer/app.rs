@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Align2, CentralPanel, Frame, Id, Modal, Rect, Ui};
 use glam::UVec2;
 
-use super::desk::Desk;
+use super::editor::Editor;
 use super::fonts::{Fonts, bold};
 use super::panels::{self, Panels};
 use super::recovering::Recovering;
@@ -20,7 +20,7 @@ use crate::scene::Scene;
 /// The view and its panels, for any egui integration; [`super::run`] puts one in a window.
 /// Paint [`Viewer::picture`] first, and egui's shapes over it.
 pub struct Viewer {
-    desk: Desk,
+    editor: Editor,
     panels: Panels,
     shortcuts: Shortcuts,
     fonts: Fonts,
@@ -43,7 +43,7 @@ impl Viewer {
         let view = SceneView::new(context, gpu, &mut scene, options);
         Self {
             panels: Panels::new(&scene),
-            desk: Desk::new(scene, view),
+            editor: Editor::new(scene, view),
             shortcuts: Shortcuts::default(),
             fonts: Fonts::install(context),
             closing: Closing::No,
@@ -54,71 +54,71 @@ impl Viewer {
     /// Keeps copies of unsaved work in `folder` from now on, and offers those that earlier windows have left there.
     pub fn recover_in(&mut self, context: &egui::Context, folder: PathBuf) {
         // A live fleet has no use for a storyboard.
-        self.recovering = Some(Recovering::new(context, folder, self.scene().live_fleet().is_none()));
+        self.recovering = Some(Recovering::new(context, folder, self.scene().player.live_fleet().is_none()));
     }
 
     /// One frame. It asks the context for another only while something moves or is awaited.
     pub fn ui(&mut self, ui: &mut Ui) {
-        let (context, desk) = (&ui.ctx().clone(), &mut self.desk);
+        let (context, editor) = (&ui.ctx().clone(), &mut self.editor);
         let is_held = self.panels.is_measuring();
         if !is_held {
-            desk.view.advance(context, &mut desk.scene);
+            editor.view.advance(context, &mut editor.scene);
         }
-        self.panels.show(ui, desk, &mut self.shortcuts.shows_help);
+        self.panels.show(ui, editor, &mut self.shortcuts.shows_help);
         let view = CentralPanel::default().frame(Frame::NONE).show(ui, |ui| {
-            desk.view.ui(ui, &mut desk.scene, &mut desk.messages, is_held);
+            editor.view.ui(ui, &mut editor.scene, &mut editor.messages, is_held);
             ui.max_rect()
         });
-        desk.show_step();
-        self.panels.show_over(context, view.inner, desk);
-        desk.messages.take_from(&mut desk.scene);
-        let Desk { scene, messages, exports, .. } = desk;
+        editor.show_step();
+        self.panels.show_over(context, view.inner, editor);
+        editor.messages.take_from(&mut editor.scene);
+        let Editor { scene, messages, exports, .. } = editor;
         exports.collect(messages);
         messages.show(context, view.inner, |ui| {
             exports.show_progress(ui);
             panels::work(ui, scene);
         });
         drop_hint(ui, view.inner);
-        desk.handle_files(context);
-        self.shortcuts.handle(context, desk);
+        editor.handle_files(context);
+        self.shortcuts.handle(context, editor);
         self.ask_before_closing(context);
         if let Some(recovering) = &mut self.recovering {
-            recovering.update(context, &mut self.desk);
+            recovering.update(context, &mut self.editor);
         }
         self.fonts.update(context);
     }
 
     /// The view's picture, and the pixel of its top left corner; `None` while the view has no room.
     pub fn picture(&self) -> Option<(&wgpu::TextureView, UVec2)> {
-        self.desk.view.picture()
+        self.editor.view.picture()
     }
 
     /// What is shown.
     pub fn scene(&self) -> &Scene {
-        &self.desk.scene
+        &self.editor.scene
     }
 
     /// Where it was last seen from.
     pub fn camera(&self) -> Option<Camera> {
-        self.desk.view.shot(&self.desk.scene).map(|shot| shot.camera)
+        self.editor.view.shot(&self.editor.scene).map(|shot| shot.camera)
     }
 
     /// What draws it.
     pub fn renderer(&self) -> &Renderer {
-        self.desk.view.renderer()
+        self.editor.view.renderer()
     }
 
     /// Carries on with another device, once [`Gpu::health`] says that the old one has failed.
     pub fn replace_gpu(&mut self, gpu: &Gpu) {
-        self.desk.view.replace_gpu(gpu, &mut self.desk.messages);
+        self.editor.view.replace_gpu(gpu, &mut self.editor.messages);
     }
 
     /// What the window should be called.
     pub fn title(&self) -> String {
         let scene = self.scene();
-        let file = scene.file().or(scene.document().files.first().map(AsRef::as_ref));
+        let file = scene.history().file().or(scene.document().files.first().map(AsRef::as_ref));
         let name = file.map_or(String::new(), |file| format!("{} – ", widgets::file_name(file)));
-        format!("{}{name}geoswarm", if scene.has_unsaved_changes() { "• " } else { "" })
+        format!("{}{name}geoswarm", if scene.history().has_unsaved_changes() { "• " } else { "" })
     }
 
     /// Closes at once if nothing would be lost, and otherwise asks the user.
@@ -137,24 +137,24 @@ impl Viewer {
         if let Some(recovering) = self.recovering.take() {
             recovering.finish(self.is_closed());
         }
-        self.desk.exports.stop();
-        Ok(self.desk.scene.stop_live()?)
+        self.editor.exports.stop();
+        Ok(self.editor.scene.player.stop_live()?)
     }
 
     fn would_lose(&self) -> Option<&'static str> {
-        if self.scene().hides_unsaved_work() {
+        if self.scene().history().hides_unsaved_work() {
             return Some("The scene before this one has unsaved changes. Undo leads back to it.");
         }
-        let unsaved = self.scene().has_unsaved_changes().then_some("The scene has unsaved changes.");
+        let unsaved = self.scene().history().has_unsaved_changes().then_some("The scene has unsaved changes.");
         unsaved.or(self
-            .desk
+            .editor
             .exports
             .are_running()
             .then_some("An export has not finished. The window closes when it has."))
     }
 
     fn ask_before_closing(&mut self, context: &egui::Context) {
-        if self.closing != Closing::Requested || self.desk.files.is_asking() {
+        if self.closing != Closing::Requested || self.editor.files.is_asking() {
             return;
         }
         let Some(loss) = self.would_lose() else { return self.closing = Closing::Yes };
@@ -168,9 +168,10 @@ impl Viewer {
                     self.closing = Closing::Yes;
                 }
                 widgets::on_the_right(ui, |ui| {
-                    let can_save = self.scene().has_unsaved_changes() && !self.scene().hides_unsaved_work();
+                    let can_save =
+                        self.scene().history().has_unsaved_changes() && !self.scene().history().hides_unsaved_work();
                     if can_save && ui.add(widgets::primary("Save")).clicked() {
-                        self.desk.save();
+                        self.editor.save();
                     }
                     if ui.button("Cancel").clicked() {
                         ui.close();

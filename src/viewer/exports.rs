@@ -8,13 +8,12 @@ use glam::UVec2;
 
 use super::messages::{Messages, Tone};
 use super::prompt::Question;
-use super::task::Task;
-use super::theme;
 use super::view::SceneView;
 use super::widgets::{self, choice, number, row};
+use super::{theme, waker};
 use crate::export::{Span, VIDEO_EXTENSIONS, save_picture, save_report, save_video};
 use crate::gpu::Gpu;
-use crate::job::Progress;
+use crate::job::{Progress, Task, Warning};
 use crate::render::{Quality, Renderer, Settings};
 use crate::scene::{self, Scene};
 
@@ -24,20 +23,20 @@ type Outcome = Result<Done, Box<dyn Error + Send + Sync>>;
 
 enum Done {
     /// With these warnings.
-    Written(Vec<String>),
-    /// The show does not pass, so its file waits for the user's word.
+    Written(Vec<Warning>),
+    /// The show does not pass, so the user is asked before it is written.
     Held(Box<scene::Export>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Export {
+pub(super) enum ExportKind {
     Screenshot,
     Video,
     Show,
     Report,
 }
 
-impl Export {
+impl ExportKind {
     pub fn question(self) -> Question {
         let (title, hint, writes): (_, _, &[_]) = match self {
             Self::Screenshot => ("Save a screenshot", "The view as it is now, without the panel", &["png"]),
@@ -70,20 +69,24 @@ struct Format {
 #[derive(Default)]
 pub(super) struct Exports {
     format: Option<Format>,
-    running: Vec<(PathBuf, Option<Task<Outcome>>)>,
+    running: Vec<(PathBuf, Task<Outcome>)>,
     held: Vec<scene::Export>,
 }
 
 impl Exports {
     /// Starts the options of a new export from what suits the scene.
-    pub fn suggest(&mut self, export: Export, scene: &Scene, view: &SceneView) {
-        let size_px = if export == Export::Video { UVec2::new(1920, 1080) } else { view.size_px() };
-        self.format =
-            Some(Format { size_px, quality: Quality::Full, span: Span::of(scene.stage(), scene.clock.time_s()) });
+    pub fn suggest(&mut self, export: ExportKind, scene: &Scene, view: &SceneView) {
+        let size_px = if export == ExportKind::Video { UVec2::new(1920, 1080) } else { view.size_px() };
+        self.format = Some(Format {
+            size_px,
+            quality: Quality::Full,
+            span: Span::of(scene.player.stage(), scene.player.clock.time_s()),
+        });
     }
 
-    pub fn options(&mut self, ui: &mut Ui, export: Export) {
-        let (Some(Format { size_px, quality, span }), Export::Screenshot | Export::Video) = (&mut self.format, export)
+    pub fn options(&mut self, ui: &mut Ui, export: ExportKind) {
+        let (Some(Format { size_px, quality, span }), ExportKind::Screenshot | ExportKind::Video) =
+            (&mut self.format, export)
         else {
             return;
         };
@@ -95,45 +98,53 @@ impl Exports {
             choice(ui, size_px, &sizes.map(|(width, height, name)| (UVec2::new(width, height), name)));
         });
         row(ui, "Quality", |ui| choice(ui, quality, &[(Quality::Fast, "Fast"), (Quality::Full, "Glow")]));
-        if export == Export::Video {
+        if export == ExportKind::Video {
             row(ui, "From", |ui| ui.add(number(&mut span.from_s, 0.0..=f64::MAX, " s")));
             row(ui, "To", |ui| ui.add(number(&mut span.to_s, 0.0..=f64::MAX, " s")));
             row(ui, "Frame rate", |ui| ui.add(number(&mut span.fps, 1.0..=240.0, " a second")));
         }
     }
 
-    pub fn start(&mut self, context: &egui::Context, export: Export, path: PathBuf, scene: &Scene, view: &SceneView) {
-        let (mut stage, to) = (scene.snapshot(), path.clone());
+    pub fn start(
+        &mut self,
+        context: &egui::Context,
+        export: ExportKind,
+        path: PathBuf,
+        scene: &Scene,
+        view: &SceneView,
+    ) {
+        let (mut stage, to) = (scene.player.snapshot(), path.clone());
         let (format, settings, camera) =
             (self.format, view.renderer().settings, view.shot(scene).map(|shot| shot.camera));
-        let subject = scene.file().or(scene.document().files.first().map(PathBuf::as_path)).map(widgets::file_name);
+        let subject =
+            scene.history().file().or(scene.document().files.first().map(PathBuf::as_path)).map(widgets::file_name);
         let work = move |progress: &Progress| -> Outcome {
             match export {
-                Export::Show => match stage.content().prepare_export(&to, progress)? {
+                ExportKind::Show => match stage.content().prepare_export(&to, progress)? {
                     export if export.report().passed => Ok(Done::Written(export.write(progress)?)),
                     export => Ok(Done::Held(Box::new(export))),
                 },
-                Export::Report => {
+                ExportKind::Report => {
                     let report = stage.content().check_for_report(progress)?;
                     let saved = save_report(&report, subject.as_deref().unwrap_or("Storyboard"), &to);
                     saved
                         .map(|()| Done::Written(Vec::new()))
                         .map_err(|error| format!("{}: {error}", to.display()).into())
                 }
-                Export::Screenshot | Export::Video => {
+                ExportKind::Screenshot | ExportKind::Video => {
                     let (camera, Format { size_px, quality, span }) =
                         camera.zip(format).ok_or("nothing has been drawn yet")?;
                     // A device of its own: the window's could not be resized while another thread draws on it.
                     let renderer = &mut Renderer::new(&Gpu::headless()?);
                     renderer.settings = Settings { quality, ..settings };
                     Ok(Done::Written(match export {
-                        Export::Video => save_video(renderer, &mut stage, (camera, size_px), span, &to, progress)?,
+                        ExportKind::Video => save_video(renderer, &mut stage, (camera, size_px), span, &to, progress)?,
                         _ => save_picture(renderer, &mut stage, (camera, size_px), &to, progress)?,
                     }))
                 }
             }
         };
-        self.running.push((path, Some(Task::start(context, work))));
+        self.running.push((path, Task::started(&waker(context), work)));
     }
 
     pub fn are_running(&self) -> bool {
@@ -142,19 +153,20 @@ impl Exports {
 
     /// Tells the user of those that have ended.
     pub fn collect(&mut self, messages: &mut Messages) {
-        for (path, slot) in &mut self.running {
-            let was_cancelled = slot.as_ref().is_some_and(|task| task.progress.advance(0).is_err());
-            match Task::take(slot) {
-                Some(Ok(Done::Held(export))) => self.held.push(*export),
-                Some(Ok(Done::Written(warnings))) => {
-                    warnings.into_iter().for_each(|warning| messages.tell(Tone::Warning, warning));
-                    messages.tell(Tone::News, saved(path));
+        self.running.retain_mut(|(path, task)| {
+            let was_cancelled = task.progress().is_some_and(|progress| progress.advance(0).is_err());
+            let Some(outcome) = task.take() else { return true };
+            match outcome.unwrap_or_else(|panicked| Err(panicked.into())) {
+                Ok(Done::Held(export)) => self.held.push(*export),
+                Ok(Done::Written(warnings)) => {
+                    warnings.iter().for_each(|warning| messages.warn(warning));
+                    messages.add(Tone::News, saved(path));
                 }
-                Some(Err(error)) if !was_cancelled => messages.tell(Tone::Error, error),
-                Some(Err(_)) | None => {}
+                Err(_) if was_cancelled => {}
+                Err(error) => messages.add(Tone::Error, error),
             }
-        }
-        self.running.retain(|(_, slot)| slot.is_some());
+            false
+        });
     }
 
     /// Asks whether to write a show that does not pass.
@@ -178,24 +190,25 @@ impl Exports {
             });
             buttons.inner
         });
-        if let Some(export) = self.held.pop_if(|_| modal.inner || modal.should_close()).filter(|_| modal.inner) {
+        if let (Some(export), true) = (self.held.pop_if(|_| modal.inner || modal.should_close()), modal.inner) {
             let path = export.path().to_owned();
             let work = move |progress: &Progress| -> Outcome { Ok(Done::Written(export.write(progress)?)) };
-            self.running.push((path, Some(Task::start(context, work))));
+            self.running.push((path, Task::started(&waker(context), work)));
         }
     }
 
     pub fn show_progress(&self, ui: &mut Ui) {
-        for (path, task) in self.running.iter().filter_map(|(path, slot)| Some((path, slot.as_ref()?))) {
-            if theme::glass().show(ui, |ui| widgets::progress(ui, &widgets::file_name(path), &task.progress)).inner {
-                task.progress.cancel();
+        for (path, progress) in self.running.iter().filter_map(|(path, task)| Some((path, task.progress()?))) {
+            if theme::glass().show(ui, |ui| widgets::progress(ui, &widgets::file_name(path), progress)).inner {
+                progress.cancel();
             }
         }
     }
 
     /// Cancels them all, and waits until they have removed what they had written.
     pub fn stop(self) {
-        self.running.into_iter().filter_map(|(_, slot)| slot).for_each(Task::stop);
+        self.running.iter().filter_map(|(_, task)| task.progress()).for_each(Progress::cancel);
+        self.running.iter().for_each(|(_, task)| task.wait());
     }
 }
 

@@ -1,112 +1,30 @@
 //! Opening, saving and exporting: what to ask for, and what to do with the answer.
 
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::desk::Desk;
-use super::exports::{self, Export};
+use egui::Ui;
+
+use super::editor::Editor;
+use super::exports;
 use super::messages::Tone;
-use super::prompt::{Answer, Doubt, Prompt, Question};
-use super::{theme, widgets};
-use crate::files::OutputKind;
+use super::prompt::{Answer, Objection, Prompt};
+use super::purpose::Purpose;
+use super::theme;
+use super::widgets::{self, FileRequest};
 use crate::formation::{Shape, Step};
-use crate::scene::{Conflict, ModelChoice, Role, Scene, View};
+use crate::scene::{ModelChoice, Role, View};
 
-const OUTSIDE_EDIT: Doubt = Doubt::Replaces(
-    "Another program has changed this file since it was opened. Replace those changes, or save under another name.",
-);
-
-/// What a path is wanted for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
-    Open,
-    Save,
-    Model,
-    Logo,
-    /// For a step of the storyboard, or else for the text box.
-    Font(Option<usize>),
-    Imagery,
-    Terrain,
-    Buildings,
-    Fence,
-    KeepOut,
-    Export(Export),
-}
-
-impl Purpose {
-    fn question(self) -> Question {
-        const TILES: &str =
-            "A tile folder, .mbtiles or .pmtiles, or a URL with {z}, {x} and {y}, which uses the network";
-        const ZONES: &str = "Polygons in GeoJSON or KML";
-        let (title, hint, writes): (_, _, &[_]) = match self {
-            Self::Open => ("Open", "A scene, show, log, model, logo or map; or drop it on the window", &[]),
-            Self::Save => ("Save the scene", "With its site, model and camera", &["toml"]),
-            Self::Model => ("Choose a model", "glTF or GLB", &[]),
-            Self::Logo => ("Add a logo", "PNG, JPEG, WebP or SVG", &[]),
-            Self::Font(_) => ("Choose a font", "TrueType or OpenType", &[]),
-            Self::Imagery => ("Choose imagery", TILES, &[]),
-            Self::Terrain => ("Choose terrain", TILES, &[]),
-            Self::Buildings => ("Choose buildings", "Footprints in GeoJSON", &[]),
-            Self::Fence => ("Add a fence", ZONES, &[]),
-            Self::KeepOut => ("Add keep-out zones", ZONES, &[]),
-            Self::Export(export) => return export.question(),
-        };
-        Question { title, hint, writes }
-    }
-
-    /// What speaks against writing to `path`.
-    fn doubt(self, scene: &Scene, path: &Path) -> Option<Doubt> {
-        let checked = match self {
-            Self::Save => scene.conflict(path).map_err(|error| error.to_string()),
-            _ => self.check_export(scene, path).map(|()| None).map_err(|error| format!("{}: {error}", path.display())),
-        };
-        match checked {
-            Err(why) => Some(Doubt::Refused(why)),
-            Ok(Some(Conflict::OutsideEdit)) => Some(OUTSIDE_EDIT),
-            Ok(Some(Conflict::OtherScene)) => {
-                Some(Doubt::Replaces("This file holds another scene, which would be lost."))
-            }
-            Ok(None) => path.exists().then_some(Doubt::EXISTS),
-        }
-    }
-
-    fn check_export(self, scene: &Scene, path: &Path) -> std::io::Result<()> {
-        match self {
-            Self::Export(Export::Report) => OutputKind::Report.check_name(path)?,
-            Self::Export(Export::Screenshot) => OutputKind::Png.check_name(path)?,
-            // Numbered pictures have other names, which the export looks at before it starts.
-            Self::Export(Export::Video) if OutputKind::named(path) == Some(OutputKind::Png) => return Ok(()),
-            _ => {}
-        }
-        scene.stage().inputs().check_output(path)
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Files {
-    asking: Option<(Purpose, Prompt)>,
-    /// A font that was chosen for the text box, until it takes it.
-    pub font: Option<PathBuf>,
-    /// Files of areas that were opened, until the user says what each is for.
-    without_role: VecDeque<PathBuf>,
-}
-
-impl Files {
-    pub fn is_asking(&self) -> bool {
-        self.asking.is_some() || !self.without_role.is_empty()
-    }
-}
-
-impl Desk {
+impl Editor {
     pub fn ask_for(&mut self, purpose: Purpose) {
         if let Purpose::Export(export) = purpose {
             self.exports.suggest(export, &self.scene, &self.view);
         }
         let question = purpose.question();
         let suggestion = question.writes.first().map_or_else(PathBuf::new, |extension| {
-            let named_after = self.scene.file().or(self.scene.document().files.first().map(PathBuf::as_path));
+            let named_after = self.scene.history().file().or(self.scene.document().files.first().map(PathBuf::as_path));
             let path = named_after.unwrap_or(Path::new("swarm")).with_extension(extension);
-            let is_refused = path.exists() && matches!(purpose.doubt(&self.scene, &path), Some(Doubt::Refused(_)));
+            let is_refused =
+                path.exists() && matches!(purpose.objection(&self.scene, &path), Some(Objection::Refused(_)));
             let path = if is_refused { path.with_extension(format!("exported.{extension}")) } else { path };
             std::path::absolute(path).unwrap_or_default()
         });
@@ -131,20 +49,23 @@ impl Desk {
 
     /// Saves to the scene's own file. It asks for one if there is none, or if saving there would lose something.
     pub fn save(&mut self) {
-        match self.scene.file().map(Path::to_owned) {
-            Some(path) => match Purpose::Save.doubt(&self.scene, &path).filter(|doubt| *doubt != Doubt::EXISTS) {
-                Some(doubt) => {
-                    self.files.asking = Some((Purpose::Save, Prompt::doubting(Purpose::Save.question(), &path, doubt)));
+        match self.scene.history().file().map(Path::to_owned) {
+            Some(path) => {
+                match Purpose::Save.objection(&self.scene, &path).filter(|objection| *objection != Objection::EXISTS) {
+                    Some(objection) => {
+                        self.files.asking =
+                            Some((Purpose::Save, Prompt::objecting(Purpose::Save.question(), &path, objection)));
+                    }
+                    None => self.save_to(&path),
                 }
-                None => self.save_to(&path),
-            },
+            }
             None => self.ask_for(Purpose::Save),
         }
     }
 
     fn save_to(&mut self, path: &Path) {
-        if self.messages.or_tell(self.scene.save_over(path, self.view.rig.orbit())).is_some() {
-            self.messages.tell(Tone::News, exports::saved(path));
+        if self.messages.ok(self.scene.save_over(path, self.view.rig.orbit())).is_some() {
+            self.messages.add(Tone::News, exports::saved(path));
         }
     }
 
@@ -162,12 +83,12 @@ impl Desk {
         };
         let purpose = *purpose;
         let dropped = Some(dropped).filter(|paths| !paths.is_empty() && purpose.question().writes.is_empty());
-        let options = |ui: &mut egui::Ui| {
+        let options = |ui: &mut Ui| {
             if let Purpose::Export(export) = purpose {
                 self.exports.options(ui, export);
             }
         };
-        let vet = |path: &Path| purpose.doubt(&self.scene, path);
+        let vet = |path: &Path| purpose.objection(&self.scene, path);
         let Some(answer) = prompt.show(context, options, vet).or(dropped.map(Answer::Paths)) else { return };
         self.files.asking = None;
         match answer {
@@ -221,7 +142,7 @@ impl Desk {
                 });
             }
             Purpose::Imagery | Purpose::Terrain => {
-                let Some(tiles) = messages.or_tell(path.to_string_lossy().parse()) else { return };
+                let Some(tiles) = messages.ok(path.to_string_lossy().parse()) else { return };
                 scene.edit(|document| match purpose {
                     Purpose::Imagery => (document.imagery, document.credit) = (Some(tiles), None),
                     _ => document.terrain = Some(tiles),
@@ -231,6 +152,27 @@ impl Desk {
             Purpose::Fence => scene.edit(|document| document.fences.push(path)),
             Purpose::KeepOut => scene.edit(|document| document.keep_out.push(path)),
             Purpose::Export(export) => self.exports.start(context, export, path, scene, &self.view),
+        }
+    }
+
+    /// A row for each of some files, and one to add another.
+    pub fn file_rows(&mut self, ui: &mut Ui, label: &str, files: &mut Vec<PathBuf>, purpose: Purpose) {
+        for index in 0..=files.len() {
+            let (label, path) = (if index == 0 { label } else { "" }, files.get(index).map(PathBuf::as_path));
+            match ui.push_id(index, |ui| widgets::row(ui, label, |ui| widgets::file(ui, path, "Add…"))).inner {
+                Some(FileRequest::Choose) => self.ask_for(purpose),
+                Some(FileRequest::Clear) => return drop(files.remove(index)),
+                None => {}
+            }
+        }
+    }
+
+    /// A row that shows a file, and lets the user choose another or none.
+    pub fn file_row(&mut self, ui: &mut Ui, label: &str, path: &mut Option<PathBuf>, none: &str, purpose: Purpose) {
+        match widgets::row(ui, label, |ui| widgets::file(ui, path.as_deref(), none)) {
+            Some(FileRequest::Choose) => self.ask_for(purpose),
+            Some(FileRequest::Clear) => *path = None,
+            None => {}
         }
     }
 }

@@ -7,8 +7,8 @@ use egui::epaint::text::{FallbackRequest, FontInsert, FontPriority, InsertFontFa
 use egui::text::LayoutJob;
 use egui::{Color32, FontData, FontDefinitions, FontFamily, FontId, TextFormat};
 
-use super::task::Task;
 use crate::formation::{FontFace, system_fonts_for};
+use crate::job::Task;
 
 const REGULAR: &[u8] = include_bytes!("../../assets/Inter-Regular.otf");
 const BOLD: &[u8] = include_bytes!("../../assets/Inter-Bold.otf");
@@ -50,7 +50,7 @@ pub(super) struct Fonts {
     missing: mpsc::Receiver<String>,
     searched: HashSet<String>,
     /// Finds the fonts for other scripts, and for those that run right to left.
-    search: Option<Task<[Vec<FontFace>; 2]>>,
+    search: Task<[Vec<FontFace>; 2]>,
 }
 
 impl Fonts {
@@ -70,12 +70,12 @@ impl Fonts {
             _ = report.send(request.cluster.to_owned());
             None
         }));
-        Self { missing, searched: HashSet::new(), search: None }
+        Self { missing, searched: HashSet::new(), search: Task::new(&super::waker(context)) }
     }
 
     /// Adds the fonts that were found, and looks for those that this frame lacked.
     pub fn update(&mut self, context: &egui::Context) {
-        let found = Task::take(&mut self.search).unwrap_or_default();
+        let found = self.search.take().and_then(Result::ok).unwrap_or_default();
         for (faces, priority) in found.into_iter().zip([FontPriority::Lowest, FontPriority::Highest]) {
             for face in faces {
                 let families =
@@ -87,12 +87,12 @@ impl Fonts {
                 context.request_repaint();
             }
         }
-        if self.search.is_none() {
+        if self.search.progress().is_none() {
             let clusters = self.missing.try_iter().filter(|cluster| self.searched.insert(cluster.clone()));
             let texts: (String, String) = clusters.partition(|cluster| !cluster.starts_with(is_right_to_left));
-            let is_needed = texts != Default::default();
-            self.search = is_needed
-                .then(|| Task::start(context, move |_| [texts.0, texts.1].map(|text| system_fonts_for(&text))));
+            if texts != Default::default() {
+                self.search.start(move |_| [texts.0, texts.1].map(|text| system_fonts_for(&text)));
+            }
         }
     }
 }

@@ -4,9 +4,11 @@ use std::fmt::Display;
 
 use egui::{Align, Align2, Area, Id, Label, Layout, Rect, Stroke, Ui, vec2};
 
+use super::hints::hinted;
 use super::theme;
 use super::widgets::{self, Icon};
-use crate::scene::Scene;
+use crate::job::Warning;
+use crate::scene::{Message, Scene};
 
 const MOST_KEPT: usize = 100;
 const MOST_SHOWN: usize = 3;
@@ -29,35 +31,42 @@ impl Tone {
     }
 }
 
-struct Message {
+struct Toast {
     text: String,
     tone: Tone,
     ends_at_s: Option<f64>,
 }
 
 #[derive(Default)]
-pub(super) struct Messages(Vec<Message>);
+pub(super) struct Messages(Vec<Toast>);
 
 impl Messages {
-    pub fn tell(&mut self, tone: Tone, text: impl Display) {
+    pub fn add(&mut self, tone: Tone, text: impl Display) {
         let text = text.to_string();
         self.0.retain(|message| message.text != text);
         self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
-        self.0.push(Message { text, tone, ends_at_s: None });
+        self.0.push(Toast { text, tone, ends_at_s: None });
+    }
+
+    pub fn warn(&mut self, warning: &Warning) {
+        self.add(Tone::Warning, hinted(warning, warning.settings));
     }
 
     pub fn clear(&mut self) {
         self.0.clear();
     }
 
-    /// The value, or else an error for the user.
-    pub fn or_tell<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
-        result.map_err(|error| self.tell(Tone::Error, error)).ok()
+    /// As [`Result::ok`], but the user is told of the error.
+    pub fn ok<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
+        result.map_err(|error| self.add(Tone::Error, error)).ok()
     }
 
     pub fn take_from(&mut self, scene: &mut Scene) {
         for message in scene.take_messages() {
-            self.tell(if message.is_error { Tone::Error } else { Tone::Warning }, message.text);
+            match message {
+                Message::Error(error) => self.add(Tone::Error, hinted(&error, error.settings())),
+                Message::Warning(warning) => self.warn(&warning),
+            }
         }
     }
 
@@ -82,7 +91,7 @@ impl Messages {
     }
 }
 
-impl Message {
+impl Toast {
     /// Returns whether it was dismissed.
     fn show(&mut self, ui: &mut Ui, now_s: f64) -> bool {
         let colour = match self.tone {

@@ -1,17 +1,18 @@
 //! The window: a view of a [`Scene`], and a panel that edits it.
 
 mod app;
-mod desk;
+mod editor;
 mod exports;
 mod files;
 mod fonts;
+mod hints;
 mod messages;
 mod panels;
 mod prompt;
+mod purpose;
 mod recovering;
 mod screen;
 mod shortcuts;
-mod task;
 mod theme;
 mod view;
 mod widgets;
@@ -22,7 +23,7 @@ pub(crate) use window::run_stoppable;
 
 use crate::gpu::GpuError;
 use crate::render::{Culling, Detail, Quality};
-use crate::scene::{Scene, SceneError};
+use crate::scene::Scene;
 
 /// How the window starts. What is `None` is whatever is fastest on the adapter.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +40,7 @@ pub struct ViewerOptions {
 #[derive(Debug, thiserror::Error)]
 pub enum ViewerError {
     /// There is no desktop to open a window on.
-    #[error("no display was found, so no window can open: `geoswarm render -o swarm.png` needs none")]
+    #[error("no display was found, so no window can open")]
     NoDisplay,
     /// The desktop refused.
     #[error("the window could not be opened: {0}")]
@@ -49,11 +50,17 @@ pub enum ViewerError {
     Gpu(#[from] GpuError),
     /// A live fleet's recording could not be finished.
     #[error(transparent)]
-    Scene(#[from] SceneError),
+    Live(#[from] crate::live::LiveError),
 }
 
 /// Shows `scene` until the user closes the window. Call it once, from the main thread.
 /// Unsaved work is kept in the [usual recovery folder](crate::scene::Recovery::usual_folder).
 pub fn run(scene: Scene, options: ViewerOptions) -> Result<(), ViewerError> {
     run_stoppable(scene, options, drop)
+}
+
+/// Asks `context` for a frame.
+fn waker(context: &egui::Context) -> crate::job::Waker {
+    let context = context.clone();
+    crate::job::Waker::new(move || context.request_repaint())
 }

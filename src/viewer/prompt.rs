@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use egui::{Id, Modal, Ui};
 
-use super::task::Task;
-use super::{theme, widgets};
+use super::{theme, waker, widgets};
+use crate::job::Task;
 
 /// What a path is asked for.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,13 +24,13 @@ pub(super) enum Answer {
 
 /// Why a path to write to is not simply taken.
 #[derive(PartialEq)]
-pub(super) enum Doubt {
+pub(super) enum Objection {
     /// The user may agree to lose this.
     Replaces(&'static str),
     Refused(String),
 }
 
-impl Doubt {
+impl Objection {
     pub const EXISTS: Self = Self::Replaces("A file of this name exists.");
 }
 
@@ -38,19 +38,19 @@ pub(super) struct Prompt {
     question: Question,
     typed: String,
     /// The last path that could not simply be taken, and what the user is told of it.
-    doubt: Option<(PathBuf, Doubt)>,
+    objection: Option<(PathBuf, Objection)>,
     dialog: Option<Task<Option<Vec<PathBuf>>>>,
     is_new: bool,
 }
 
 impl Prompt {
     pub fn new(question: Question, suggestion: &Path) -> Self {
-        Self { question, typed: suggestion.display().to_string(), doubt: None, dialog: None, is_new: true }
+        Self { question, typed: suggestion.display().to_string(), objection: None, dialog: None, is_new: true }
     }
 
-    /// One that opens with a doubt about its suggestion.
-    pub fn doubting(question: Question, suggestion: &Path, doubt: Doubt) -> Self {
-        Self { doubt: Some((suggestion.into(), doubt)), ..Self::new(question, suggestion) }
+    /// One that opens with an objection about its suggestion.
+    pub fn objecting(question: Question, suggestion: &Path, objection: Objection) -> Self {
+        Self { objection: Some((suggestion.into(), objection)), ..Self::new(question, suggestion) }
     }
 
     /// `options` adds controls of the caller's own, and `vet` looks at a path that is to be written.
@@ -58,15 +58,15 @@ impl Prompt {
         &mut self,
         context: &egui::Context,
         options: impl FnOnce(&mut Ui),
-        vet: impl Fn(&Path) -> Option<Doubt>,
+        vet: impl Fn(&Path) -> Option<Objection>,
     ) -> Option<Answer> {
-        match Task::take(&mut self.dialog).flatten() {
+        match self.dialog.as_mut().and_then(Task::take).and_then(Result::ok).flatten() {
             Some(paths) if self.question.writes.is_empty() => return Some(Answer::Paths(paths)),
             Some(mut paths) => {
                 let path = paths.pop()?;
                 self.typed = path.display().to_string();
-                // The dialog has asked that much.
-                self.doubt = Some((path, Doubt::EXISTS));
+                // The system's dialog has already asked about replacing the file.
+                self.objection = Some((path, Objection::EXISTS));
                 return self.confirm(vet);
             }
             None => {}
@@ -77,13 +77,14 @@ impl Prompt {
             widgets::note(ui, self.question.hint);
             let entered = ui.horizontal(|ui| widgets::on_the_right(ui, |ui| self.path_box(ui))).inner;
             options(ui);
-            let doubt = self.doubt.as_ref().filter(|(path, _)| *path == self.path()).map(|(_, doubt)| doubt);
-            match doubt {
-                Some(Doubt::Replaces(loss)) => _ = ui.colored_label(theme::WARNING, *loss),
-                Some(Doubt::Refused(why)) => _ = ui.colored_label(theme::BAD, why),
+            let objection =
+                self.objection.as_ref().filter(|(path, _)| *path == self.path()).map(|(_, objection)| objection);
+            match objection {
+                Some(Objection::Replaces(loss)) => _ = ui.colored_label(theme::WARNING, *loss),
+                Some(Objection::Refused(why)) => _ = ui.colored_label(theme::BAD, why),
                 None => {}
             }
-            let replaces = matches!(doubt, Some(Doubt::Replaces(_)));
+            let replaces = matches!(objection, Some(Objection::Replaces(_)));
             ui.add_space(8.0);
             let buttons = ui.horizontal(|ui| {
                 widgets::on_the_right(ui, |ui| {
@@ -101,9 +102,12 @@ impl Prompt {
 
     /// Returns whether a path was entered.
     fn path_box(&mut self, ui: &mut Ui) -> bool {
-        if ui.add_enabled(self.dialog.is_none(), egui::Button::new("Browse…")).clicked() {
+        if ui
+            .add_enabled(self.dialog.as_ref().and_then(Task::progress).is_none(), egui::Button::new("Browse…"))
+            .clicked()
+        {
             let (question, path) = (self.question, self.path());
-            self.dialog = Some(Task::start(ui.ctx(), move |_| browse(question, &path)));
+            self.dialog = Some(Task::started(&waker(ui.ctx()), move |_| browse(question, &path)));
         }
         let response = ui.add(widgets::line(&mut self.typed, "Type or paste a path")).accessible_name("Path");
         if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
@@ -112,12 +116,13 @@ impl Prompt {
         widgets::entered(&response)
     }
 
-    fn confirm(&mut self, vet: impl Fn(&Path) -> Option<Doubt>) -> Option<Answer> {
+    fn confirm(&mut self, vet: impl Fn(&Path) -> Option<Objection>) -> Option<Answer> {
         let path = Some(self.path()).filter(|path| !path.as_os_str().is_empty())?;
-        let doubt = if self.question.writes.is_empty() { None } else { vet(&path).map(|doubt| (path.clone(), doubt)) };
-        let is_agreed = matches!(doubt, Some((_, Doubt::Replaces(_)))) && doubt == self.doubt;
-        self.doubt = doubt;
-        (self.doubt.is_none() || is_agreed).then(|| Answer::Paths(vec![path]))
+        let objection =
+            if self.question.writes.is_empty() { None } else { vet(&path).map(|objection| (path.clone(), objection)) };
+        let is_agreed = matches!(objection, Some((_, Objection::Replaces(_)))) && objection == self.objection;
+        self.objection = objection;
+        (self.objection.is_none() || is_agreed).then(|| Answer::Paths(vec![path]))
     }
 
     /// The path as a shell would take it, with the usual extension if one to write has none.

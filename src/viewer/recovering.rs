@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use egui::{Id, Modal};
 
-use super::desk::Desk;
+use super::editor::Editor;
 use super::messages::Tone;
-use super::task::Task;
-use super::{theme, widgets};
+use super::{theme, waker, widgets};
 use crate::formation::Step;
+use crate::job::Task;
 use crate::scene::{Recovery, RecoveryCopy, View};
 
 const STEPS_NAMED: usize = 6;
@@ -32,22 +32,22 @@ enum Choice {
 impl Recovering {
     pub fn new(context: &egui::Context, folder: PathBuf, offers: bool) -> Self {
         let recovery = Recovery::in_folder(folder.clone());
-        let search = offers.then(|| Task::start(context, move |_| RecoveryCopy::find(&folder)));
+        let search = offers.then(|| Task::started(&waker(context), move |_| RecoveryCopy::find(&folder)));
         Self { recovery, search, found: Vec::new(), opening: None }
     }
 
     /// Call it at the end of each frame, after all edits.
-    pub fn update(&mut self, context: &egui::Context, desk: &mut Desk) {
-        self.found.extend(Task::take(&mut self.search).into_iter().flatten());
-        if let Some(copy) = self.opening.take_if(|_| desk.scene.progress().is_none()) {
-            self.finish_opening(copy, desk);
+    pub fn update(&mut self, context: &egui::Context, editor: &mut Editor) {
+        self.found.extend(self.search.as_mut().and_then(Task::take).and_then(Result::ok).into_iter().flatten());
+        if let Some(copy) = self.opening.take_if(|_| editor.scene.progress().is_none()) {
+            self.finish_opening(copy, editor);
         }
         if let Some(choice) = self.found.last().and_then(|copy| offer(context, copy)) {
             match (choice, self.found.pop()) {
                 (Choice::Discard, Some(copy)) => copy.discard(),
                 (Choice::Recover, Some(copy)) => {
-                    desk.view.rig.await_subject(View::Opening);
-                    self.opening = desk.messages.or_tell(desk.scene.recover(&copy)).map(|()| copy);
+                    editor.view.rig.await_subject(View::Opening);
+                    self.opening = editor.messages.ok(editor.scene.recover(&copy)).map(|()| copy);
                     // The others wait for the next window.
                     self.found.clear();
                 }
@@ -55,7 +55,7 @@ impl Recovering {
             }
             context.request_repaint();
         }
-        self.recovery.keep(&mut desk.scene);
+        self.recovery.keep(editor.scene.history()).inspect(|warning| editor.messages.warn(warning));
     }
 
     /// The copies stay unless the user has closed the window, and so has saved the work or let it go.
@@ -65,11 +65,11 @@ impl Recovering {
         }
     }
 
-    fn finish_opening(&mut self, copy: RecoveryCopy, desk: &mut Desk) {
-        if desk.scene.file() == copy.file() && desk.scene.document() == copy.document() {
-            self.recovery.take_over(copy, &mut desk.scene);
+    fn finish_opening(&mut self, copy: RecoveryCopy, editor: &mut Editor) {
+        if editor.scene.history().file() == copy.file() && editor.scene.document() == copy.document() {
+            self.recovery.take_over(copy, editor.scene.history());
         } else {
-            desk.messages.tell(Tone::Warning, format!("The unsaved work is still in {}", copy.path().display()));
+            editor.messages.add(Tone::Warning, format!("The unsaved work is still in {}", copy.path().display()));
         }
     }
 }

@@ -9,7 +9,8 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::theme;
-use crate::gpu::{Binding, Bound, Gpu, GpuError, Pipeline, Target, wgsl};
+use crate::gpu::{Attachments, Binding, Bound, Gpu, GpuError, Pipeline};
+use crate::render::shaders;
 
 /// What came of trying to paint.
 pub(super) enum Painted {
@@ -129,8 +130,8 @@ impl Screen {
 
     fn copy_picture(&mut self, picture: &Bound) -> &wgpu::RenderPipeline {
         self.copy_picture.get_or_insert_with(|| {
-            let module = self.gpu.shader("picture", wgsl!("viewer/picture"));
-            let target = Target { colour: self.config.format, samples: 1, has_depth: false };
+            let module = shaders::PICTURE.compile(&self.gpu);
+            let target = Attachments { colour: self.config.format, samples: 1, has_depth: false };
             self.gpu.render_pipeline(&module, target, Pipeline { groups: &[picture], ..Default::default() })
         })
     }

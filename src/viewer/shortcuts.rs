@@ -2,14 +2,14 @@
 
 use egui::{Id, Key, KeyboardShortcut, Modal, Modifiers, RichText, Ui};
 
-use super::desk::Desk;
-use super::exports::Export;
-use super::files::Purpose;
+use super::editor::Editor;
+use super::exports::ExportKind;
 use super::fonts::bold;
+use super::purpose::Purpose;
 use super::{theme, widgets};
 use crate::scene::View;
 
-struct Shortcut(Modifiers, Key, &'static str, fn(&mut Desk));
+struct Shortcut(Modifiers, Key, &'static str, fn(&mut Editor));
 
 const PLAIN: Modifiers = Modifiers::NONE;
 const SHIFT: Modifiers = Modifiers::SHIFT;
@@ -17,27 +17,31 @@ const COMMAND: Modifiers = Modifiers::COMMAND;
 
 /// egui lets a shortcut without Shift match a key with it, so those with Shift come first.
 const SHORTCUTS: [Shortcut; 18] = [
-    Shortcut(PLAIN, Key::Space, "Play or pause", |desk| desk.scene.clock.set_playing(!desk.scene.clock.is_playing())),
-    Shortcut(SHIFT, Key::ArrowLeft, "Previous cue", |desk| desk.scene.seek_cue(false)),
-    Shortcut(SHIFT, Key::ArrowRight, "Next cue", |desk| desk.scene.seek_cue(true)),
-    Shortcut(PLAIN, Key::ArrowLeft, "One frame back", |desk| desk.scene.clock.step(-1)),
-    Shortcut(PLAIN, Key::ArrowRight, "One frame on", |desk| desk.scene.clock.step(1)),
-    Shortcut(PLAIN, Key::Home, "Back to the start", |desk| desk.scene.clock.seek(0.0)),
-    Shortcut(PLAIN, Key::F, "Frame all", |desk| desk.view.rig.show(View::All)),
-    Shortcut(PLAIN, Key::A, "View from the audience", |desk| desk.view.rig.show(View::Audience)),
-    Shortcut(PLAIN, Key::T, "View from the top", |desk| desk.view.rig.show(View::Top)),
-    Shortcut(PLAIN, Key::G, "Follow the picked drone", |desk| desk.view.rig.toggle_following(desk.scene.picked())),
-    Shortcut(PLAIN, Key::L, "Label the nearest drones", |desk| desk.view.labels.names_nearest ^= true),
-    Shortcut(PLAIN, Key::Escape, "Pick nothing", |desk| {
-        desk.scene.pick(None);
-        desk.view.is_placing_site = false;
+    Shortcut(PLAIN, Key::Space, "Play or pause", |editor| {
+        editor.scene.player.clock.set_playing(!editor.scene.player.clock.is_playing())
     }),
-    Shortcut(COMMAND.plus(SHIFT), Key::Z, "Redo", |desk| desk.scene.redo()),
-    Shortcut(COMMAND, Key::Z, "Undo", |desk| desk.scene.undo()),
-    Shortcut(COMMAND, Key::O, "Open", |desk| desk.ask_for(Purpose::Open)),
-    Shortcut(COMMAND.plus(SHIFT), Key::S, "Save as", |desk| desk.ask_for(Purpose::Save)),
-    Shortcut(COMMAND, Key::S, "Save", Desk::save),
-    Shortcut(COMMAND, Key::P, "Screenshot", |desk| desk.ask_for(Purpose::Export(Export::Screenshot))),
+    Shortcut(SHIFT, Key::ArrowLeft, "Previous cue", |editor| editor.scene.player.seek_cue(false)),
+    Shortcut(SHIFT, Key::ArrowRight, "Next cue", |editor| editor.scene.player.seek_cue(true)),
+    Shortcut(PLAIN, Key::ArrowLeft, "One frame back", |editor| editor.scene.player.clock.step(-1)),
+    Shortcut(PLAIN, Key::ArrowRight, "One frame on", |editor| editor.scene.player.clock.step(1)),
+    Shortcut(PLAIN, Key::Home, "Back to the start", |editor| editor.scene.player.clock.seek(0.0)),
+    Shortcut(PLAIN, Key::F, "Frame all", |editor| editor.view.rig.show(View::All)),
+    Shortcut(PLAIN, Key::A, "View from the audience", |editor| editor.view.rig.show(View::Audience)),
+    Shortcut(PLAIN, Key::T, "View from the top", |editor| editor.view.rig.show(View::Top)),
+    Shortcut(PLAIN, Key::G, "Follow the picked drone", |editor| {
+        editor.view.rig.toggle_following(editor.scene.player.picked())
+    }),
+    Shortcut(PLAIN, Key::L, "Label the nearest drones", |editor| editor.view.labels.names_nearest ^= true),
+    Shortcut(PLAIN, Key::Escape, "Pick nothing", |editor| {
+        editor.scene.player.pick(None);
+        editor.view.is_placing_site = false;
+    }),
+    Shortcut(COMMAND.plus(SHIFT), Key::Z, "Redo", |editor| editor.scene.redo()),
+    Shortcut(COMMAND, Key::Z, "Undo", |editor| editor.scene.undo()),
+    Shortcut(COMMAND, Key::O, "Open", |editor| editor.ask_for(Purpose::Open)),
+    Shortcut(COMMAND.plus(SHIFT), Key::S, "Save as", |editor| editor.ask_for(Purpose::Save)),
+    Shortcut(COMMAND, Key::S, "Save", Editor::save),
+    Shortcut(COMMAND, Key::P, "Screenshot", |editor| editor.ask_for(Purpose::Export(ExportKind::Screenshot))),
 ];
 
 const POINTER: [(&str, &str); 6] = [
@@ -58,7 +62,7 @@ pub(super) struct Shortcuts {
 
 impl Shortcuts {
     /// Call it after the controls, which have first say.
-    pub fn handle(&mut self, context: &egui::Context, desk: &mut Desk) {
+    pub fn handle(&mut self, context: &egui::Context, editor: &mut Editor) {
         let is_typing = context.egui_wants_keyboard_input();
         let is_typing = std::mem::replace(&mut self.was_typing, is_typing) || is_typing;
         if self.shows_help {
@@ -69,7 +73,7 @@ impl Shortcuts {
             for Shortcut(modifiers, key, _, act) in SHORTCUTS {
                 let is_free = !is_typing || modifiers.command && key != Key::Z;
                 if is_free && context.input_mut(|input| input.consume_key(modifiers, key)) {
-                    act(desk);
+                    act(editor);
                 }
             }
         }

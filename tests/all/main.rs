@@ -23,6 +23,11 @@ fn data(relative: &str) -> PathBuf {
     path
 }
 
+/// One line for each warning, with the settings that it points to.
+fn lines(warnings: &[geoswarm::job::Warning]) -> String {
+    warnings.iter().map(|warning| format!("{warning} {:?}\n", warning.settings)).collect()
+}
+
 /// The device that all tests share. Without one they fail.
 fn gpu() -> geoswarm::gpu::Gpu {
     static GPU: std::sync::OnceLock<geoswarm::gpu::Gpu> = std::sync::OnceLock::new();

@@ -82,7 +82,7 @@ impl Page<'_> {
             return Ok(());
         }
         writeln!(f, "<section class=\"doubts\"><h2>Could not be judged</h2>\n<ul>")?;
-        for Doubt { cause, remedy } in &self.report.doubts {
+        for Doubt { cause, remedy, .. } in &self.report.doubts {
             writeln!(f, "<li>{} <i>{}</i></li>", Text(cause), Text(remedy))?;
         }
         writeln!(f, "</ul></section>")

@@ -5,8 +5,6 @@ use image::GrayImage;
 use parley::FontData;
 use rusttype::{Font, Glyph, GlyphId, IntoGlyphId, PositionedGlyph, Scale, point};
 
-use super::FontFace;
-
 /// The most pixels along a side of the picture.
 const MAX_SIDE_PX: f32 = 60_000.0;
 
@@ -47,6 +45,17 @@ pub(super) fn coverage(runs: &[GlyphRun], pixels: f32) -> Option<GrayImage> {
     let mut image = GrayImage::new(size.x as u32, size.y as u32);
     draw(glyphs, corner, &mut image);
     Some(image)
+}
+
+/// One face of a font file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FontFace {
+    /// The family's name.
+    pub name: String,
+    /// The whole file.
+    pub bytes: Vec<u8>,
+    /// Which face it is, if the file is a collection.
+    pub index: u32,
 }
 
 impl FontFace {

@@ -15,11 +15,11 @@ const GAP: f32 = 0.72;
 
 pub(super) struct LineDrawing {
     size: Vec2,
-    pieces: Vec<Piece>,
+    pieces: Vec<Component>,
 }
 
 /// A connected piece of ink.
-struct Piece {
+struct Component {
     centre_lines: Vec<Stroke>,
     outline: Vec<Stroke>,
     depth: f32,
@@ -44,7 +44,7 @@ impl LineDrawing {
             let depth = ink.iter().map(|&pixel| picture.depth[pixel]).fold(0.0, f32::max);
             let (lines, share_in_runs) = centre_lines(&skeleton, &spine);
             let is_solid = (ink.len() as f32) < 8.0 * depth * depth || depth > 2.2 * usual || share_in_runs < 0.4;
-            Piece {
+            Component {
                 centre_lines: Stroke::between_corners(lines, usual.max(picture.grain())),
                 outline: Stroke::between_corners(edges, (0.1 * depth).max(picture.grain())),
                 depth,

@@ -14,17 +14,17 @@ mod text;
 mod trace;
 
 use std::error::Error;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use glam::{DQuat, DVec3};
 
-pub use text::{FontFace, MAX_TEXT_CHARS, system_fonts_for};
+pub use glyphs::FontFace;
+pub use text::{MAX_TEXT_CHARS, system_fonts_for};
 
 use super::fleet::{MIN_HEIGHT_M, WAITING_HEIGHT_M};
 use super::transition::{check_coordinates, spacing_m};
-use super::{Fleet, FormationError, Layout, Shape, Step, bounds};
+use super::{Fleet, Formation, FormationError, Layout, Shape, Step};
+use crate::files;
 use crate::job::Progress;
 use trace::trace;
 
@@ -44,53 +44,14 @@ pub fn no_point_files(path: &Path) -> Result<Points, Box<dyn Error + Send + Sync
     Err(format!("{}: files of points cannot be read here", path.display()).into())
 }
 
-/// A place and a light for every drone of a fleet, in the show's axes.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Formation {
-    positions: Vec<DVec3>,
-    lights: Vec<[u8; 3]>,
-}
-
-impl Formation {
-    pub(super) fn new(points: impl IntoIterator<Item = (DVec3, [u8; 3])>) -> Self {
-        let (positions, lights) = points.into_iter().unzip();
-        Self { positions, lights }
-    }
-
-    /// The places: the shape's own, then those of the drones that it has no use for.
-    #[inline]
-    pub fn positions(&self) -> &[DVec3] {
-        &self.positions
-    }
-
-    /// The light at each place, in linear RGB.
-    #[inline]
-    pub fn lights(&self) -> &[[u8; 3]] {
-        &self.lights
-    }
-
-    pub(super) fn moved(&self, place: impl Fn(DVec3) -> DVec3) -> Self {
-        Self { positions: self.positions.iter().copied().map(place).collect(), lights: self.lights.clone() }
-    }
-
-    pub(super) fn reordered(&self, order: &[usize]) -> Self {
-        Self::new(order.iter().map(|&index| (self.positions[index], self.lights[index])))
-    }
-
-    fn bounds(&self) -> (DVec3, DVec3) {
-        bounds(self.positions.iter().copied())
-    }
-
-    /// Adds a low, dark grid behind the shape, for the rest of the fleet.
-    fn park_surplus(&mut self, fleet: &Fleet) {
-        let (min, max) = self.bounds();
-        let grid = Layout::Grid.points(fleet.count - self.positions.len(), 0);
-        let front = grid.first().map_or(0.0, |first| first.x);
-        let centre =
-            DVec3::new(max.x + (3.0 - front) * fleet.spacing_m, min.midpoint(max).y, min.z.min(WAITING_HEIGHT_M));
-        self.positions.extend(grid.iter().map(|cell| centre + cell.extend(0.0) * fleet.spacing_m));
-        self.lights.resize(fleet.count, [0; 3]);
-    }
+/// Adds a low, dark grid behind the shape, for the rest of the fleet.
+fn with_surplus_parked(shape: &Formation, fleet: &Fleet) -> Formation {
+    let (min, max) = shape.bounds();
+    let grid = Layout::Grid.points(fleet.count - shape.positions.len(), 0);
+    let front = grid.first().map_or(0.0, |first| first.x);
+    let centre = DVec3::new(max.x + (3.0 - front) * fleet.spacing_m, min.midpoint(max).y, min.z.min(WAITING_HEIGHT_M));
+    let parked = grid.iter().map(|cell| (centre + cell.extend(0.0) * fleet.spacing_m, [0; 3]));
+    Formation::new(shape.positions.iter().copied().zip(shape.lights.iter().copied()).chain(parked))
 }
 
 impl Step {
@@ -120,14 +81,12 @@ impl Step {
         let room_m = fleet.limits.ceiling_m() - (max.z - min.z);
         let usual_m = if room_m > WAITING_HEIGHT_M - 1e-6 { room_m.min(USUAL_HEIGHT_M) } else { USUAL_HEIGHT_M };
         let lift_m = self.height_m.or(height_m).unwrap_or(usual_m) - min.z;
-        shape.positions.iter_mut().for_each(|position| position.z += lift_m);
+        shape = shape.moved(|position| position.with_z(position.z + lift_m));
         if let Some(colour) = self.colour {
-            shape.lights.fill(colour.light());
+            shape.lights = vec![colour.light(); shape.lights.len()].into();
         }
-        shape.park_surplus(fleet);
         let turn = DQuat::from_rotation_z(-self.facing_deg.to_radians());
-        shape.positions.iter_mut().for_each(|position| *position = turn * *position);
-        Ok(shape)
+        Ok(with_surplus_parked(&shape, fleet).moved(|position| turn * position))
     }
 
     fn listed(
@@ -154,9 +113,9 @@ impl Step {
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>, FormationError> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| FormationError::in_file(path, error))? as u64 > MAX_FILE_BYTES {
+    let read = files::open(path).and_then(|file| files::read_up_to(file, MAX_FILE_BYTES + 1));
+    let bytes = read.map_err(|error| FormationError::in_file(path, error))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(FormationError::in_file(path, format!("larger than {} MB", MAX_FILE_BYTES >> 20)));
     }
     Ok(bytes)

@@ -10,7 +10,7 @@ use parley::{
     PositionedLayoutItem, StyleProperty,
 };
 
-use super::glyphs::{self, GlyphRun, has_outline};
+use super::glyphs::{self, FontFace, GlyphRun, has_outline};
 use super::picture::Picture;
 use super::read_file;
 use crate::formation::FormationError;
@@ -21,17 +21,6 @@ pub const MAX_TEXT_CHARS: usize = 1_000;
 
 const INTER_BOLD: &[u8] = include_bytes!("../../../assets/Inter-Bold.otf");
 const EM: f32 = 100.0;
-
-/// One face of a font file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FontFace {
-    /// The family's name.
-    pub name: String,
-    /// The whole file.
-    pub bytes: Vec<u8>,
-    /// Which face it is, if the file is a collection.
-    pub index: u32,
-}
 
 /// The installed fonts that a text box needs to show `text`, beyond Latin, Greek and Cyrillic.
 /// Characters that no font has are passed over. The first call that needs a font lists the system's, which is slow.

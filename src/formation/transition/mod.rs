@@ -4,30 +4,14 @@ mod exact;
 mod matching;
 mod traffic;
 
-use std::sync::Arc;
-
 use glam::DVec3;
 
-use super::pace::Pace;
 use super::{Formation, FormationError, Limits, bounds};
 use crate::job::Progress;
 use traffic::Traffic;
 
 /// Points must be this near the origin.
 const MAX_COORDINATE_M: f64 = 1e7;
-
-/// Every drone flies straight to its place, all at the same pace.
-pub(super) struct Line {
-    pub from: Arc<Formation>,
-    pub to: Arc<Formation>,
-    pub pace: Pace,
-}
-
-impl Line {
-    pub fn new(from: Arc<Formation>, to: Arc<Formation>, limits: &Limits) -> Self {
-        Self { pace: Pace::between(from.positions(), to.positions(), limits), from, to }
-    }
-}
 
 /// Gives each drone the index of its goal, with close to the least total squared distance.
 ///
@@ -47,26 +31,25 @@ pub fn assign(
     Err(limits.too_tight(spacing_m(starts, limits, progress)?.min(spacing_m(goals, limits, progress)?)))
 }
 
-/// The legs that take drones to a formation: one, unless an end is so tight that it must be spread out.
+/// The stops on the way to a formation, both ends included. There are more where an end must be spread out.
 pub(super) fn route(
-    from: Arc<Formation>,
+    from: &Formation,
     to: &Formation,
     limits: &Limits,
     progress: &Progress,
-) -> Result<Vec<Line>, FormationError> {
+) -> Result<Vec<Formation>, FormationError> {
     let mut goal_of = match_up(from.positions(), to.positions(), progress)?;
     if untangle(from.positions(), to.positions(), &mut goal_of, limits, progress)? {
-        return Ok(vec![Line::new(from, Arc::new(to.reordered(&goal_of)), limits)]);
+        return Ok(vec![from.clone(), to.reordered(&goal_of)]);
     }
     // Scaling either end changes nothing about which matching is best.
-    let (wide_from, wide_to) = (spread(&from, limits, progress)?, spread(to, limits, progress)?);
-    let (starts, goals) = (wide_from.as_ref().unwrap_or(&from), wide_to.as_ref().unwrap_or(to));
+    let (wide_from, wide_to) = (spread(from, limits, progress)?, spread(to, limits, progress)?);
+    let (starts, goals) = (wide_from.as_ref().unwrap_or(from), wide_to.as_ref().unwrap_or(to));
     if !untangle(starts.positions(), goals.positions(), &mut goal_of, limits, progress)? {
         return Err(limits.too_tight(spacing_m(to.positions(), limits, progress)?));
     }
     let ends = wide_to.iter().chain([to]).map(|formation| formation.reordered(&goal_of));
-    let stops: Vec<_> = [from].into_iter().chain(wide_from.into_iter().chain(ends).map(Arc::new)).collect();
-    Ok(stops.windows(2).map(|pair| Line::new(pair[0].clone(), pair[1].clone(), limits)).collect())
+    Ok([from.clone()].into_iter().chain(wide_from).chain(ends).collect())
 }
 
 /// The least distance between two points, or [`Limits::direct_spacing_m`] if that is less.

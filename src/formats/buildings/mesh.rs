@@ -9,14 +9,15 @@ use crate::tiles::{Terrain, TileError};
 /// Walls go this far into the ground, which is drawn coarser from afar.
 const FOUNDATION_M: f64 = 3.0;
 
-/// A corner of a wall or a roof.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-pub struct BuildingVertex {
-    /// In the mesh's frame.
-    pub position: [f32; 3],
-    /// The outward direction, times 127; then the metres above the building's ground, up to 127.
-    pub normal_and_height: [i8; 4],
+wgsl_struct! {
+    /// A corner of a wall or a roof.
+    #[derive(Debug, PartialEq)]
+    pub struct BuildingVertex {
+        /// In the mesh's frame.
+        pub position: [f32; 3],
+        /// The outward direction, times 127; then the metres above the building's ground, up to 127.
+        pub normal_and_height: [i8; 4],
+    }
 }
 
 /// Buildings as triangles, counter-clockwise from outside.

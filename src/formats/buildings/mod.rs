@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 use super::source::{self, Entry};
 use super::{FormatError, zones};
 use crate::geodesy::Geodetic;
-use crate::job::{Loaded, Progress};
+use crate::job::{Loaded, Progress, WarningKind};
 use crate::tiles::{Terrain, TileError};
 pub use mesh::{BuildingMesh, BuildingVertex, MeshError};
 pub use tags::{DEFAULT_HEIGHT_M, FLOOR_HEIGHT_M, MAX_HEIGHT_M};
@@ -154,8 +154,11 @@ fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatErr
             format!("heights could not be used, such as {}", unreadable.first().map_or("", String::as_str)),
         ),
     ];
-    let warnings =
-        warnings.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+    let warnings = warnings
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| WarningKind::Assumed.of(format!("{count} {what}")))
+        .collect();
     let copyright = document.copyright.and_then(|text| serde_json::from_str::<String>(text.get()).ok());
     let credit = copyright.filter(|text| !text.trim().is_empty()).map(|text| {
         match text.to_lowercase().contains("openstreetmap") {

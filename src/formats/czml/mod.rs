@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 use self::packet::Packet;
 use self::property::{Interval, Property, Source};
 use super::FormatError;
-use super::log::timeline::{Log, Space};
+use super::log::unplaced::{Log, Space};
 use super::source::Entry;
 use crate::MAX_DRONES;
 use crate::geodesy::Geodetic;
@@ -160,7 +160,10 @@ impl Document {
             lowest_m,
             title: self.name.clone(),
             skipped: skipped.into_iter().flatten().collect(),
-            ..Log::new(Space::Earth, Box::new(move |stage, progress| tracks::build(self, &moving, stage, progress)))
+            ..Log::new(
+                Space::Earth,
+                Box::new(move |show_frame, progress| tracks::build(self, &moving, show_frame, progress)),
+            )
         }
     }
 }

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::property::{Change, Interval, Property, Source, Value, topmost};
 use super::{Document, Entity, MAX_CZML_POINTS, curve};
 use crate::formats::FormatError;
-use crate::formats::log::facing::{AlongTrack, QUARTER_TURN_RIGHT};
-use crate::formats::log::timeline::{SHOW_FROM_ENU, Stage};
+use crate::formats::log::facing::AlongTrack;
+use crate::formats::log::unplaced::ShowFrame;
 use crate::job::Progress;
-use crate::show::{Attitude, Lights, Path, Track, Turns};
+use crate::show::{Attitude, Lights, Path, SHOW_FROM_ENU, Track, Turns, quarter_turn_right};
 
 /// The longest chain of references.
 pub(super) const MAX_REFERENCE_DEPTH: usize = 8;
@@ -19,10 +19,10 @@ pub(super) const MAX_REFERENCE_DEPTH: usize = 8;
 pub(super) fn build(
     mut document: Document,
     moving: &[usize],
-    stage: &Stage,
+    show_frame: &ShowFrame,
     progress: &Progress,
 ) -> Result<Vec<Track>, FormatError> {
-    let retime = |time_s| stage.time_s(time_s);
+    let retime = |time_s| show_frame.time_s(time_s);
     document.entities.par_iter_mut().for_each(|entity| {
         entity.position.retime(retime);
         entity.orientation.retime(retime);
@@ -32,7 +32,7 @@ pub(super) fn build(
         document.entities.iter().map(|entity| property(entity).uncovered()).collect::<Vec<_>>()
     };
     let (positions, orientations) = (layers(|entity| &entity.position), layers(|entity| &entity.orientation));
-    let builder = Builder { document: &document, positions, orientations, stage, spent: AtomicUsize::new(0) };
+    let builder = Builder { document: &document, positions, orientations, show_frame, spent: AtomicUsize::new(0) };
     let blame = |index: usize, error: FormatError| error.at(format_args!("entity {:.60}", document.entities[index].id));
     // References can multiply a small file, so it is counted before anything is built.
     moving.iter().try_for_each(|&index| builder.count_samples(index).map_err(|error| blame(index, error)))?;
@@ -51,14 +51,14 @@ struct Builder<'a> {
     document: &'a Document,
     positions: Layers<'a>,
     orientations: Layers<'a>,
-    stage: &'a Stage,
+    show_frame: &'a ShowFrame,
     spent: AtomicUsize,
 }
 
 impl Builder<'_> {
     /// The parts of the timeline in which an entity is available.
     fn windows(&self, index: usize) -> Vec<Interval> {
-        let timeline = Interval { start_s: 0.0, end_s: self.stage.end_s };
+        let timeline = Interval { start_s: 0.0, end_s: self.show_frame.end_s };
         let available = topmost(self.document.entities[index].availability.as_deref().unwrap_or(&[Interval::ALWAYS]));
         available.iter().filter_map(|(interval, _)| interval.within(timeline)).collect()
     }
@@ -77,12 +77,13 @@ impl Builder<'_> {
 
     fn track(&self, index: usize) -> Result<Track, FormatError> {
         let entity = &self.document.entities[index];
-        let mut flight = Flight { path: Path::logged(), last: None, along_track: AlongTrack::new(self.stage.site) };
+        let mut flight =
+            PathBuilder { path: Path::logged(), last: None, along_track: AlongTrack::new(self.show_frame.site) };
         let mut turns = Turns::default();
         for window in self.windows(index) {
             self.resolve(&self.positions, index, window, 0, &mut |window, layer| {
                 curve::for_each_piece(layer, window, |piece, points| {
-                    flight.add(piece, points, self.stage);
+                    flight.add(piece, points, self.show_frame);
                     self.spend(points.len() - 1)
                 })
             })?;
@@ -131,11 +132,11 @@ impl Builder<'_> {
     }
 
     fn turn(&self, turns: &mut Turns, window: Interval, layer: &Change) -> Result<(), FormatError> {
-        let show_from_ecef = self.stage.show_from_logged();
+        let show_from_ecef = self.show_frame.show_from_logged();
         // A CZML body has x forward and z up.
         let show_from_drone = |value: &Value| {
             let ecef_from_body = DVec4::from_slice(value).normalize_or(DVec4::W);
-            show_from_ecef * Quat::from_vec4(ecef_from_body.as_vec4()) * QUARTER_TURN_RIGHT
+            show_from_ecef * Quat::from_vec4(ecef_from_body.as_vec4()) * quarter_turn_right()
         };
         let mut stated = Turns::default();
         let inside = match &layer.source {
@@ -165,19 +166,19 @@ impl Builder<'_> {
 }
 
 /// A path that is being built from pieces.
-struct Flight {
+struct PathBuilder {
     path: Path,
     /// Where the last piece ended, Earth-centred.
     last: Option<DVec3>,
     along_track: AlongTrack,
 }
 
-impl Flight {
-    fn add(&mut self, piece: Interval, ecef: &[DVec3], stage: &Stage) {
+impl PathBuilder {
+    fn add(&mut self, piece: Interval, ecef: &[DVec3], show_frame: &ShowFrame) {
         /// A path has one position at a time, so a jump takes this long.
         const JUMP_S: f64 = 1e-6;
         let mut points = [DVec3::ZERO; Path::MAX_CONTROLS + 2];
-        points.iter_mut().zip(ecef).for_each(|(point, &ecef)| *point = SHOW_FROM_ENU * stage.enu(ecef));
+        points.iter_mut().zip(ecef).for_each(|(point, &ecef)| *point = SHOW_FROM_ENU * show_frame.enu(ecef));
         let [start, controls @ .., end] = &points[..ecef.len()] else { return };
         let follows = self.last.is_some() && piece.start_s <= self.path.end_s();
         if !follows || self.last.is_some_and(|last| last.distance(ecef[0]) > 1e-3) {

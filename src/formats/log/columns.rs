@@ -1,7 +1,5 @@
 //! Which columns of a table hold what, by their usual names.
 
-use std::cmp::Ordering;
-
 use super::units::{
     ANGLE_UNITS, CENTIMETRES, DEGREES, FEET, LENGTH_UNITS, METRES, MICROSECONDS, MILLIMETRES, MILLISECONDS,
     NANOSECONDS, RADIANS, SECONDS, TIME_UNITS, Unit,
@@ -9,11 +7,12 @@ use super::units::{
 use super::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
 use crate::formats::FormatError;
 use crate::formats::words::{is_among, words_of};
+use crate::job::Setting;
 
 /// What a column may be for.
 struct Role {
-    /// The option that names it.
-    option: &'static str,
+    /// The setting that names it.
+    setting: &'static [Setting],
     /// Whole names without unit and punctuation, best first.
     names: &'static str,
     /// Failing those, words of which a name has one.
@@ -21,31 +20,31 @@ struct Role {
 }
 
 const TIME: Role = Role {
-    option: "--time-column",
+    setting: &[Setting::TimeColumn],
     names: "unixtime timeunix timestamp time t datetime datetimeutc timeutc utc unix epoch \
             seconds sec secs millis ms elapsed date",
     words: "time timestamp stamp datetime",
 };
 const ID: Role = Role {
-    option: "--id-column",
+    setting: &[Setting::IdColumn],
     names: "vehicleid droneid uavid agentid robotid aircraftid sysid systemid vehicle drone uav agent robot \
             aircraft icao24 icao callsign trackid id name vehiclename dronename",
     words: "id",
 };
-const LAT: Role = Role { option: "--lat-column", names: "lat latitude", words: "lat latitude" };
-const LON: Role = Role { option: "--lon-column", names: "lon lng long longitude", words: "lon lng longitude" };
+const LAT: Role = Role { setting: &[Setting::LatColumn], names: "lat latitude", words: "lat latitude" };
+const LON: Role = Role { setting: &[Setting::LonColumn], names: "lon lng long longitude", words: "lon lng longitude" };
 const ALT: Role = Role {
-    option: "--alt-column",
+    setting: &[Setting::AltColumn],
     names: "globalpositionintalt altmsl altamsl altitudemsl altitudeamsl altellipsoid alt altitude geoaltitude amsl msl hae height",
     words: "alt altitude height agl elevation ele",
 };
-const X: Role = Role { option: "--x-column", names: "x posx positionx xpos px", words: "x" };
-const Y: Role = Role { option: "--y-column", names: "y posy positiony ypos py", words: "y" };
+const X: Role = Role { setting: &[Setting::XColumn], names: "x posx positionx xpos px", words: "x" };
+const Y: Role = Role { setting: &[Setting::YColumn], names: "y posy positiony ypos py", words: "y" };
 const Z: Role =
-    Role { option: "--z-column", names: "z posz positionz zpos pz up down alt altitude height", words: "z" };
-const EAST: Role = Role { option: "--x-column", names: "east e", words: "east" };
-const NORTH: Role = Role { option: "--y-column", names: "north n", words: "north" };
-const UP: Role = Role { option: "--z-column", names: "up down u d z alt altitude height", words: "up down" };
+    Role { setting: &[Setting::ZColumn], names: "z posz positionz zpos pz up down alt altitude height", words: "z" };
+const EAST: Role = Role { setting: &[Setting::XColumn], names: "east e", words: "east" };
+const NORTH: Role = Role { setting: &[Setting::YColumn], names: "north n", words: "north" };
+const UP: Role = Role { setting: &[Setting::ZColumn], names: "up down u d z alt altitude height", words: "up down" };
 /// Words of columns that are about a position without being one.
 const BESIDE: &str = "home target origin ref setpoint error err std accuracy speed velocity vel acc accel \
                       acceleration gyro mag orientation angular zone message msg frame";
@@ -97,7 +96,7 @@ impl Column {
     }
 
     pub fn time_unit(&self) -> Option<Unit> {
-        self.unit(&TIME_UNITS, "").ok()?
+        self.unit(&TIME_UNITS, &[]).ok()?
     }
 
     /// Whether it is a field of MAVLink's GLOBAL_POSITION_INT, in ten-millionths of a degree or in millimetres.
@@ -115,21 +114,25 @@ impl Column {
     }
 
     /// The one of `units` that is stated, in its name or under it.
-    fn unit(&self, units: &[Unit], option: &str) -> Result<Option<Unit>, FormatError> {
+    fn unit(&self, units: &[Unit], settings: &'static [Setting]) -> Result<Option<Unit>, FormatError> {
         let in_name = units.iter().find(|unit| self.has(unit.words)).copied();
         let words = words_of(&self.under);
         let unit_of = |word: &String| units.iter().find(|unit| unit.words.split(' ').any(|own| own == word)).copied();
         let under = words.iter().find_map(unit_of);
         let is_scaled = words.iter().any(|word| word.starts_with(|c: char| c.is_ascii_digit()));
         if under.is_some_and(|under| is_scaled || in_name.is_some_and(|in_name| in_name != under)) {
-            return Err(self.unclear_unit(option));
+            return Err(self.unclear_unit(settings));
         }
         Ok(under.or(in_name))
     }
 
-    fn unclear_unit(&self, option: &str) -> FormatError {
+    fn unclear_unit(&self, settings: &'static [Setting]) -> FormatError {
         let Self { name, under, .. } = self;
-        FormatError::invalid(format_args!("{name:?} has {under:?} under it, so its unit is not clear; {option}"))
+        let remedy = if settings.is_empty() { "save it in degrees" } else { "give it" };
+        FormatError::needs(
+            settings,
+            format_args!("{name:?} has {under:?} under it, so its unit is not clear; {remedy}"),
+        )
     }
 
     /// Its name without unit and punctuation.
@@ -161,7 +164,7 @@ impl Header {
             let columns = || self.0.iter().map(|(column, _)| column);
             let exact = columns().find(|column| column.name == *given);
             let found = exact.or_else(|| columns().find(|column| column.name.eq_ignore_ascii_case(given.trim())));
-            let missing = || self.error(format_args!("{} names {given:?}, but there is no such column", role.option));
+            let missing = || self.error(role.setting, format_args!("there is no column {given:?}"));
             return found.cloned().map(Some).ok_or_else(missing);
         }
         let best = role.names.split(' ').find(|name| self.0.iter().any(|(_, bare)| bare == name));
@@ -170,16 +173,16 @@ impl Header {
             None => column.has(role.words) && !column.has(BESIDE),
         });
         match (fitting.next(), fitting.next()) {
-            (Some((a, _)), Some((b, _))) => Err(FormatError::invalid(format_args!(
-                "both {:?} and {:?} could be meant; choose with {}",
-                a.name, b.name, role.option
-            ))),
+            (Some((a, _)), Some((b, _))) => Err(FormatError::needs(
+                role.setting,
+                format_args!("both {:?} and {:?} could be meant; choose one", a.name, b.name),
+            )),
             (only, _) => Ok(only.map(|(column, _)| column.clone())),
         }
     }
 
     fn need(&self, role: &Role, given: &Option<String>, what: &str) -> Result<Column, FormatError> {
-        let missing = || self.error(format_args!("found no column for {what}; name it with {}", role.option));
+        let missing = || self.error(role.setting, format_args!("found no column for {what}"));
         self.find(role, given)?.ok_or_else(missing)
     }
 
@@ -192,14 +195,14 @@ impl Header {
         self.named("xyvalid").is_some() && self.named("zvalid").is_some()
     }
 
-    fn error(&self, why: std::fmt::Arguments) -> FormatError {
+    fn error(&self, settings: &'static [Setting], why: std::fmt::Arguments) -> FormatError {
         const SHOWN: usize = 20;
         let names: Vec<_> = self.0.iter().take(SHOWN).map(|(column, _)| format!("{:.40}", column.name)).collect();
-        FormatError::invalid(match self.0.len().cmp(&SHOWN) {
-            _ if names.is_empty() => "found no header row; a log needs one, such as time,id,lat,lon,alt".into(),
-            Ordering::Greater => format!("{why} (the columns are {}, ...)", names.join(", ")),
-            _ => format!("{why} (the columns are {})", names.join(", ")),
-        })
+        if names.is_empty() {
+            return FormatError::invalid("found no header row; a log needs one, such as time,id,lat,lon,alt");
+        }
+        let more = if self.0.len() > SHOWN { ", ..." } else { "" };
+        FormatError::needs(settings, format_args!("{why} among {}{more}", names.join(", ")))
     }
 }
 
@@ -246,7 +249,7 @@ pub(super) struct Columns {
     pub angle_unit: Option<Unit>,
     pub colour: Option<[Column; 3]>,
     /// How the position was understood, for the user.
-    pub assumed: String,
+    pub position_read: String,
 }
 
 impl Columns {
@@ -261,7 +264,7 @@ impl Columns {
         let wants_geographic = options.lat_column.is_some() || options.lon_column.is_some();
         let can_be_local = header.has(&X) || header.has(&EAST);
         let is_local = !wants_geographic && (wants_local || (can_be_local && !(header.has(&LAT) && header.has(&LON))));
-        let Position { coordinates, columns: position, states_vertical, assumed } =
+        let Position { coordinates, columns: position, states_vertical, position_read } =
             if is_local { local(&header, options)? } else { geographic(&header, options)? };
 
         let heading = header.named("heading hdg compassheading yaw");
@@ -280,11 +283,11 @@ impl Columns {
         });
         let angle_unit = options.angle_unit.map(|unit| if unit == AngleUnit::Degrees { DEGREES } else { RADIANS });
         let time_unit = match time_unit {
-            None => time.unit(&TIME_UNITS, "give it with --time-unit")?,
+            None => time.unit(&TIME_UNITS, &[Setting::TimeUnit])?,
             given => given,
         };
         let angle_unit = match (angle_unit, &heading) {
-            (None, Some(heading)) => heading.unit(&ANGLE_UNITS, "give it with --angle-unit")?,
+            (None, Some(heading)) => heading.unit(&ANGLE_UNITS, &[Setting::AngleUnit])?,
             (given, _) => given,
         };
         let is_other_time = |column: &&Column| {
@@ -313,7 +316,7 @@ impl Columns {
             position,
             angle_axes,
             colour,
-            assumed,
+            position_read,
         })
     }
 }
@@ -323,12 +326,12 @@ struct Position {
     coordinates: Coordinates,
     columns: [(Column, f64); 3],
     states_vertical: bool,
-    assumed: String,
+    position_read: String,
 }
 
 fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
     let in_degrees = |column: Column| {
-        let unit = column.unit(&ANGLE_UNITS, "save it in degrees")?;
+        let unit = column.unit(&ANGLE_UNITS, &[])?;
         let factor = if column.is_mavlink_int() { 1e-7 } else { unit.unwrap_or(DEGREES).factor / DEGREES.factor };
         Ok::<_, FormatError>((column, factor))
     };
@@ -342,17 +345,12 @@ fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatE
     } else {
         LogDatum::Sea
     });
-    let above = match datum {
-        LogDatum::Sea => "sea level",
-        LogDatum::Ellipsoid => "the ellipsoid",
-        LogDatum::Ground => "the ground",
-    };
     let unit = length_unit(&alt, options)?;
-    let assumed = format!("read {:?} as {} above {above} (--length-unit, --log-datum)", alt.name, unit.name());
+    let position_read = format!("read {:?} as {}", alt.name, unit.name());
     let names_sea = alt.says("msl amsl asl sea geoid egm96 absolute abs") || alt.is_mavlink_int();
     let states_vertical = options.log_datum.is_some() || datum != LogDatum::Sea || names_sea;
     let columns = [lat, lon, (alt, unit.factor)];
-    Ok(Position { coordinates: Coordinates::Geographic(datum), columns, states_vertical, assumed })
+    Ok(Position { coordinates: Coordinates::Geographic(datum), columns, states_vertical, position_read })
 }
 
 fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
@@ -378,20 +376,19 @@ fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError>
     let [x, y, z] = columns.each_ref().map(|column| &column.name);
     let [unit, z_unit] = [units[0].name(), units[2].name()];
     let unit = if unit == z_unit { unit.into() } else { format!("{unit} and {z_unit}") };
-    let assumed = format!("read {x:?}, {y:?}, {z:?} as {unit} {directions} (--length-unit, --log-axes)");
+    let position_read = format!("read {x:?}, {y:?}, {z:?} as {unit} {directions}");
     let columns = std::array::from_fn(|at| (columns[at].clone(), units[at].factor));
-    Ok(Position { coordinates: Coordinates::Local(axes), columns, states_vertical, assumed })
+    Ok(Position { coordinates: Coordinates::Local(axes), columns, states_vertical, position_read })
 }
 
 fn length_unit(column: &Column, options: &LogOptions) -> Result<Unit, FormatError> {
-    const OPTION: &str = "give it with --length-unit";
     Ok(match options.length_unit {
         Some(LengthUnit::Metres) => METRES,
         Some(LengthUnit::Centimetres) => CENTIMETRES,
         Some(LengthUnit::Millimetres) => MILLIMETRES,
         Some(LengthUnit::Feet) => FEET,
-        None => match column.unit(&LENGTH_UNITS, OPTION)? {
-            None if !column.under.is_empty() => return Err(column.unclear_unit(OPTION)),
+        None => match column.unit(&LENGTH_UNITS, &[Setting::LengthUnit])? {
+            None if !column.under.is_empty() => return Err(column.unclear_unit(&[Setting::LengthUnit])),
             stated => stated.unwrap_or(if column.is_mavlink_int() { MILLIMETRES } else { METRES }),
         },
     })

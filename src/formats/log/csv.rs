@@ -12,15 +12,15 @@ use super::doubts::GIVE_ITS_LOG;
 use super::ids::Ids;
 use super::row::{Parsed, Parser, Tally};
 use super::samples::{self, Series, Vehicle, time_range};
-use super::timeline::Log;
 use super::times::{Times, Timing};
 use super::units::DEGREES;
+use super::unplaced::Log;
 use super::{LogAxes, LogOptions, vertical};
 use crate::MAX_DRONES;
 use crate::formats::FormatError;
 use crate::formats::source::Entry;
 use crate::formats::table::{Chunk, Dialect, Table};
-use crate::job::Progress;
+use crate::job::{Progress, Setting, Warning, WarningKind};
 use crate::show::Doubt;
 
 /// The longest time that a log may span: ten years.
@@ -140,36 +140,47 @@ fn finish(rows: Rows, file_stem: &str, parser: &Parser, options: &LogOptions) ->
         vehicles.iter_mut().for_each(|vehicle| vehicle.name = file_stem.into());
     }
     let Timing { clock, alignment, mut assumed } = parser.times.to_seconds(&mut vehicles, columns)?;
-    assumed.push(columns.assumed.clone());
-    assumed.extend(columns.id.as_ref().map(|Column { name, .. }| match id {
-        Some(_) => format!("told the vehicles apart by {name:?} (--id-column)"),
-        None => format!("read {name:?} as a sensor's id, and the file as one vehicle (--id-column)"),
-    }));
-    assumed.extend(settle_angles(&mut vehicles, columns, tally.largest_angle));
+    let ids_read = columns.id.as_ref().map(|Column { name, .. }| match id {
+        Some(_) => format!("told the vehicles apart by {name:?}"),
+        None => format!("read {name:?} as a sensor's id, and the file as one vehicle"),
+    });
+    assumed.extend(ids_read.map(|text| Warning::assumed(text, &[Setting::IdColumn])));
+    let angles_read = settle_angles(&mut vehicles, columns, tally.largest_angle);
+    assumed.extend(angles_read.map(|text| Warning::assumed(text, &[Setting::AngleUnit])));
 
     let row_count: usize = vehicles.iter().map(|vehicle| vehicle.positions.0.len()).sum();
     let (conflicts, conflict_doubt) = samples::tidy(&mut vehicles);
     let (start_s, end_s) = time_range(&vehicles);
     if end_s - start_s > MAX_SPAN_S {
-        return Err(FormatError::invalid("the times span more than ten years; check --time-unit, and for stray rows"));
+        return Err(FormatError::needs(
+            &[Setting::TimeUnit],
+            "the times span more than ten years; check their unit, and for stray rows",
+        ));
     }
     // A column called just "id" may be that of a row, a flight or a message.
     if options.id_column.is_none() && id.is_none_or(|id| !id.names_vehicles()) {
         if conflicts * 4 > row_count {
-            return Err(FormatError::invalid(format_args!(
-                "{conflicts} of {row_count} rows put one vehicle in two places at once; name the column that tells \
-                 vehicles apart with --id-column, or a finer time with --time-column"
-            )));
+            return Err(FormatError::needs(
+                &[Setting::IdColumn, Setting::TimeColumn],
+                format_args!(
+                    "{conflicts} of {row_count} rows put one vehicle in two places at once; name the column that tells \
+                 vehicles apart, or that of a finer time"
+                ),
+            ));
         } else if let Some(id) = id.filter(|_| vehicles.len() == row_count && end_s > start_s) {
-            return Err(FormatError::invalid(format_args!(
-                "every row has another {:?}; say --id-column none if it only counts the rows, or name the vehicles' column",
-                id.name
-            )));
+            return Err(FormatError::needs(
+                &[Setting::IdColumn],
+                format_args!(
+                    "every row has another {:?}; name the vehicles' column, or `none` if this only counts the rows",
+                    id.name
+                ),
+            ));
         }
     }
-    assumed.extend(lookalike_ids(&vehicles));
+    assumed.extend(lookalike_ids(&vehicles).map(|text| WarningKind::Assumed.of(text)));
 
-    let (space, datum_doubt) = vertical::settle(&vehicles, columns, &mut assumed)?;
+    let (space, datum_doubt) = vertical::settle(&vehicles, columns)?;
+    assumed.push(vertical::explain(columns, space));
     let unplaced = unplaced.iter().find(|name| id.is_some() && !ids.contains(name));
     let unplaced =
         unplaced.map(|name| Doubt::new(format!("{:?} has no position.", String::from_utf8_lossy(name)), GIVE_ITS_LOG));
@@ -209,10 +220,13 @@ fn settle_ids<'a>(
     }
     // Devices that report side by side are trackers, each on its own vehicle.
     id.has("device").then_some(Some(id)).ok_or_else(|| {
-        FormatError::invalid(format_args!(
-            "{0:?} may tell sensors or vehicles apart; keep one sensor's rows, or say --id-column {0:?}",
-            id.name
-        ))
+        FormatError::needs(
+            &[Setting::IdColumn],
+            format_args!(
+                "{0:?} may tell sensors or vehicles apart; keep one sensor's rows, or name it as the vehicles' column",
+                id.name
+            ),
+        )
     })
 }
 
@@ -231,14 +245,12 @@ fn settle_angles(vehicles: &mut [Vehicle], columns: &Columns, largest_angle: f64
     let name = &columns.angles.as_ref().filter(|_| has_angles)?.0.name;
     if columns.angle_unit.is_none() && largest_angle > 0.0 && largest_angle < 6.3 {
         vehicles.iter_mut().for_each(|vehicle| vehicle.rotations = Series::default());
-        return Some(format!(
-            "{name:?} could be degrees or radians, so vehicles face along their track (--angle-unit)"
-        ));
+        return Some(format!("{name:?} could be degrees or radians, so vehicles face along their track"));
     }
     let sense = match columns.angle_axes {
         LogAxes::Ned => "clockwise from north",
         LogAxes::Enu => "anticlockwise from east",
         LogAxes::Nwu => "anticlockwise from north",
     };
-    Some(format!("read {name:?} as {} {sense} (--angle-unit)", columns.angle_unit.unwrap_or(DEGREES).name()))
+    Some(format!("read {name:?} as {} {sense}", columns.angle_unit.unwrap_or(DEGREES).name()))
 }

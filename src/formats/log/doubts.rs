@@ -4,13 +4,17 @@ use glam::DVec3;
 
 use super::LogOptions;
 use super::clocks::{Alignment, Clock};
-use super::timeline::{Log, Space};
+use super::unplaced::{Log, Space};
 use crate::formats::source::Entry;
+use crate::job::Setting;
 use crate::show::Doubt;
 
 pub(crate) const GIVE_ITS_LOG: &str = "Use a log that has its positions, or remove it if it did not fly.";
-pub(super) const GIVE_DATUM: &str =
-    "Say what the altitudes count from with --log-datum, or use logs that are all above sea level.";
+
+pub(super) fn of_datum(cause: String) -> Doubt {
+    let remedy = "Say what the altitudes count from, or use logs that are all above sea level.";
+    Doubt::new(cause, remedy).with_settings(&[Setting::LogDatum])
+}
 
 /// For positions that were dropped, as another of the same vehicle has their time.
 pub(crate) fn of_conflicts(vehicle: &str, count: usize) -> Doubt {
@@ -18,8 +22,9 @@ pub(crate) fn of_conflicts(vehicle: &str, count: usize) -> Doubt {
         format!(
             "{vehicle:?} is in two places at one time, and only one of them is checked (positions left out: {count})."
         ),
-        "Give each vehicle its own id and each position its own time; see --id-column and --time-column.",
+        "Give each vehicle its own id and each position its own time, or name their columns.",
     )
+    .with_settings(&[Setting::IdColumn, Setting::TimeColumn])
 }
 
 impl Alignment {
@@ -28,7 +33,10 @@ impl Alignment {
             "A second of a vehicle's clock lasts {:.2} s on the recorder's, which gives the speeds.",
             self.odd_pace?
         );
-        Some(Doubt::new(cause, "Record a simulator in real time, or choose a table's clock with --time-column."))
+        Some(
+            Doubt::new(cause, "Record a simulator in real time, or choose a table's clock.")
+                .with_settings(&[Setting::TimeColumn]),
+        )
     }
 }
 
@@ -37,10 +45,10 @@ pub(super) fn find(logs: &[(Entry, Log)], options: &LogOptions) -> Vec<Doubt> {
     let mut found: Vec<(Doubt, usize)> = Vec::new();
     for (entry, log) in logs {
         let empty = log.starts.is_empty().then(|| Doubt::new("No vehicle has a position.", GIVE_ITS_LOG));
-        for Doubt { cause, remedy } in empty.iter().chain(&log.doubts) {
+        for doubt @ Doubt { cause, remedy, .. } in empty.iter().chain(&log.doubts) {
             match found.iter_mut().find(|(earlier, _)| earlier.remedy == *remedy) {
                 Some((_, more)) => *more += 1,
-                None => found.push((Doubt::new(format!("{}: {cause}", name(entry)), remedy), 0)),
+                None => found.push((Doubt { cause: format!("{}: {cause}", name(entry)), ..doubt.clone() }, 0)),
             }
         }
     }
@@ -77,10 +85,13 @@ fn of_clocks(logs: &[&(Entry, Log)]) -> Option<Doubt> {
         }
         _ => None,
     })?;
-    Some(Doubt::new(
-        format!("{cause}, so it is unknown which positions are of the same moment."),
-        "Use logs with dates and time zones, or say --shared-clock if their times match as they are.",
-    ))
+    Some(
+        Doubt::new(
+            format!("{cause}, so it is unknown which positions are of the same moment."),
+            "Use logs with dates and time zones, or say that they share a clock if their times match as they are.",
+        )
+        .with_settings(&[Setting::SharedClock]),
+    )
 }
 
 fn of_heights(logs: &[&(Entry, Log)], options: &LogOptions) -> Option<Doubt> {
@@ -91,7 +102,7 @@ fn of_heights(logs: &[&(Entry, Log)], options: &LogOptions) -> Option<Doubt> {
     if let Some((other, _)) = logs.iter().find(|(_, log)| log.space == Space::Earth && !knows_ground) {
         let cause =
             format!("The heights of {} count from the ground, but those of {} do not.", name(relative), name(other));
-        return Some(Doubt::new(cause, GIVE_DATUM));
+        return Some(of_datum(cause));
     }
     let up = log.starts[0].normalize();
     let is_elsewhere = |start: &DVec3| (*start - log.starts[0]).reject_from_normalized(up).length() > FIELD_M;
@@ -100,7 +111,10 @@ fn of_heights(logs: &[&(Entry, Log)], options: &LogOptions) -> Option<Doubt> {
         "The heights of {} count from the ground, which may not be level between the vehicles.",
         name(relative)
     );
-    is_spread.then(|| Doubt::new(cause, "Use altitudes above sea level, or say --log-datum ground if it is level."))
+    is_spread.then(|| {
+        Doubt::new(cause, "Use altitudes above sea level, or say that they count from the ground if it is level.")
+            .with_settings(&[Setting::LogDatum])
+    })
 }
 
 fn of_origins(logs: &[&(Entry, Log)]) -> Option<Doubt> {

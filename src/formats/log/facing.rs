@@ -1,19 +1,14 @@
 //! Which way a logged or live vehicle faces.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use glam::{DVec3, Quat};
 
 use crate::geodesy::SiteFrame;
-use crate::show::{Attitude, Turns};
-
-/// Turns axes with y forward into axes with x forward: east-north-up into a show's, or a drone's into a robot's.
-pub(crate) const QUARTER_TURN_RIGHT: Quat = Quat::from_xyzw(0.0, 0.0, -FRAC_1_SQRT_2, FRAC_1_SQRT_2);
+use crate::show::{Attitude, Turns, quarter_turn_right};
 
 /// A drone's rotation within east, north and up, from an aircraft's angles in radians: heading clockwise from
 /// north, pitch with the nose up, and roll with the right side down.
 #[inline]
-pub(crate) fn enu_from_drone(heading: f32, pitch: f32, roll: f32) -> Quat {
+pub(crate) fn local_from_drone(heading: f32, pitch: f32, roll: f32) -> Quat {
     let level = Quat::from_rotation_z(-heading);
     if pitch == 0.0 && roll == 0.0 { level } else { level * Quat::from_rotation_x(pitch) * Quat::from_rotation_y(roll) }
 }
@@ -37,13 +32,13 @@ impl Course {
     }
 
     /// The level rotation within east, north and up that faces along the way, if the vehicle has clearly moved.
-    /// `frame_from_enu` turns east, north and up at `position` into the frame of the positions.
+    /// `frame_from_local` turns east, north and up at `position` into the frame of the positions.
     #[inline]
-    pub fn advance(&mut self, time_s: f64, position: DVec3, frame_from_enu: Quat) -> Option<Quat> {
+    pub fn advance(&mut self, time_s: f64, position: DVec3, frame_from_local: Quat) -> Option<Quat> {
         if time_s - self.since_s < Self::MIN_LEG_S {
             return None;
         }
-        let leg = (frame_from_enu.inverse() * (position - self.from).as_vec3()).truncate();
+        let leg = (frame_from_local.inverse() * (position - self.from).as_vec3()).truncate();
         let has_moved = leg.length_squared() >= self.min_move_m.powi(2);
         if has_moved || time_s - self.since_s > Self::MAX_LEG_S {
             (self.from, self.since_s) = (position, time_s);
@@ -57,7 +52,7 @@ impl Course {
 pub(crate) struct Upright {
     site: Option<SiteFrame>,
     found_at: DVec3,
-    site_from_local: Quat,
+    enu_from_local: Quat,
 }
 
 impl Upright {
@@ -65,24 +60,24 @@ impl Upright {
     const GOOD_FOR_M: f64 = 500.0;
 
     pub fn new(site: Option<SiteFrame>) -> Self {
-        Self { site, found_at: DVec3::ZERO, site_from_local: Quat::IDENTITY }
+        Self { site, found_at: DVec3::ZERO, enu_from_local: Quat::IDENTITY }
     }
 
     /// Turns east, north and up at `enu` into the site's.
     #[inline]
-    fn site_from_local(&mut self, enu: DVec3) -> Quat {
+    fn enu_from_local(&mut self, enu: DVec3) -> Quat {
         if let Some(site) = &self.site
             && enu.distance_squared(self.found_at) > Self::GOOD_FOR_M.powi(2)
         {
-            (self.found_at, self.site_from_local) = (enu, Quat::from_mat3(&site.local_axes_at(enu).as_mat3()));
+            (self.found_at, self.enu_from_local) = (enu, Quat::from_mat3(&site.local_axes_at(enu).as_mat3()));
         }
-        self.site_from_local
+        self.enu_from_local
     }
 
     /// Turns east, north and up at `enu` into the show's axes.
     #[inline]
     pub fn show_from_local(&mut self, enu: DVec3) -> Quat {
-        QUARTER_TURN_RIGHT * self.site_from_local(enu)
+        quarter_turn_right() * self.enu_from_local(enu)
     }
 }
 
@@ -110,33 +105,33 @@ impl AlongTrack {
 
     #[inline]
     pub fn pass(&mut self, time_s: f64, enu: DVec3, after_gap: bool) {
-        let site_from_local = self.upright.site_from_local(enu);
-        let (last_s, last_axes) = std::mem::replace(&mut self.last, (time_s, site_from_local));
-        let mut face = |time_s, axes, heading| self.turns.turn_to(time_s, QUARTER_TURN_RIGHT * axes * heading);
+        let enu_from_local = self.upright.enu_from_local(enu);
+        let (last_s, last_axes) = std::mem::replace(&mut self.last, (time_s, enu_from_local));
+        let mut face = |time_s, axes, heading| self.turns.turn_to(time_s, quarter_turn_right() * axes * heading);
         let Some(course) = self.course.as_mut().filter(|_| !after_gap) else {
             if self.course.is_some() {
                 let heading = self.heading.unwrap_or_default();
                 face(last_s, last_axes, heading);
-                face(time_s, site_from_local, heading);
+                face(time_s, enu_from_local, heading);
             }
             self.course = Some(Course::new(time_s, enu, self.upright.site.is_some()));
             return;
         };
-        let Some(heading) = course.advance(time_s, enu, site_from_local) else { return };
+        let Some(heading) = course.advance(time_s, enu, enu_from_local) else { return };
         let paused = last_s - std::mem::replace(&mut self.moved_s, time_s) > Course::MIN_LEG_S;
         if let Some(held) = self.heading.replace(heading).filter(|_| paused) {
             face(last_s - Self::HALF_TURN_S, last_axes, held);
         }
         if time_s - last_s > 2.0 * Self::HALF_TURN_S {
             face(last_s + Self::HALF_TURN_S, last_axes, heading);
-            face(time_s - Self::HALF_TURN_S, site_from_local, heading);
+            face(time_s - Self::HALF_TURN_S, enu_from_local, heading);
         } else {
-            face(time_s, site_from_local, heading);
+            face(time_s, enu_from_local, heading);
         }
     }
 
     pub fn finish(mut self) -> Attitude {
-        self.turns.turn_to(self.last.0, QUARTER_TURN_RIGHT * self.last.1 * self.heading.unwrap_or_default());
+        self.turns.turn_to(self.last.0, quarter_turn_right() * self.last.1 * self.heading.unwrap_or_default());
         self.turns.shrink_to_fit();
         Attitude::Logged(self.turns)
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::{LogOptions, is_position_log};
+use crate::files::{children, is_folder};
 use crate::formats::source::{self, Entry};
 use crate::formats::table::Table;
 use crate::show::Doubt;
@@ -45,11 +46,11 @@ pub(super) fn doubt_of_skipped(skipped: &[&Entry], logs: &[&Entry]) -> Option<Do
 
 /// For logs or drones in the subfolders of `paths`, which are not opened.
 pub(in crate::formats) fn doubt_of_subfolders(paths: &[PathBuf]) -> Option<Doubt> {
-    let children = paths.iter().filter_map(|path| path.read_dir().ok()).flatten().flatten().map(|child| child.path());
+    let children = paths.iter().flat_map(|path| children(path));
     let has_logs = |folder: &Path| source::entries(&[folder.into()]).is_ok_and(|all| all.iter().any(is_named_as_log));
     let is_shown = |folder: &Path| folder.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
     let folder = children
-        .filter(|child| child.is_dir() && is_shown(child) && !paths.contains(child) && has_logs(child))
+        .filter(|child| is_folder(child) && is_shown(child) && !paths.contains(child) && has_logs(child))
         .min()?;
     let cause = format!("The flights in the subfolder {:?} are not read.", folder.file_name()?);
     Some(Doubt::new(cause, "Name it too, or name only the files that count."))

@@ -25,9 +25,10 @@ mod row;
 pub(crate) mod samples;
 mod time_column;
 mod time_unit;
-pub(super) mod timeline;
+mod timeline;
 mod times;
 mod units;
+pub(super) mod unplaced;
 mod vertical;
 
 use rayon::prelude::*;
@@ -37,7 +38,7 @@ pub use options::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit
 
 use super::source::Entry;
 use super::{FormatError, czml, tlog};
-use crate::job::{Loaded, Progress};
+use crate::job::{Loaded, Progress, Setting, WarningKind};
 use crate::show::Show;
 
 /// The most bytes of all logs that are opened together.
@@ -49,7 +50,7 @@ pub const MAX_LOG_BYTES: u64 = 16 << 30;
 /// what was assumed and what was skipped, and [`Show::doubts`] what of it could hide a violation.
 pub fn open(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Result<Loaded<Show>, FormatError> {
     if options.max_gap.is_some_and(|gap_s| gap_s.is_nan() || gap_s <= 0.0) {
-        return Err(FormatError::invalid("--max-gap must be more than 0 seconds"));
+        return Err(FormatError::needs(&[Setting::MaxGap], "the longest gap must be more than 0 seconds"));
     }
     // Folders and archives hold notes and pictures too.
     let any_named = entries.iter().any(files::is_named_as_log);
@@ -78,7 +79,10 @@ pub fn open(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Res
     loaded.value.doubts.extend(files::doubt_of_skipped(&others, &entries));
     if let Some(first) = others.first() {
         let (count, name) = (others.len(), first.name());
-        loaded.warnings.push(format!("skipped files that are not .csv, .tlog or .czml: {count}, such as {name:?}"));
+        loaded.warnings.push(
+            WarningKind::Skipped
+                .of(format!("skipped files that are not .csv, .tlog or .czml: {count}, such as {name:?}")),
+        );
     }
     Ok(loaded)
 }

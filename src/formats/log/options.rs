@@ -4,8 +4,6 @@ use serde::de::{IntoDeserializer, value};
 use serde::{Deserialize, Serialize};
 
 /// How to read position logs. What is left `None` is taken from the file, or asked for where that is ambiguous.
-///
-/// Messages name a field as its option: `time_column` is `--time-column`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LogOptions {

@@ -7,10 +7,10 @@ use glam::{DVec3, EulerRot, Quat};
 
 use super::columns::{Column, Columns, Coordinates};
 use super::dates::LastMinute;
-use super::facing::{QUARTER_TURN_RIGHT, enu_from_drone};
+use super::facing::local_from_drone;
 use super::ids::IdColumn;
 use super::samples::PackedPoint;
-use super::time_column::{Spelling, usable_time};
+use super::time_column::{Spelling, is_missing, usable_time};
 use super::times::Times;
 use super::units::DEGREES;
 use super::{LogAxes, LogDatum};
@@ -18,6 +18,7 @@ use crate::formats::FormatError;
 use crate::formats::table::{Block, Chunk, Dialect, Row};
 use crate::geodesy::{Geodetic, GeoidCell};
 use crate::show::PackedQuat;
+use crate::show::quarter_turn_right;
 
 /// What is learnt from rows, besides their samples.
 #[derive(Clone, Copy, Debug)]
@@ -204,11 +205,11 @@ impl Parser<'_> {
         }
         tally.largest_angle = angles.iter().fold(tally.largest_angle, |largest, angle| largest.max(angle.abs()));
         let [yaw, pitch, roll] = angles.map(|angle| (angle * self.columns.angle_unit.unwrap_or(DEGREES).factor) as f32);
-        let axes_from_drone = || Quat::from_euler(EulerRot::ZYX, yaw, pitch, roll) * QUARTER_TURN_RIGHT;
+        let axes_from_drone = || Quat::from_euler(EulerRot::ZYX, yaw, pitch, roll) * quarter_turn_right();
         let rotation = match self.columns.angle_axes {
-            LogAxes::Ned => enu_from_drone(yaw, pitch, roll),
+            LogAxes::Ned => local_from_drone(yaw, pitch, roll),
             LogAxes::Enu => axes_from_drone(),
-            LogAxes::Nwu => QUARTER_TURN_RIGHT.inverse() * axes_from_drone(),
+            LogAxes::Nwu => quarter_turn_right().inverse() * axes_from_drone(),
         };
         rotation.is_finite().then(|| rotation.into())
     }
@@ -221,12 +222,4 @@ fn pack(points: &[(f64, [f64; 3])], positions: &mut Vec<(f64, PackedPoint)>, pla
     dispatch!(Level::new(), _ => for (to, &(time, point)) in positions[known..].iter_mut().zip(points) {
         *to = (time, PackedPoint::new(place(point)));
     });
-}
-
-/// Whether a cell says that there is no value, as loggers and spreadsheets do.
-pub(super) fn is_missing(row: &Row, column: &Column) -> bool {
-    let cell = row.cell(column.index);
-    ["", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-"]
-        .iter()
-        .any(|no| cell.eq_ignore_ascii_case(no.as_bytes()))
 }

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::doubts;
 use super::facing::{AlongTrack, Upright};
-use super::timeline::{Log, SHOW_FROM_ENU, Space, Stage};
+use super::unplaced::{Log, ShowFrame, Space};
 use crate::job::Progress;
-use crate::show::{Attitude, Doubt, Lights, PackedQuat, Path, Track, Turns};
+use crate::show::{Attitude, Doubt, Lights, PackedQuat, Path, SHOW_FROM_ENU, Track, Turns};
 
 /// Samples closer in time than this are one sample; their difference would be an absurd speed.
 const MIN_STEP_S: f64 = 5e-5;
@@ -162,28 +162,28 @@ impl Vehicle {
         pairs.map(|pair| (pair[1].0 - pair[0].0, pair[1].1.get().distance(pair[0].1.get())))
     }
 
-    fn into_track(self, stage: &Stage, max_gap_s: Option<f64>) -> Track {
+    fn into_track(self, show_frame: &ShowFrame, max_gap_s: Option<f64>) -> Track {
         let usual_step_s = || median(self.some_steps().map(|step| step.0)).unwrap_or_default();
         let max_gap_s = max_gap_s.unwrap_or_else(|| MIN_GAP_S.max(MIN_GAP_STEPS * usual_step_s()));
-        let mut along_track = self.rotations.0.is_empty().then(|| AlongTrack::new(stage.site));
-        let (mut turns, mut upright) = (Turns::default(), Upright::new(stage.site));
+        let mut along_track = self.rotations.0.is_empty().then(|| AlongTrack::new(show_frame.site));
+        let (mut turns, mut upright) = (Turns::default(), Upright::new(show_frame.site));
         let mut rotations = self.rotations.0.iter().peekable();
         let (end_s, mut last_s) = (self.positions.0.last().map(|last| last.0), 0.0);
         let path = Path::logged_from(self.positions.0, |(logged_s, position)| {
-            let (time_s, enu) = (stage.time_s(logged_s), stage.enu(position.get()));
+            let (time_s, enu) = (show_frame.time_s(logged_s), show_frame.enu(position.get()));
             let after_gap = time_s - std::mem::replace(&mut last_s, time_s) > max_gap_s;
             if let Some(along_track) = &mut along_track {
                 along_track.pass(time_s, enu, after_gap);
             }
             let is_last = end_s == Some(logged_s);
             while let Some(&(turned_s, rotation)) = rotations.next_if(|next| is_last || next.0 <= logged_s) {
-                turns.turn_to(stage.time_s(turned_s), upright.show_from_local(enu) * Quat::from(rotation));
+                turns.turn_to(show_frame.time_s(turned_s), upright.show_from_local(enu) * Quat::from(rotation));
             }
             (time_s, SHOW_FROM_ENU * enu, after_gap)
         });
         turns.shrink_to_fit();
         let mut lights = Lights::default();
-        self.lights.0.iter().for_each(|&(logged_s, colour)| lights.fade_to(stage.time_s(logged_s), colour));
+        self.lights.0.iter().for_each(|&(logged_s, colour)| lights.fade_to(show_frame.time_s(logged_s), colour));
         lights.shrink_to_fit();
         let attitude = along_track.map_or(Attitude::Logged(turns), AlongTrack::finish);
         Track { name: Some(self.name), path, lights, attitude, ..Track::default() }
@@ -216,8 +216,8 @@ impl Log {
         vehicles.retain(|vehicle| !vehicle.positions.0.is_empty());
         let (start_s, end_s) = time_range(&vehicles);
         let starts = vehicles.iter().map(|vehicle| vehicle.positions.0[0].1.get()).collect();
-        let tracks = move |stage: &Stage, progress: &Progress| {
-            let track = |vehicle: Vehicle| progress.advance(1).map(|()| vehicle.into_track(stage, max_gap_s));
+        let tracks = move |show_frame: &ShowFrame, progress: &Progress| {
+            let track = |vehicle: Vehicle| progress.advance(1).map(|()| vehicle.into_track(show_frame, max_gap_s));
             Ok(vehicles.into_par_iter().map(track).collect::<Result<_, _>>()?)
         };
         Self { start_s, end_s, starts, lowest_m, ..Self::new(space, Box::new(tracks)) }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::columns::Column;
 use super::dates::{self, LastMinute};
-use super::row::is_missing;
 use crate::formats::FormatError;
 use crate::formats::table::{Chunk, Dialect, Row};
+use crate::job::Setting;
 
 /// Larger than Unix nanoseconds will be for centuries.
 const MAX_TIME: f64 = 1e19;
@@ -93,17 +93,28 @@ impl<'a> TimeColumn<'a> {
             let too_large = |_| FormatError::invalid(format_args!("{name} is {text}, too large for a time"));
             return row.number(*index, name).map_or_else(|error| error, too_large);
         }
-        FormatError::invalid(match self.format {
-            Some(pattern) => format!("{name} is {text:?}, which does not fit --time-format {pattern:?}"),
-            None => format!(
-                "{name} is {text:?}, which is not a clear date and time; \
-                 give its pattern with --time-format, such as \"%d/%m/%Y %H:%M:%S\""
-            ),
-        })
+        FormatError::needs(
+            &[Setting::TimeFormat],
+            match self.format {
+                Some(pattern) => format!("{name} is {text:?}, which does not fit the pattern {pattern:?}"),
+                None => format!(
+                    "{name} is {text:?}, which is not a clear date and time; \
+                 give its pattern, such as \"%d/%m/%Y %H:%M:%S\""
+                ),
+            },
+        )
     }
 }
 
 #[inline]
 pub(super) fn usable_time(time: f64) -> Option<f64> {
     (time.abs() < MAX_TIME).then_some(time)
+}
+
+/// Whether a cell says that there is no value, as loggers and spreadsheets do.
+pub(super) fn is_missing(row: &Row, column: &Column) -> bool {
+    let cell = row.cell(column.index);
+    ["", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-"]
+        .iter()
+        .any(|no| cell.eq_ignore_ascii_case(no.as_bytes()))
 }

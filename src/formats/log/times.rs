@@ -11,6 +11,7 @@ use super::time_unit::{self, is_unix_time};
 use super::units::{MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS, Unit};
 use crate::formats::FormatError;
 use crate::formats::table::{Chunk, Dialect};
+use crate::job::{Setting, Warning, WarningKind};
 
 /// Until it has a fix, a receiver writes 0, or the first days of Unix or GPS time: 1970 or 1980.
 const BEFORE_FIX_S: f64 = 3.2e8;
@@ -29,7 +30,7 @@ pub(super) struct Times<'a> {
 pub(super) struct Timing {
     pub clock: Clock,
     pub alignment: Alignment,
-    pub assumed: Vec<String>,
+    pub assumed: Vec<Warning>,
 }
 
 impl<'a> Times<'a> {
@@ -125,29 +126,33 @@ impl<'a> Times<'a> {
         if main_is_own {
             timing.clock = dated_clock(shared);
         }
-        timing
-            .assumed
-            .push(format!("took the steps from {own_name:?} and the start from {shared_name:?} (--time-column)"));
+        timing.assumed.push(Warning::assumed(
+            format!("took the steps from {own_name:?} and the start from {shared_name:?}"),
+            &[Setting::TimeColumn],
+        ));
         Ok(timing)
     }
 
     fn by_main_alone(&self, mut timing: Timing, vehicles: &mut [Vehicle]) -> Timing {
         if timing.clock == Clock::Elapsed && (self.main.column.counts_from_boot() || self.unread_dates.is_some()) {
             timing.clock = Clock::EachVehicle;
-            let unread = |name| format!("{name:?} is not read as dates; give their pattern with --time-format");
+            let unread = |name| {
+                Warning::assumed(format!("{name:?} is not read as dates; give their pattern"), &[Setting::TimeFormat])
+            };
             timing.assumed.extend(self.unread_dates.as_ref().map(unread));
         }
         vehicles.iter_mut().for_each(|vehicle| vehicle.second_times = Series::default());
         timing
     }
 
-    fn main_to_seconds(&self, vehicles: &mut [Vehicle], columns: &Columns) -> Result<(Clock, String), FormatError> {
+    fn main_to_seconds(&self, vehicles: &mut [Vehicle], columns: &Columns) -> Result<(Clock, Warning), FormatError> {
         let name = &self.main.column.name;
         vehicles.par_iter_mut().for_each(Vehicle::sort);
         Ok(match self.main.spelling {
-            Some(Spelling::Date) => {
-                (dated_clock(&self.main), format!("read {name:?} as dates, in UTC unless they have an offset"))
-            }
+            Some(Spelling::Date) => (
+                dated_clock(&self.main),
+                WarningKind::Assumed.of(format!("read {name:?} as dates, in UTC unless they have an offset")),
+            ),
             Some(Spelling::TimeOfDay) => {
                 let mut times = vehicles.iter().flat_map(|vehicle| &vehicle.positions.0).map(|sample| sample.0 / DAY_S);
                 let (first_s, last_s) = time_range(vehicles);
@@ -156,7 +161,7 @@ impl<'a> Times<'a> {
                     let unwrapped = |time_s| if time_s < DAY_S / 2.0 { time_s + DAY_S } else { time_s };
                     vehicles.iter_mut().for_each(|vehicle| vehicle.retime(unwrapped));
                 }
-                (Clock::TimeOfDay, format!("read {name:?} as times of day"))
+                (Clock::TimeOfDay, WarningKind::Assumed.of(format!("read {name:?} as times of day")))
             }
             Some(Spelling::Number) | None => {
                 let by_dates = || {
@@ -169,7 +174,7 @@ impl<'a> Times<'a> {
                 }
                 let (clock, kind) =
                     if is_unix_time(time_range(vehicles).0) { (Clock::Utc, "Unix ") } else { (Clock::Elapsed, "") };
-                (clock, format!("read {name:?} as {kind}{} (--time-unit)", unit.name()))
+                (clock, Warning::assumed(format!("read {name:?} as {kind}{}", unit.name()), &[Setting::TimeUnit]))
             }
         })
     }

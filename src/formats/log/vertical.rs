@@ -4,30 +4,28 @@ use rayon::prelude::*;
 
 use super::LogDatum;
 use super::columns::{Columns, Coordinates};
-use super::doubts::GIVE_DATUM;
+use super::doubts::of_datum;
 use super::samples::Vehicle;
-use super::timeline::Space;
+use super::unplaced::Space;
 use crate::formats::FormatError;
 use crate::geodesy::Geodetic;
+use crate::job::{Setting, Warning};
 use crate::show::Doubt;
 
-/// The space of tidy vehicles. What is assumed about it is added to `assumed`.
-pub(super) fn settle(
-    vehicles: &[Vehicle],
-    columns: &Columns,
-    assumed: &mut Vec<String>,
-) -> Result<(Space, Option<Doubt>), FormatError> {
+/// The space of tidy vehicles.
+pub(super) fn settle(vehicles: &[Vehicle], columns: &Columns) -> Result<(Space, Option<Doubt>), FormatError> {
     /// An altitude that starts this near to 0 was set to 0 at the start.
     const ZERO_M: f64 = 1.0;
     /// A vehicle that starts higher than this may count from the sea instead.
     const HIGH_M: f64 = 150.0;
     let name = &columns.position[2].0.name;
     match columns.coordinates {
-        Coordinates::Local(_) if !columns.states_vertical && lies_under_its_start(vehicles) => {
-            Err(FormatError::invalid(format_args!(
-                "the flight lies under its start, so {name:?} may point down; say --log-axes ned, or enu if it points up"
-            )))
-        }
+        Coordinates::Local(_) if !columns.states_vertical && lies_under_its_start(vehicles) => Err(FormatError::needs(
+            &[Setting::LogAxes],
+            format_args!(
+                "the flight lies under its start, so {name:?} may point down; give its axes as ned, or enu if it points up"
+            ),
+        )),
         Coordinates::Local(_) => Ok((Space::Local, None)),
         Coordinates::Geographic(LogDatum::Ground) => Ok((Space::AboveGround, None)),
         Coordinates::Geographic(_) if columns.states_vertical => Ok((Space::Earth, None)),
@@ -39,12 +37,22 @@ pub(super) fn settle(
                 return Ok((Space::Earth, None));
             }
             // By the sea this is right too, and elsewhere it keeps the site from being put at sea level.
-            assumed.retain(|line| *line != columns.assumed);
-            assumed.push(columns.assumed.replace("above sea level", "above the ground, as it starts at 0"));
             let cause = format!("{name:?} starts at 0 for some vehicles, and above {HIGH_M} m for others.");
-            Ok((Space::AboveGround, starts_m.any(|start_m| start_m > HIGH_M).then(|| Doubt::new(cause, GIVE_DATUM))))
+            Ok((Space::AboveGround, starts_m.any(|start_m| start_m > HIGH_M).then(|| of_datum(cause))))
         }
     }
+}
+
+/// How the position was understood, once its space is settled.
+pub(super) fn explain(Columns { coordinates, position_read, .. }: &Columns, space: Space) -> Warning {
+    let above = match coordinates {
+        Coordinates::Local(_) => return Warning::assumed(position_read, &[Setting::LengthUnit, Setting::LogAxes]),
+        Coordinates::Geographic(LogDatum::Ground) => "the ground",
+        Coordinates::Geographic(_) if space == Space::AboveGround => "the ground, as it starts at 0",
+        Coordinates::Geographic(LogDatum::Sea) => "sea level",
+        Coordinates::Geographic(LogDatum::Ellipsoid) => "the ellipsoid",
+    };
+    Warning::assumed(format!("{position_read} above {above}"), &[Setting::LengthUnit, Setting::LogDatum])
 }
 
 /// Whether local vehicles go below both their start and 0, and hardly above their start.

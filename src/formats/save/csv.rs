@@ -8,7 +8,7 @@ use crate::formats::show_csv::{self, Samples};
 use crate::formats::source::try_map;
 use crate::formats::values::rounded;
 use crate::formats::{FormatError, skyc};
-use crate::job::Progress;
+use crate::job::{Progress, Warning, WarningKind};
 use crate::show::{Attitude, Basis, Location, Path, Show, Track};
 
 /// The rows of a zipped CSV are not made denser once all drones together would have more than this many.
@@ -25,7 +25,7 @@ const MAX_CSV_ERROR_M: f64 = 0.009;
 pub(super) fn prepare(
     show: &Show,
     location: Option<Location>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
     progress: &Progress,
 ) -> Result<(Archive, Show), FormatError> {
     progress.begin("Preparing", show.tracks.len() as u64);
@@ -63,7 +63,7 @@ pub(super) fn prepare(
         (rows.step_ms < CSV_STEPS_MS[0]).then(|| format!("rows are {} ms apart, to follow the paths", rows.step_ms)),
         (error_m > MAX_CSV_ERROR_M).then(|| format!("positions stray up to {error_m:.3} m; a .skyc would keep them")),
     ];
-    warnings.extend(notes.into_iter().flatten());
+    warnings.extend(notes.into_iter().flatten().map(|note| WarningKind::Lost.of(note)));
 
     let drones: Vec<_> =
         exact.tracks.into_iter().zip(&show.tracks).map(|(exact, own)| (exact.path, own.lights.clone())).collect();

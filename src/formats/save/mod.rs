@@ -12,7 +12,7 @@ pub use csv::MAX_REFINED_CSV_ROWS;
 pub use fit::MAX_FIT_ERROR_M;
 
 use super::{Cause, FormatError};
-use crate::job::Progress;
+use crate::job::{Progress, Warning, WarningKind};
 use crate::safety::{self, CheckError, Report};
 use crate::show::{Location, Placement, Show, Track};
 use archive::Archive;
@@ -24,7 +24,7 @@ pub struct FlightFile {
     path: PathBuf,
     archive: Archive,
     flown: Show,
-    warnings: Vec<String>,
+    warnings: Vec<Warning>,
 }
 
 impl FlightFile {
@@ -50,15 +50,19 @@ impl FlightFile {
         };
         let (archive, flown) = prepared.map_err(|error| error.in_file(path))?;
         if show.tracks.iter().any(|track| track.path.absent_before || track.path.absent_after) {
-            warnings.push(
-                "vehicles cannot be absent in this file: they wait at their ends and fly straight across gaps".into(),
-            );
+            warnings
+                .push(WarningKind::Lost.of(
+                    "vehicles cannot be absent in this file: they wait at their ends and fly straight across gaps",
+                ));
         }
         if show.tracks.iter().any(|track| track.path.start_s() < 0.0) {
-            warnings.push("what happens before time 0 is left out".into());
+            warnings.push(WarningKind::Lost.of("what happens before time 0 is left out"));
         }
         if show.tracks.len() > SKYBRUSH_MAX_DRONES {
-            warnings.push(format!("Skybrush Viewer does not open more than {SKYBRUSH_MAX_DRONES} drones"));
+            warnings.push(
+                WarningKind::Unflyable
+                    .of(format!("Skybrush Viewer does not open more than {SKYBRUSH_MAX_DRONES} drones")),
+            );
         }
         let flown = Show { location, doubts: show.doubts.clone(), ..flown };
         Ok(Self { path: path.to_owned(), archive, flown, warnings })
@@ -70,7 +74,7 @@ impl FlightFile {
     }
 
     /// Writes the file, whole or not at all. Returns what it has lost or changed, one line each.
-    pub fn write(&self, progress: &Progress) -> Result<Vec<String>, FormatError> {
+    pub fn write(&self, progress: &Progress) -> Result<Vec<Warning>, FormatError> {
         self.archive.write(&self.path, progress).map_err(|error| error.in_file(&self.path))?;
         Ok(self.warnings.clone())
     }
@@ -88,7 +92,7 @@ pub struct Saved {
     /// The check of the show as it will be flown, against its own limits.
     pub report: Report,
     /// What the file has lost or changed, one line each.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// [Prepares](FlightFile::prepare) a flight file, checks it as it will be flown, and writes it.

@@ -9,7 +9,7 @@ use crate::formats::skyc::light_program::{self, MAX_LIGHT_KEYS};
 use crate::formats::skyc::packing::{self, Unit};
 use crate::formats::skyc::write::{self, Drone};
 use crate::formats::source::try_map;
-use crate::job::Progress;
+use crate::job::{Progress, Warning, WarningKind};
 use crate::safety::written_step_m;
 use crate::show::{Attitude, Location, Path, Show, Track};
 
@@ -25,7 +25,7 @@ struct Errors {
 pub(super) fn prepare(
     show: &Show,
     location: Option<Location>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
     progress: &Progress,
 ) -> Result<(Archive, Show), FormatError> {
     let (folders, end_s) = (harmless_names(show), show.duration_s());
@@ -64,7 +64,7 @@ pub(super) fn prepare(
             format!("left out, as it could not be read or its drone has changed, such as {name:?}: {lost:?}")
         }),
     ];
-    warnings.extend(notes.into_iter().flatten());
+    warnings.extend(notes.into_iter().flatten().map(|note| WarningKind::Lost.of(note)));
     let first = write::show_entries(show, &drones, location, warnings)?;
     Ok((Archive { first, names: folders, of_drone: Box::new(move |id, folder| drones[id].entries(folder)) }, flown))
 }

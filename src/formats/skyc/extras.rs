@@ -1,15 +1,12 @@
 //! What a `.skyc` holds beyond a `Show`. An export starts from the file's own members, and lays ours over them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use serde_json::{Map, Value};
 
-use super::node::Fields;
-use super::upload::Drift;
+use super::node::{Fields, Files};
 use crate::show::{Path, Show, Track};
 
-/// Entries that are not JSON, by name.
-pub(super) type Files = BTreeMap<String, Vec<u8>>;
 /// The keys that lead to an object.
 type Place = &'static [&'static str];
 
@@ -33,6 +30,14 @@ pub(super) struct DroneExtras {
     pub drift: Option<Drift>,
     /// That of the path as it was read.
     pub path_fingerprint: u64,
+}
+
+/// How a drone would depart from its trajectory.
+pub(super) enum Drift {
+    /// It would reach its points at these times.
+    Times(Box<[f64]>),
+    /// Without a segment, it would be sent to the origin.
+    ToOrigin,
 }
 
 impl Members {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::node::Fields;
 use crate::formats::FormatError;
+use crate::job::{Warning, WarningKind};
 use crate::safety::Limits;
 use crate::show::{Show, StatedLimits};
 
@@ -26,14 +27,14 @@ fn keyed(limits: &mut StatedLimits) -> [(&mut Option<f64>, &'static str, &'stati
     ]
 }
 
-pub(super) fn read(validation: &Fields, warnings: &mut Vec<String>) -> Result<StatedLimits, FormatError> {
+pub(super) fn read(validation: &Fields, warnings: &mut Vec<Warning>) -> Result<StatedLimits, FormatError> {
     let mut limits = StatedLimits::default();
     for (limit, key, other_spelling) in keyed(&mut limits) {
         let value: Option<f64> = validation.parse(key)?.or(validation.parse(other_spelling)?);
         *limit = value
             .filter(|&value| value > 0.0 || (value == 0.0 && ["minNavAltitude", "minZoneDistance"].contains(&key)));
         if let (Some(value), None) = (value, limit) {
-            warnings.push(format!("the limit {key} is {value}, so the default is used"));
+            warnings.push(WarningKind::Assumed.of(format!("the limit {key} is {value}, so the default is used")));
         }
     }
     limits.max_speed_up = limits.max_speed_up.or(limits.max_speed_down);

@@ -22,7 +22,7 @@ use super::FormatError;
 use super::source::{Entry, try_map};
 use super::values::{checked_point, checked_time};
 use crate::geodesy::{Geodetic, Height};
-use crate::job::{Loaded, Progress};
+use crate::job::{Loaded, Progress, Warning, WarningKind};
 use crate::show::{Audio, Cue, Extras, Location, OwnArea, Show, ShowCamera};
 use extras::Members;
 use node::{Archive, Fields, Node};
@@ -57,11 +57,13 @@ fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Lo
     let (environment, settings, meta) = (root.fields("environment")?, root.fields("settings")?, root.fields("meta")?);
     let mut warnings = Vec::new();
     if remarks.iter().any(|remarks| remarks.has_pyro) {
-        warnings.push("the show's pyrotechnics are not shown or checked; a .skyc export keeps them".into());
+        warnings.push(
+            WarningKind::Skipped.of("the show's pyrotechnics are not shown or checked; a .skyc export keeps them"),
+        );
     }
     // A fence that cannot be read is still one, and no drone is known to be inside it.
     let own_fence = read_geofence(&settings).unwrap_or_else(|error| {
-        warnings.push(format!("the show's own geofence cannot be read: {error}"));
+        warnings.push(WarningKind::Skipped.of(format!("the show's own geofence cannot be read: {error}")));
         vec![OwnArea { is_inclusion: true, corners: Vec::new() }]
     });
     let mut cues = what_is_sound(&settings.fields("cues")?.items("items")?, "cues", read_cue, &mut warnings);
@@ -94,7 +96,10 @@ fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Lo
     let mut refusals = remarks.into_iter().enumerate().filter_map(|(id, remarks)| Some((id, remarks.refusal?)));
     if let Some((id, refusal)) = refusals.next() {
         let (count, refusal) = (1 + refusals.count(), refusal.at(show.name_of(id)));
-        warnings.push(format!("drones that cannot be uploaded from this file: {count}, such as {refusal}"));
+        warnings.push(
+            WarningKind::Unflyable
+                .of(format!("drones that cannot be uploaded from this file: {count}, such as {refusal}")),
+        );
     }
     Ok(Loaded { value: show, warnings })
 }
@@ -111,13 +116,16 @@ fn what_is_sound<T>(
     nodes: &[Node],
     what: &str,
     read: fn(&Fields) -> Result<T, FormatError>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Vec<T> {
     let mut first_error = None;
     let read = |node: &Node| node.fields().and_then(|fields| read(&fields));
     let sound = nodes.iter().filter_map(|node| read(node).map_err(|error| _ = first_error.get_or_insert(error)).ok());
     let sound: Vec<_> = sound.collect();
-    warnings.extend(first_error.map(|error| format!("skipped {what}: {}, such as {error}", nodes.len() - sound.len())));
+    let skipped = nodes.len() - sound.len();
+    warnings.extend(
+        first_error.map(|error| WarningKind::Skipped.of(format!("skipped {what}: {skipped}, such as {error}"))),
+    );
     sound
 }
 

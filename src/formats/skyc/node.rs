@@ -10,7 +10,6 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::extras::Files;
 use crate::MAX_DRONES;
 use crate::formats::FormatError;
 use crate::formats::source::Entry;
@@ -22,6 +21,9 @@ pub const MAX_REREAD_BYTES: u64 = 128 << 20;
 
 /// What following a reference costs however small its target is, in bytes.
 const REFERENCE_BYTES: u64 = 4096;
+
+/// Entries that are not JSON, by name.
+pub(super) type Files = BTreeMap<String, Vec<u8>>;
 
 pub(super) struct Archive<'a> {
     entries: HashMap<&'a str, &'a Entry>,

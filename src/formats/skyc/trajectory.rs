@@ -4,7 +4,8 @@ use glam::DVec3;
 use serde::de::{Error, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::upload::{self, Drift};
+use super::extras::Drift;
+use super::upload;
 use crate::formats::FormatError;
 use crate::formats::values::{checked_point, checked_time};
 use crate::show::Path;

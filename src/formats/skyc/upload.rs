@@ -3,21 +3,13 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::extras::DroneExtras;
+use super::extras::{Drift, DroneExtras};
 use super::packing;
 use crate::formats::FormatError;
 use crate::show::{Path, Show, Track};
 
 /// A drone that is no more early or late than this is on time.
 const MAX_DRIFT_S: f64 = 0.010;
-
-/// How a drone would depart from its trajectory.
-pub(super) enum Drift {
-    /// It would reach its points at these times.
-    Times(Box<[f64]>),
-    /// Without a segment, it would be sent to the origin.
-    ToOrigin,
-}
 
 /// How a trajectory with these times and counts of controls would be flown, unless that is as it is written.
 pub(super) fn drift(heads: &[(f64, usize)], takeoff_s: f64, path: &Path) -> Result<Option<Drift>, FormatError> {

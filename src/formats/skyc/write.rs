@@ -8,11 +8,13 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
-use super::extras::{DroneExtras, Files, Members, overlay};
+use super::extras::{DroneExtras, Members, overlay};
+use super::node::Files;
 use super::{light_program, limits};
 use crate::formats::FormatError;
 use crate::formats::values::rounded;
 use crate::geodesy::{Height, geoid_height_m};
+use crate::job::{Warning, WarningKind};
 use crate::show::{Attitude, Location, Path, Phases, Show, Track};
 
 /// A drone as it is written.
@@ -103,13 +105,15 @@ pub fn show_entries(
     show: &Show,
     drones: &[Drone],
     location: Option<Location>,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Result<Vec<(String, Vec<u8>)>, FormatError> {
     let (mut root, mut lost) = (json!({"swarm": {}, "media": {"audio": {"mediaType": "audio/mpeg"}}}), BTreeSet::new());
     if let Some(members) = show.extras.get::<Members>() {
         members.restore(&mut root, |_, _| true, &mut lost);
     }
-    warnings.extend((!lost.is_empty()).then(|| format!("left out, as it could not be read: {lost:?}")));
+    warnings.extend(
+        (!lost.is_empty()).then(|| WarningKind::Lost.of(format!("left out, as it could not be read: {lost:?}"))),
+    );
     let (own_location, mut files) = (root["environment"]["location"].clone(), carried_files(show)?);
     let audio = show.audio.as_ref().map(|audio| {
         let mut name = String::from("assets/music.mp3");
@@ -142,7 +146,10 @@ pub fn show_entries(
     overlay(&mut root, ours);
     let placed = |location: &Value| (location["origin"].clone(), location["orientation"].as_f64());
     if !show.own_fence.is_empty() && placed(&own_location) != placed(&root["environment"]["location"]) {
-        warnings.push("the show's own geofence is kept as it was, although the show has another location".into());
+        warnings.push(
+            WarningKind::Assumed
+                .of("the show's own geofence is kept as it was, although the show has another location"),
+        );
     }
 
     #[derive(Serialize)]

@@ -13,14 +13,13 @@
 
 mod block;
 mod number;
-mod row;
 
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytes;
 
 pub(crate) use block::Block;
-pub use row::Row;
+pub use block::Row;
 
 use super::FormatError;
 use super::source::decoded;

@@ -1,10 +1,11 @@
 //! The framing of MAVLink 1 and 2.
 //!
 //! The mavlink crate's reader hides where frames start and what lay between them. A `.tlog` keeps its times
-//! there, and a live link counts its garbage.
+//! there, and a live link counts its garbage. Only four messages are read, so its generated dialects, which take
+//! long to build, serve only to test these.
 
-use mavlink::dialects::common::{ATTITUDE_DATA, GLOBAL_POSITION_INT_DATA, HEARTBEAT_DATA, SYS_STATUS_DATA};
-use mavlink::{MAV_STX, MAV_STX_V2, MavlinkVersion, MessageData, calculate_crc};
+use bytemuck::AnyBitPattern;
+use mavlink_core::{MAV_STX, MAV_STX_V2, calculate_crc};
 
 /// The flags of version 2 that change a frame's layout: a signature, and 32-bit ids of its sender and its target.
 const SIGNED: u8 = 1;
@@ -18,12 +19,34 @@ pub(crate) enum Message {
     Heartbeat(u8),
     /// The charge in percent, or -1.
     Battery(i8),
-    Position(GLOBAL_POSITION_INT_DATA),
-    Attitude(ATTITUDE_DATA),
+    Position(GlobalPositionInt),
+    Attitude(Attitude),
     /// Any other. Its checksum is not tested, since it depends on a definition that may not be known here.
     Other,
     /// One of those above, with a wrong checksum.
     Corrupt,
+}
+
+/// As it is on the wire, and in the memory of any machine that wgpu runs on.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, AnyBitPattern)]
+pub(crate) struct GlobalPositionInt {
+    time_boot_ms: u32,
+    pub lat: i32,
+    pub lon: i32,
+    pub alt: i32,
+    pub relative_alt: i32,
+    pub velocity: [i16; 3],
+    pub hdg: u16,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, AnyBitPattern)]
+pub(crate) struct Attitude {
+    time_boot_ms: u32,
+    pub roll: f32,
+    pub pitch: f32,
+    pub yaw: f32,
 }
 
 #[derive(Debug)]
@@ -59,14 +82,14 @@ impl Frame {
         let frame = bytes.get(..end + 2 + signature_len)?;
         let payload = &frame[header_len..end];
         let checks_out = |extra| calculate_crc(&frame[1..end], extra).to_le_bytes() == frame[end..end + 2];
-        // Version 2 leaves off trailing zeros. The crate refuses a heartbeat or status with an enum value
-        // newer than itself, so their one byte each is read directly.
-        let byte = |at: usize| payload.get(at).copied().unwrap_or_default();
+        // Version 2 leaves off trailing zeros.
+        let bytes: [u8; 32] = std::array::from_fn(|at| payload.get(at).copied().unwrap_or_default());
+        // By id, each with its CRC_EXTRA.
         let message = match id {
-            HEARTBEAT_DATA::ID => checks_out(HEARTBEAT_DATA::EXTRA_CRC).then(|| Message::Heartbeat(byte(4))),
-            SYS_STATUS_DATA::ID => checks_out(SYS_STATUS_DATA::EXTRA_CRC).then(|| Message::Battery(byte(30) as i8)),
-            GLOBAL_POSITION_INT_DATA::ID => decode(payload, checks_out).map(Message::Position),
-            ATTITUDE_DATA::ID => decode(payload, checks_out).map(Message::Attitude),
+            0 => checks_out(50).then_some(Message::Heartbeat(bytes[4])),
+            1 => checks_out(124).then_some(Message::Battery(bytes[30] as i8)),
+            30 => checks_out(39).then(|| Message::Attitude(bytemuck::pod_read_unaligned(&bytes[..16]))),
+            33 => checks_out(104).then(|| Message::Position(bytemuck::pod_read_unaligned(&bytes[..28]))),
             _ => Some(Message::Other),
         };
         Some(Self { len: frame.len(), system, component, message: message.unwrap_or(Message::Corrupt) })
@@ -93,8 +116,4 @@ impl Frame {
 
 fn little_endian(bytes: &[u8]) -> u32 {
     bytes.iter().rev().fold(0, |sum, &byte| sum << 8 | u32::from(byte))
-}
-
-fn decode<T: MessageData>(payload: &[u8], checks_out: impl Fn(u8) -> bool) -> Option<T> {
-    checks_out(T::EXTRA_CRC).then(|| T::deser(MavlinkVersion::V2, payload).ok())?
 }

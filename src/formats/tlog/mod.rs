@@ -15,7 +15,7 @@ use super::FormatError;
 use super::log::clocks::{self, Alignment, Stamp};
 use super::log::doubts::GIVE_ITS_LOG;
 use super::log::samples::{self, PackedPoint, Series, Vehicle};
-use super::log::timeline::{Log, Space};
+use super::log::unplaced::{Log, Space};
 use super::source::Entry;
 use crate::MAX_DRONES;
 use crate::job::Progress;

@@ -3,11 +3,13 @@
 use glam::{Quat, Vec3};
 
 use super::frame::{Frame, Message};
-use crate::formats::log::facing::enu_from_drone;
+use crate::formats::log::facing::local_from_drone;
 use crate::geodesy::{Geodetic, geoid_height_m};
 
 /// For this long an ATTITUDE is preferred to the bare heading that comes with a position.
 const ATTITUDE_LASTS_S: f64 = 3.0;
+/// The `MAV_TYPE`s of an antenna tracker, ground station, companion, gimbal, ADS-B, camera, charger and GPS.
+const BYSTANDER_TYPES: [u8; 8] = [5, 6, 18, 26, 27, 30, 31, 41];
 
 /// News of a vehicle.
 #[derive(Debug)]
@@ -49,7 +51,7 @@ impl System {
         let sender = frame.component;
         if let Message::Heartbeat(kind) = frame.message {
             self.bystanders.retain(|&bystander| bystander != sender);
-            if is_vehicle(kind) {
+            if !BYSTANDER_TYPES.contains(&kind) {
                 self.is_vehicle |= sender == USUAL_AUTOPILOT;
                 return None;
             }
@@ -73,12 +75,13 @@ impl System {
                     place,
                     above_home_m: f64::from(position.relative_alt) / 1e3,
                     home_above_sea_m: (f64::from(position.alt) - f64::from(position.relative_alt)) / 1e3,
-                    speed: Vec3::from([position.vx, position.vy, position.vz].map(f32::from)).length() / 100.0,
-                    rotation: heading.map(|degrees| enu_from_drone(degrees.to_radians(), 0.0, 0.0)),
+                    speed: Vec3::from(position.velocity.map(f32::from)).length() / 100.0,
+                    rotation: heading.map(|degrees| local_from_drone(degrees.to_radians(), 0.0, 0.0)),
                 }))
             }
             Message::Attitude(angles) => {
-                let rotation = Some(enu_from_drone(angles.yaw, angles.pitch, angles.roll)).filter(|q| q.is_finite())?;
+                let rotation =
+                    Some(local_from_drone(angles.yaw, angles.pitch, angles.roll)).filter(|q| q.is_finite())?;
                 self.attitude_heard_s = Some(time_s);
                 Some(News::Rotation(rotation))
             }
@@ -86,19 +89,4 @@ impl System {
             _ => None,
         }
     }
-}
-
-fn is_vehicle(kind: u8) -> bool {
-    use mavlink::dialects::common::MavType::*;
-    let others = [
-        MAV_TYPE_ANTENNA_TRACKER,
-        MAV_TYPE_GCS,
-        MAV_TYPE_ONBOARD_CONTROLLER,
-        MAV_TYPE_GIMBAL,
-        MAV_TYPE_ADSB,
-        MAV_TYPE_CAMERA,
-        MAV_TYPE_CHARGING_STATION,
-        MAV_TYPE_GPS,
-    ];
-    !others.iter().any(|&other| other as u8 == kind)
 }

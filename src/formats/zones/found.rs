@@ -10,7 +10,7 @@ use super::MAX_ZONE_POINTS;
 use super::heights::Heights;
 use crate::formats::FormatError;
 use crate::geodesy::Geodetic;
-use crate::job::Loaded;
+use crate::job::{Loaded, WarningKind};
 use crate::safety::Zone;
 
 /// The most points of all outlines in one file, with those that long sides need between their corners.
@@ -84,8 +84,9 @@ impl Found {
             self.add(Zone { name: names[first].clone(), rings: vec![cover(&line)], height_doubt, ..Zone::default() })?;
         }
         let ground = "heights without a reference (AGL, AMSL or WGS84) are taken as above the ground";
-        let labels = (self.labels > 0).then(|| format!("skipped points, which are not areas: {}", self.labels));
-        let warnings = self.assumes_ground.then(|| ground.into()).into_iter().chain(labels).collect();
+        let labels = (self.labels > 0)
+            .then(|| WarningKind::Skipped.of(format!("skipped points, which are not areas: {}", self.labels)));
+        let warnings = self.assumes_ground.then(|| WarningKind::Assumed.of(ground)).into_iter().chain(labels).collect();
         Ok(Loaded { value: self.zones, warnings })
     }
 

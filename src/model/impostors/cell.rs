@@ -4,10 +4,10 @@ use std::ops::AddAssign;
 
 use glam::{IVec2, Vec3, Vec4};
 
-use super::raster::SAMPLES_PER_PIXEL;
 use super::{Impostors, MIP_LEVELS};
 use crate::model::mipmaps::Transfer;
 
+pub const SAMPLES_PER_PIXEL: f32 = 5.0;
 const SIDE: usize = Impostors::CELL_PX as usize;
 
 /// A sum of samples.

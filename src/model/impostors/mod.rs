@@ -1,8 +1,9 @@
 //! Pictures of a drone from all sides, which stand in for its mesh when it is small on screen.
 
+mod camera;
 mod cell;
 mod raster;
-mod subject;
+mod source_mesh;
 mod view;
 
 use image::{Rgba, RgbaImage};
@@ -10,12 +11,13 @@ use rayon::prelude::*;
 
 pub use view::View;
 
-use super::airframe::Geometry;
+use super::geometry::Geometry;
 use super::{Level, Mipmaps};
+use camera::Camera;
 use cell::{Bands, Cell};
 use raster::Raster;
-use subject::Subject;
-use view::{Camera, Summary};
+use source_mesh::SourceMesh;
+use view::Summary;
 
 /// The finest level with no more triangles than this is the one that is drawn, or else the coarsest.
 const MAX_TRIANGLES: usize = 12_000;
@@ -55,9 +57,9 @@ impl Impostors {
 
     pub(super) fn bake(geometry: &Geometry, indices: &[u32], levels: &[Level]) -> Self {
         let level = levels.iter().find(|level| level.triangles() <= MAX_TRIANGLES).unwrap_or(&levels[levels.len() - 1]);
-        let subject = Subject::new(geometry, indices, level);
-        let emits = subject.brightest_emission > 0.0;
-        let emission_scale = if emits { subject.brightest_emission } else { 1.0 };
+        let mesh = SourceMesh::new(geometry, indices, level);
+        let emits = mesh.brightest_emission > 0.0;
+        let emission_scale = if emits { mesh.brightest_emission } else { 1.0 };
         let (mut colour, mut surface) = (atlas(true, [0; 4]), atlas(false, [128, 128, 128, 0]));
         let mut emission = emits.then(|| atlas(true, [0; 4]));
 
@@ -67,19 +69,19 @@ impl Impostors {
             .map(|(colour, surface)| Bands { colour, surface, emission: emission_bands.next(), emission_scale })
             .collect();
         drop(emission_bands);
-        let views = rows.into_par_iter().enumerate().flat_map_iter(|(row, bands)| bake_row(&subject, row, bands));
+        let views = rows.into_par_iter().enumerate().flat_map_iter(|(row, bands)| bake_row(&mesh, row, bands));
         let views = views.collect();
         Self { colour, surface, emission, emission_scale, views }
     }
 }
 
-fn bake_row(subject: &Subject, row: usize, mut bands: Bands) -> Vec<View> {
+fn bake_row(mesh: &SourceMesh, row: usize, mut bands: Bands) -> Vec<View> {
     let (mut raster, mut cell) = (Raster::new(), Cell::new());
     let bake = |column| {
-        let camera = Camera::new(column, row, subject.radius_m);
+        let camera = Camera::new(column, row, mesh.radius_m);
         let mut summary = Summary::new();
-        raster.draw(subject, &camera, |sample| {
-            let texel = subject.shade(sample.triangle, sample.weights, sample.is_back);
+        raster.draw(mesh, &camera, |sample| {
+            let texel = mesh.shade(sample.triangle, sample.weights, sample.is_back);
             summary.add(&sample, &texel);
             cell.add(sample.pixel, &texel);
         });

@@ -6,10 +6,9 @@
 use glam::{IVec2, Vec2, Vec3, Vec3A};
 
 use super::Impostors;
-use super::subject::Subject;
-use super::view::Camera;
+use super::camera::Camera;
+use super::source_mesh::SourceMesh;
 
-pub const SAMPLES_PER_PIXEL: f32 = 5.0;
 const HALF_CELL_PX: i32 = Impostors::CELL_PX as i32 / 2;
 /// The grid reaches this far from its middle: half a cell, times the square root of five, and a little more.
 const REACH: i32 = HALF_CELL_PX * 9 / 4 + 1;
@@ -39,22 +38,22 @@ impl Raster {
         Self { points: Vec::new(), nearest: vec![NOTHING; SIDE * SIDE] }
     }
 
-    pub fn draw(&mut self, subject: &Subject, camera: &Camera, mut seen: impl FnMut(Sample)) {
+    pub fn draw(&mut self, mesh: &SourceMesh, camera: &Camera, mut seen: impl FnMut(Sample)) {
         let [x, y] = [camera.right, camera.down].map(|axis| axis * HALF_CELL_PX as f32);
         let grid_from_drone = glam::Mat3::from_cols(2.0 * x + y, 2.0 * y - x, camera.towards).transpose();
         let grid_from_drone = glam::Mat3A::from(grid_from_drone / camera.radius_m);
         // A tenth of a pixel both ways keeps the samples off the pixels' edges.
         let origin = Vec3A::new(REACH as f32 - 0.3, REACH as f32 - 0.1, 0.0);
         self.points.clear();
-        self.points.extend(subject.positions.iter().map(|&position| grid_from_drone * position + origin));
-        for index in 0..subject.triangles.len() {
-            self.fill(subject, index);
+        self.points.extend(mesh.positions.iter().map(|&position| grid_from_drone * position + origin));
+        for index in 0..mesh.triangles.len() {
+            self.fill(mesh, index);
         }
 
         for (row, samples) in self.nearest.chunks_exact_mut(SIDE).enumerate() {
             for (column, sample) in samples.iter_mut().enumerate().filter(|(_, sample)| sample.1 != NOTHING.1) {
                 let (nearness, triangle) = std::mem::replace(sample, NOTHING);
-                let corners = subject.triangles[triangle as usize].corners.map(|corner| self.points[corner as usize]);
+                let corners = mesh.triangles[triangle as usize].corners.map(|corner| self.points[corner as usize]);
                 let (i, j) = (column as i32 - REACH, row as i32 - REACH);
                 let fifths = IVec2::new(2 * i - j, i + 2 * j);
                 let last_px = IVec2::splat(2 * HALF_CELL_PX - 1);
@@ -69,8 +68,8 @@ impl Raster {
         }
     }
 
-    fn fill(&mut self, subject: &Subject, index: usize) {
-        let triangle = &subject.triangles[index];
+    fn fill(&mut self, mesh: &SourceMesh, index: usize) {
+        let triangle = &mesh.triangles[index];
         let corners @ [a, b, c] = triangle.corners.map(|corner| self.points[corner as usize]);
         // With y downwards, a front face's area is negative.
         let area = doubled_area(corners);
@@ -99,7 +98,7 @@ impl Raster {
                 let nearness = a.z + slope.dot(at - a.truncate());
                 let sample = &mut self.nearest[row * SIDE + column];
                 if nearness > sample.0
-                    && (triangle.opaque || subject.stops(index, weights(corners, at), dither(at, index)))
+                    && (triangle.opaque || mesh.stops(index, weights(corners, at), dither(at, index)))
                 {
                     *sample = (nearness, index as u32);
                 }

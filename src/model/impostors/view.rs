@@ -1,57 +1,38 @@
 //! One view's camera, card and mean look.
 
-use std::f32::consts::TAU;
-
-use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Mat2, Vec2, Vec3, Vec3A};
 
 use super::Impostors;
-use super::cell::Texel;
-use super::raster::{SAMPLES_PER_PIXEL, Sample};
+use super::camera::Camera;
+use super::cell::{SAMPLES_PER_PIXEL, Texel};
+use super::raster::Sample;
 
 /// A steeper card would stretch too much between one view and the next.
 const MAX_SLOPE: f32 = 6.0;
 
-/// What a shader needs to draw one cell of the atlases. Unused components are zero.
-///
-/// The card is the quad `centre + across * u + down * v` in the drone's frame, where `u` and `v` run from -1 to 1
-/// over the cell. It lies along the visible surface, so that a flat drone stays right from nearby directions.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct View {
-    /// The middle of the card.
-    pub centre: [f32; 4],
-    /// From there to its right edge.
-    pub across: [f32; 4],
-    /// From there to its lower edge.
-    pub down: [f32; 4],
-    /// The least `u` and `v`, then the greatest, of the first level's covered texels. Zero if there are none.
-    pub crop: [f32; 4],
-    /// The mean base colour of what is covered, and its area in square metres.
-    pub colour: [f32; 4],
-    /// The mean normal, not renormalised.
-    pub normal: [f32; 4],
-    /// The mean emission, in full: `emission_scale` does not apply.
-    pub emission: [f32; 4],
-    /// The mean metalness and roughness.
-    pub finish: [f32; 4],
-}
-
-/// Unit vectors in the drone's frame.
-pub(super) struct Camera {
-    pub right: Vec3,
-    pub down: Vec3,
-    /// From the drone to the camera.
-    pub towards: Vec3,
-    pub radius_m: f32,
-}
-
-impl Camera {
-    pub fn new(column: usize, row: usize, radius_m: f32) -> Self {
-        let level = Vec2::from_angle(column as f32 * TAU / Impostors::AZIMUTHS as f32);
-        let z = (row as f32 + 0.5) / Impostors::ELEVATIONS as f32 * 2.0 - 1.0;
-        let (towards, right) = ((level * (1.0 - z * z).sqrt()).extend(z), level.perp().extend(0.0));
-        Self { right, down: right.cross(towards), towards, radius_m }
+wgsl_struct! {
+    /// What a shader needs to draw one cell of the atlases. Unused components are zero.
+    ///
+    /// The card is the quad `centre + across * u + down * v` in the drone's frame, where `u` and `v` run from -1 to 1
+    /// over the cell. It lies along the visible surface, so that a flat drone stays right from nearby directions.
+    #[derive(Debug, Default, PartialEq)]
+    pub struct View {
+        /// The middle of the card.
+        pub centre: [f32; 4],
+        /// From there to its right edge.
+        pub across: [f32; 4],
+        /// From there to its lower edge.
+        pub down: [f32; 4],
+        /// The least `u` and `v`, then the greatest, of the first level's covered texels. Zero if there are none.
+        pub crop: [f32; 4],
+        /// The mean base colour of what is covered, and its area in square metres.
+        pub colour: [f32; 4],
+        /// The mean normal, not renormalised.
+        pub normal: [f32; 4],
+        /// The mean emission, in full: `emission_scale` does not apply.
+        pub emission: [f32; 4],
+        /// The mean metalness and roughness.
+        pub finish: [f32; 4],
     }
 }
 

@@ -10,6 +10,7 @@ use gltf::json;
 use super::limits::{Budget, size};
 use super::meshopt_view::{self, Compressed};
 use super::{Document, ModelFault, Result, broken, ensure, extension, item};
+use crate::files::{self, Found};
 
 /// Resolves the URIs in a model.
 #[derive(Clone, Copy)]
@@ -49,10 +50,11 @@ fn decoded(uri: &str) -> String {
 }
 
 pub fn read_file(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
-    let metadata = path.metadata().map_err(ModelFault::Unreadable)?;
-    ensure(metadata.is_file(), "not a regular file")?;
-    budget.spend(size(metadata.len().into()))?;
-    std::fs::read(path).map_err(ModelFault::Unreadable)
+    let Found::File { bytes, .. } = files::find(path).map_err(ModelFault::Unreadable)? else {
+        return Err(broken("not a regular file"));
+    };
+    budget.spend(size(bytes.into()))?;
+    files::open(path).and_then(|file| files::read_up_to(file, bytes)).map_err(ModelFault::Unreadable)
 }
 
 pub fn load<'a>(document: &Document, binary_chunk: Option<&'a [u8]>, files: Files) -> Result<Vec<Cow<'a, [u8]>>> {

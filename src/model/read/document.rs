@@ -6,6 +6,7 @@ use gltf::json;
 use serde::Deserialize;
 
 use super::{ModelFault, Result, broken, limits};
+use crate::job::{Warning, WarningKind};
 
 const SUPPORTED: &[&str] = &[
     "EXT_mesh_gpu_instancing",
@@ -120,7 +121,7 @@ impl Document {
     }
 
     /// Refuses a model that would be the wrong shape, and warns of one that will look different.
-    pub fn check_extensions(&self) -> Result<Vec<String>> {
+    pub fn check_extensions(&self) -> Result<Vec<Warning>> {
         let unsupported = |name: &&String| !SUPPORTED.contains(&name.as_str());
         let cosmetic = |name: &String| COSMETIC.iter().any(|start| name.starts_with(start));
         if let Some(name) = self.extensions_required.iter().filter(unsupported).find(|name| !cosmetic(name)) {
@@ -132,6 +133,6 @@ impl Document {
             "KHR_materials_pbrSpecularGlossiness" => format!("{name} is approximated by metallic-roughness materials"),
             _ => format!("the extension {} is not supported and is ignored", name.escape_debug()),
         };
-        Ok(names.into_iter().map(warning).collect())
+        Ok(names.into_iter().map(|name| WarningKind::Skipped.of(warning(name))).collect())
     }
 }

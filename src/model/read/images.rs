@@ -8,6 +8,7 @@ use image::ImageReader;
 use rayon::prelude::*;
 
 use super::{Result, Source, broken, item, limits};
+use crate::job::{Warning, WarningKind};
 use crate::model::Mipmaps;
 
 /// A picture with more pixels than this is left out.
@@ -29,8 +30,8 @@ struct Encoded<'a> {
 }
 
 /// The pictures that can be decoded, in order; each of the others gets a warning.
-pub fn decode(source: &Source, wanted: BTreeSet<Use>, warnings: &mut Vec<String>) -> Result<Vec<(Use, Mipmaps)>> {
-    let mut left_out = |fault| warnings.push(format!("a texture is left out: {fault}"));
+pub fn decode(source: &Source, wanted: BTreeSet<Use>, warnings: &mut Vec<Warning>) -> Result<Vec<(Use, Mipmaps)>> {
+    let mut left_out = |fault| warnings.push(WarningKind::Skipped.of(format!("a texture is left out: {fault}")));
     let pictures: Vec<_> =
         wanted.into_iter().filter_map(|wanted| Encoded::open(source, wanted).map_err(&mut left_out).ok()).collect();
     let total = |side_px| pictures.iter().fold(0, |sum: usize, picture| sum.saturating_add(picture.pixels(side_px)));

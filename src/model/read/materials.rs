@@ -9,17 +9,22 @@ use gltf::json::{self, validation::Checked::Valid};
 
 use super::images::{self, Use};
 use super::{Document, Result, Source, ensure, extension, item};
-use crate::model::piece::Piece;
+use crate::job::{Warning, WarningKind};
+use crate::model::submesh::Submesh;
 use crate::model::{Alpha, Material, Mipmaps, TextureMap, Wrap};
 
 /// Above any light that a picture can show, and far below where half-precision targets overflow.
 const MAX_EMISSION: f32 = 10_000.0;
 
-/// Every material, and the pictures of those that `pieces` use.
-pub fn read(source: &Source, pieces: &[Piece], warnings: &mut Vec<String>) -> Result<(Vec<Material>, Vec<Mipmaps>)> {
+/// Every material, and the pictures of those that `submeshes` use.
+pub fn read(
+    source: &Source,
+    submeshes: &[Submesh],
+    warnings: &mut Vec<Warning>,
+) -> Result<(Vec<Material>, Vec<Mipmaps>)> {
     let document = source.document;
     let mut used = vec![false; document.materials.len() + 1];
-    pieces.iter().for_each(|piece| used[piece.mesh.material] = true);
+    submeshes.iter().for_each(|submesh| used[submesh.mesh.material] = true);
 
     let mut materials = Vec::new();
     for (index, json) in document.materials.iter().enumerate() {
@@ -111,7 +116,7 @@ fn factors(json: &json::Material) -> Material {
 struct Maps<'a> {
     document: &'a Document,
     material: usize,
-    warnings: &'a mut Vec<String>,
+    warnings: &'a mut Vec<Warning>,
 }
 
 impl Maps<'_> {
@@ -153,8 +158,10 @@ impl Maps<'_> {
         let set = transform.tex_coord.unwrap_or(set);
         if set > 1 {
             let material = self.material;
-            self.warnings
-                .push(format!("material {material}: a texture is left out, as TEXCOORD_{set} is not supported"));
+            self.warnings.push(
+                WarningKind::Skipped
+                    .of(format!("material {material}: a texture is left out, as TEXCOORD_{set} is not supported")),
+            );
             return Ok(None);
         }
         let sampler = texture.sampler.map(|i| item(&self.document.samplers, i.value(), "sampler")).transpose()?;

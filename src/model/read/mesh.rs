@@ -9,7 +9,7 @@ use gltf::json::validation::Checked::Valid;
 
 use super::accessor::Accessor;
 use super::{Result, Source, broken, ensure, extension, item, limits};
-use crate::model::piece::{Mesh, face_normal};
+use crate::model::submesh::{Mesh, face_normal};
 use crate::model::{Paint, Shape};
 
 /// How many triangles a primitive says it has; `None` for points and lines.

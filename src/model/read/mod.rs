@@ -48,11 +48,11 @@ pub(super) fn bytes(bytes: &[u8], folder: Option<&Path>) -> Result<Loaded<Model>
     let source = Source { document: &document, views, files, budget, rig_numbers: Budget::of(limits::RIG_NUMBERS) };
 
     let rig = rig::read(&source, &mut warnings)?;
-    let pieces = scene::flatten(&source, &rig, &mut warnings)?;
-    let (materials, images) = materials::read(&source, &pieces, &mut warnings)?;
+    let submeshes = scene::flatten(&source, &rig, &mut warnings)?;
+    let (materials, images) = materials::read(&source, &submeshes, &mut warnings)?;
     let uris = document.buffers.iter().map(|buffer| &buffer.uri).chain(document.images.iter().map(|image| &image.uri));
     let side_files = uris.flatten().filter_map(|uri| files.side_file(uri)).collect();
-    Ok(Loaded { value: Model { side_files, ..Model::new(pieces, rig, materials, images)? }, warnings })
+    Ok(Loaded { value: Model { side_files, ..Model::new(submeshes, rig, materials, images)? }, warnings })
 }
 
 fn broken(why: impl ToString) -> ModelFault {

@@ -7,10 +7,11 @@ use gltf::json::{self, validation::Checked::Valid};
 
 use super::document::{self, Animation};
 use super::{Result, Source, broken, ensure, item};
+use crate::job::{Warning, WarningKind};
 use crate::model::clip::{Channel, Clip, Interpolation, Property};
 use crate::model::rig::{Joint, Rig, Stance};
 
-pub fn read(source: &Source, warnings: &mut Vec<String>) -> Result<Rig> {
+pub fn read(source: &Source, warnings: &mut Vec<Warning>) -> Result<Rig> {
     let document = source.document;
     let mut stances = each(&document.nodes, "node", |node| stance(source, node))?;
     let skins = each(&document.skins, "skin", |skin| joints(source, skin))?;
@@ -32,7 +33,10 @@ pub fn read(source: &Source, warnings: &mut Vec<String>) -> Result<Rig> {
     let resting = clips.iter().filter(|clip| !clip.plays).count();
     if resting > 0 {
         let all = clips.len();
-        warnings.push(format!("not playing {resting} of {all} animations, as an earlier one moves the same parts"));
+        warnings.push(
+            WarningKind::Skipped
+                .of(format!("not playing {resting} of {all} animations, as an earlier one moves the same parts")),
+        );
     }
     Ok(Rig { stances, tree: tree(&document.nodes)?, skins, clips })
 }

@@ -1,4 +1,4 @@
-//! Flattening the default scene into pieces.
+//! Flattening the default scene into submeshes.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -8,9 +8,10 @@ use glam::DAffine3;
 use gltf::json;
 
 use super::{ModelFault, Result, Source, broken, ensure, extension, item, limits, mesh};
+use crate::job::{Warning, WarningKind};
 use crate::model::clip::Property;
-use crate::model::piece::{Mesh, Piece};
 use crate::model::rig::{Rig, Stance};
+use crate::model::submesh::{Mesh, Submesh};
 
 /// A primitive as one node shows it.
 struct Placing<'a> {
@@ -21,12 +22,12 @@ struct Placing<'a> {
     instances: Arc<[DAffine3]>,
 }
 
-/// Every piece of the scene, the moving ones last.
-pub fn flatten(source: &Source, rig: &Rig, warnings: &mut Vec<String>) -> Result<Vec<Piece>> {
+/// Every submesh of the scene, the moving ones last.
+pub fn flatten(source: &Source, rig: &Rig, warnings: &mut Vec<Warning>) -> Result<Vec<Submesh>> {
     let rest = rig.rest(DAffine3::IDENTITY);
-    let motion = Motion::of(rig);
+    let motion = AnimatedNodes::of(rig);
     let mut meshes: HashMap<_, Arc<Mesh>> = HashMap::new();
-    let mut pieces = Vec::new();
+    let mut submeshes = Vec::new();
     let (mut vertices, mut triangles) = (0usize, 0usize);
     for Placing { node, key, primitive, instances } in placings(source, rig, warnings)? {
         let mesh = match meshes.entry(key) {
@@ -54,14 +55,14 @@ pub fn flatten(source: &Source, rig: &Rig, warnings: &mut Vec<String>) -> Result
             Some(skin) => motion.skins[skin].then_some(rig.stances.len() + skin),
             None => motion.movers[node],
         };
-        pieces.extend(instances.iter().map(|&node_from_mesh| {
+        submeshes.extend(instances.iter().map(|&node_from_mesh| {
             let rigid_mirror = (rest.out_from_node[node] * node_from_mesh).matrix3.determinant() < 0.0;
             let mirrored = skinned_mirror.unwrap_or(rigid_mirror);
-            Piece { mesh: mesh.clone(), node, node_from_mesh, skin, mirrored, mover }
+            Submesh { mesh: mesh.clone(), node, node_from_mesh, skin, mirrored, mover }
         }));
     }
-    pieces.sort_by_key(|piece| (piece.mover, piece.mesh.material));
-    if pieces.is_empty() { Err(ModelFault::Empty) } else { Ok(pieces) }
+    submeshes.sort_by_key(|submesh| (submesh.mover, submesh.mesh.material));
+    if submeshes.is_empty() { Err(ModelFault::Empty) } else { Ok(submeshes) }
 }
 
 fn in_primitive((mesh, primitive): (usize, usize)) -> impl Fn(ModelFault) -> ModelFault {
@@ -69,7 +70,7 @@ fn in_primitive((mesh, primitive): (usize, usize)) -> impl Fn(ModelFault) -> Mod
 }
 
 /// Lists what is to be read, so that too large a scene is refused before any of it is.
-fn placings<'a>(source: &Source<'a>, rig: &Rig, warnings: &mut Vec<String>) -> Result<Vec<Placing<'a>>> {
+fn placings<'a>(source: &Source<'a>, rig: &Rig, warnings: &mut Vec<Warning>) -> Result<Vec<Placing<'a>>> {
     let document = source.document;
     let mut shown = vec![document.scenes.is_empty(); document.nodes.len()];
     if !document.scenes.is_empty() {
@@ -79,14 +80,14 @@ fn placings<'a>(source: &Source<'a>, rig: &Rig, warnings: &mut Vec<String>) -> R
         }
     }
     let mut placings = Vec::new();
-    let (mut pieces, mut triangles, mut skipped) = (0usize, 0usize, 0);
+    let (mut submeshes, mut triangles, mut skipped) = (0usize, 0usize, 0);
     for &(node, parent) in &rig.tree {
         shown[node] |= parent.is_some_and(|parent| shown[parent]);
         let Some(mesh) = document.nodes[node].mesh.filter(|_| shown[node]).map(|mesh| mesh.value()) else { continue };
         let instances = instances(source, &document.nodes[node]).map_err(|f| f.within(format_args!("node {node}")))?;
         let primitives = &item(&document.meshes, mesh, "mesh")?.primitives;
-        pieces = pieces.saturating_add(primitives.len().max(1).saturating_mul(instances.len()));
-        limits::PIECES.check(pieces)?;
+        submeshes = submeshes.saturating_add(primitives.len().max(1).saturating_mul(instances.len()));
+        limits::PIECES.check(submeshes)?;
         for (index, primitive) in primitives.iter().enumerate() {
             let key = (mesh, index);
             match mesh::declared_triangles(source, primitive).map_err(in_primitive(key))? {
@@ -101,7 +102,8 @@ fn placings<'a>(source: &Source<'a>, rig: &Rig, warnings: &mut Vec<String>) -> R
         }
     }
     if skipped > 0 {
-        warnings.push(format!("points and lines are not drawn (primitives left out: {skipped})"));
+        warnings
+            .push(WarningKind::Skipped.of(format!("points and lines are not drawn (primitives left out: {skipped})")));
     }
     Ok(placings)
 }
@@ -138,14 +140,14 @@ fn instances(source: &Source, node: &json::Node) -> Result<Arc<[DAffine3]>> {
 }
 
 /// What the playing clips move.
-struct Motion {
+struct AnimatedNodes {
     /// For each node, the nearest animated one among it and its ancestors.
     movers: Vec<Option<usize>>,
     morphs: Vec<bool>,
     skins: Vec<bool>,
 }
 
-impl Motion {
+impl AnimatedNodes {
     fn of(rig: &Rig) -> Self {
         let (mut movers, mut morphs) = (vec![None; rig.stances.len()], vec![false; rig.stances.len()]);
         for channel in rig.playing().flat_map(|clip| &clip.channels) {

@@ -2,17 +2,26 @@
 
 use std::sync::Arc;
 
+use glam::Vec4;
 use wgpu::BufferUsages;
 
-use super::{padded, vertex_layout};
+use super::padded;
 use crate::formats::buildings::{BuildingMesh, BuildingVertex};
 use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, SiteFrame};
-use crate::gpu::{Binding, Bound, Gpu, Pipeline, wgsl};
+use crate::gpu::{Binding, Bound, Gpu, Pipeline, vertex_layout};
 use crate::render::Shot;
-use crate::render::stage::{Pipelines, StagePass};
+use crate::render::pass::{Pipelines, ScenePass};
+use crate::render::shaders;
 
-/// Mirrors `Town` in `shaders/earth/buildings.wgsl`.
-type Town = [glam::Vec4; 4];
+wgsl_struct! {
+    pub(in crate::render) struct Town {
+        enu_from_mesh: [Vec4; 3],
+        eye_in_mesh: Vec4,
+    }
+}
+
+pub(in crate::render) const VERTICES: wgpu::VertexBufferLayout =
+    vertex_layout::<BuildingVertex>(&wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4]);
 
 pub(super) struct Buildings {
     mesh: Arc<BuildingMesh>,
@@ -33,9 +42,9 @@ impl Buildings {
         let height_m = if mesh.on_terrain { 0.0 } else { site.origin().height_m };
         let raised = SiteFrame::new(Geodetic { height_m, ..mesh.frame.origin() });
         let scale = 1.0 + height_m / EQUATORIAL_RADIUS_M;
-        let [x, y, z] = padded(site.ecef_from_enu_axes().transpose() * raised.ecef_from_enu_axes() * scale);
+        let enu_from_mesh = padded(site.ecef_from_enu_axes().transpose() * raised.ecef_from_enu_axes() * scale);
         let eye_in_mesh = raised.enu_from_ecef(site.ecef_from_enu(shot.camera.eye)) / scale;
-        let town: Town = [x, y, z, eye_in_mesh.as_vec3().extend(0.0)];
+        let town = Town { enu_from_mesh, eye_in_mesh: eye_in_mesh.as_vec3().extend(0.0) };
         gpu.queue.write_buffer(&buildings.town, 0, bytemuck::bytes_of(&town));
         buildings
     }
@@ -44,7 +53,7 @@ impl Buildings {
         let town = gpu.buffer("town", size_of::<Town>(), BufferUsages::UNIFORM);
         Self {
             mesh: mesh.clone(),
-            module: gpu.shader("buildings", wgsl!("common/frame", "common/lighting", "earth/air", "earth/buildings")),
+            module: shaders::BUILDINGS.compile(gpu),
             pipelines: Pipelines::default(),
             vertices: gpu.buffer_of("buildings", &mesh.vertices, BufferUsages::VERTEX),
             indices: gpu.buffer_of("buildings", &mesh.indices, BufferUsages::INDEX),
@@ -53,10 +62,9 @@ impl Buildings {
         }
     }
 
-    pub fn draw(&self, pass: &mut StagePass) {
-        let attributes = wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4];
-        let buffers = &[vertex_layout::<BuildingVertex>(wgpu::VertexStepMode::Vertex, &attributes)];
-        let pipeline = pass.stage.adapt(Pipeline { buffers, cull: Some(wgpu::Face::Back), ..Pipeline::default() });
+    pub fn draw(&self, pass: &mut ScenePass) {
+        let buffers = &[Some(VERTICES)];
+        let pipeline = pass.kind.adapt(Pipeline { buffers, cull: Some(wgpu::Face::Back), ..Pipeline::default() });
         pass.use_pipeline(&self.pipelines, &self.module, &[&self.bound], pipeline);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);

@@ -3,47 +3,52 @@
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
-use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use lru::LruCache;
 use wgpu::BufferUsages;
 
-use super::whole_earth::WholeEarth;
-use super::{Scenery, padded, tile_texture, vertex_layout};
-use crate::gpu::{Binding, Bound, Gpu, Pipeline, wgsl};
+use super::padded;
+use crate::gpu::{Binding, Bound, Gpu, Pipeline, vertex_layout};
 use crate::model::Mipmaps;
-use crate::render::Shot;
-use crate::render::stage::{Pipelines, StagePass};
-use crate::tiles::{Chosen, Ground, MAX_PATCHES, MESH_CELLS, MeshId, mesh_indices};
+use crate::render::pass::{Pipelines, ScenePass};
+use crate::render::whole_earth::WholeEarth;
+use crate::render::{Scenery, Shot, shaders};
+use crate::tiles::{Chosen, Ground, MAX_PATCHES, MESH_CELLS, MeshId, Terrain, Tile, mesh_indices};
 
 const KEPT_MESHES: NonZeroUsize = NonZeroUsize::new(2 * MAX_PATCHES).unwrap();
 /// The grid is gone when the camera is this far from the site.
 const GRID_RANGE_M: f64 = 200_000.0;
 
-/// Mirrors `Globe` in `shaders/earth/ground.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Globe {
-    site_from_ecef: [Vec4; 3],
-    eye: Vec2,
-    grid_radius_m: f32,
-    grid_strength: f32,
-    picture_share: f32,
-    padding: [f32; 3],
+wgsl_struct! {
+    pub(in crate::render) struct Globe {
+        enu_from_ecef: [Vec4; 3],
+        eye: Vec2,
+        grid_radius_m: f32,
+        grid_strength: f32,
+        picture_share: f32,
+        padding: [f32; 3],
+    }
 }
 
-/// Mirrors `Patch` there.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Instance {
-    centre_from_eye: Vec3,
-    skirt_m: f32,
-    centre_in_ecef: Vec3,
-    vertices: [u32; 2],
-    imagery: Vec3,
-    normals: Vec3,
+wgsl_struct! {
+    pub(in crate::render) struct Instance {
+        centre_from_eye: Vec3,
+        skirt_m: f32,
+        centre_in_ecef: Vec3,
+        vertices: [u32; 2],
+        imagery: Vec3,
+        normals: Vec3,
+    }
 }
+
+pub(in crate::render) const INSTANCES: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    step_mode: wgpu::VertexStepMode::Instance,
+    ..vertex_layout::<Instance>(
+        &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Uint32x2, 4 => Float32x3, 5 => Float32x3],
+    )
+};
 
 struct Batch {
     /// Imagery, then normals.
@@ -67,6 +72,10 @@ pub(super) struct Patches {
     /// Transparent imagery and level normals, for patches that have no tile.
     blanks: [Bound; 2],
     whole_earth: WholeEarth,
+    /// By each tile's address, for as long as the ground keeps the tile.
+    textures: HashMap<usize, (Weak<Tile>, Bound)>,
+    /// What the meshes were made for: the terrain, and the level of ground that has none.
+    surface: (Option<Terrain>, f64),
     meshes: LruCache<MeshId, Vec<[f32; 4]>>,
     /// Where each mesh in the vertex buffer starts, and where the last one ends.
     uploaded: HashMap<MeshId, u32>,
@@ -119,7 +128,7 @@ impl Patches {
             sampler,
         };
         Self {
-            module: gpu.shader("ground", wgsl!("common/frame", "common/lighting", "earth/air", "earth/ground")),
+            module: shaders::GROUND.compile(gpu),
             pipelines: Default::default(),
             features: [false; 3],
             indices: gpu.buffer_of("ground", &indices, BufferUsages::INDEX),
@@ -129,6 +138,8 @@ impl Patches {
             shared,
             blanks: blanks.map(|picture| tile_texture(gpu, &picture)),
             whole_earth: WholeEarth::default(),
+            textures: HashMap::new(),
+            surface: (None, 0.0),
             meshes: LruCache::new(KEPT_MESHES),
             uploaded: HashMap::new(),
             uploaded_vertices: 0,
@@ -136,27 +147,27 @@ impl Patches {
         }
     }
 
-    pub fn forget_meshes(&mut self) {
-        self.meshes.clear();
-        self.uploaded.clear();
-        self.uploaded_vertices = 0;
-    }
-
-    pub fn prepare(&mut self, gpu: &Gpu, shot: &Shot, scenery: &Scenery, ground: &Ground<Bound>, chosen: &[Chosen]) {
-        let (site, eye) = (shot.swarm.site(), shot.camera.eye);
-        let eye_height_m = site.geodetic_from_enu(eye).map_or(0.0, |eye| eye.height_m - site.origin().height_m);
-        if let Some(picture) = self.whole_earth.poll(eye_height_m, &scenery.loading) {
+    pub fn prepare(&mut self, gpu: &Gpu, shot: &Shot, scenery: &Scenery, chosen: &[Chosen]) {
+        let (site, eye, eye_height_m, ground) =
+            (shot.swarm.site(), shot.camera.eye, shot.eye_height_m(), &scenery.ground);
+        let surface = (ground.terrain().cloned(), site.origin().height_m);
+        if self.surface != surface {
+            self.meshes.clear();
+            self.uploaded.clear();
+            (self.surface, self.uploaded_vertices) = (surface, 0);
+        }
+        self.textures.retain(|_, (tile, _)| tile.strong_count() > 0);
+        if let Some(picture) = self.whole_earth.poll(eye_height_m, ground.waker()) {
             self.shared.whole_earth = gpu.image("whole Earth", &picture);
             self.bound = self.shared.bind(gpu);
         }
         let picture_share = self.whole_earth.share(eye_height_m);
-        scenery.drawn.set_shows_whole_earth(picture_share > 0.0);
-        self.features = [picture_share > 0.0, scenery.imagery.is_some(), scenery.terrain.is_some()];
+        self.features = [picture_share > 0.0, ground.imagery().is_some(), ground.terrain().is_some()];
         let nearness = (1.0 - eye.length() / GRID_RANGE_M).max(0.0) as f32;
         let globe = Globe {
-            site_from_ecef: padded(site.ecef_from_enu_axes().transpose()),
+            enu_from_ecef: padded(site.ecef_from_enu_axes().transpose()),
             eye: eye.truncate().as_vec2(),
-            grid_radius_m: (250.0 + eye.length() * if scenery.terrain.is_some() { 0.25 } else { 1.6 }) as f32,
+            grid_radius_m: (250.0 + eye.length() * if ground.terrain().is_some() { 0.25 } else { 1.6 }) as f32,
             grid_strength: if scenery.grid { nearness * nearness } else { 0.0 },
             picture_share,
             padding: [0.0; 3],
@@ -179,7 +190,7 @@ impl Patches {
             let first = instances.len() as u32;
             instances.extend(alike.iter().map(|patch| {
                 let [imagery, normals] =
-                    ground.textures(patch).map(|texture| texture.map_or(Vec3::ZERO, |(_, part)| part));
+                    ground.tiles(patch).map(|texture| texture.map_or(Vec3::ZERO, |(_, part)| part));
                 Instance {
                     centre_from_eye: (site.enu_from_ecef(patch.shape.centre) - eye).as_vec3(),
                     skirt_m: patch.shape.skirt_m as f32,
@@ -189,8 +200,11 @@ impl Patches {
                     normals,
                 }
             }));
-            let textures = ground.textures(alike[0]);
-            let textures = [0, 1].map(|i| textures[i].map_or(&self.blanks[i], |(texture, _)| texture).clone());
+            let tiles = ground.tiles(alike[0]);
+            let textures = [0, 1].map(|i| match tiles[i] {
+                Some((tile, _)) => self.texture_of(gpu, tile),
+                None => self.blanks[i].clone(),
+            });
             self.batches.push(Batch {
                 textures,
                 detail: alike[0].mesh.detail,
@@ -201,8 +215,13 @@ impl Patches {
         gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(&instances));
     }
 
+    fn texture_of(&mut self, gpu: &Gpu, tile: &Arc<Tile>) -> Bound {
+        let upload = || (Arc::downgrade(tile), tile_texture(gpu, &tile.picture));
+        self.textures.entry(Arc::as_ptr(tile).addr()).or_insert_with(upload).1.clone()
+    }
+
     /// New meshes go at the buffer's end. When it is full it starts again with those in view.
-    fn upload_meshes(&mut self, gpu: &Gpu, ground: &Ground<Bound>, chosen: &[Chosen]) {
+    fn upload_meshes(&mut self, gpu: &Gpu, ground: &Ground, chosen: &[Chosen]) {
         const VERTEX_BYTES: usize = size_of::<[f32; 4]>();
         let bytes = |patch: &Chosen| (MESH_CELLS[patch.mesh.detail] + 1).pow(2) * VERTEX_BYTES;
         let new_bytes: usize = chosen.iter().filter(|patch| !self.uploaded.contains_key(&patch.mesh)).map(bytes).sum();
@@ -220,7 +239,7 @@ impl Patches {
         for patch in chosen {
             self.uploaded.entry(patch.mesh).or_insert_with(|| {
                 let start = self.uploaded_vertices + new.len();
-                new.extend_from_slice(self.meshes.get_or_insert(patch.mesh, || ground.vertices(patch)));
+                new.extend_from_slice(self.meshes.get_or_insert(patch.mesh, || ground.vertices(patch, self.surface.1)));
                 start as u32
             });
         }
@@ -232,9 +251,8 @@ impl Patches {
         self.uploaded_vertices += new.len();
     }
 
-    pub fn draw(&self, pass: &mut StagePass) {
-        let attributes = wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Uint32x2, 4 => Float32x3, 5 => Float32x3];
-        let buffers = &[vertex_layout::<Instance>(wgpu::VertexStepMode::Instance, &attributes)];
+    pub fn draw(&self, pass: &mut ScenePass) {
+        let buffers = &[Some(INSTANCES)];
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.set_vertex_buffer(0, self.instances.slice(..));
         for Batch { textures: [imagery, normals], detail, has_grid, instances } in &self.batches {
@@ -244,9 +262,13 @@ impl Patches {
             let cache = &self.pipelines[flags.iter().fold(0, |index, &(_, on)| 2 * index + usize::from(on))];
             let constants = &flags.map(|(name, on)| (name, f64::from(on)));
             let pipeline = Pipeline { buffers, constants, cull: Some(wgpu::Face::Back), ..Pipeline::default() };
-            pass.use_pipeline(cache, &self.module, &[&self.bound, imagery, normals], pass.stage.adapt(pipeline));
+            pass.use_pipeline(cache, &self.module, &[&self.bound, imagery, normals], pass.kind.adapt(pipeline));
             pass.draw_indexed(self.index_ranges[*detail].clone(), 0, instances.clone());
         }
         pass.draw_calls += self.batches.len();
     }
+}
+
+fn tile_texture(gpu: &Gpu, picture: &Mipmaps) -> Bound {
+    gpu.bind(wgpu::ShaderStages::FRAGMENT, &[Binding::Image(&gpu.image("tile", picture))])
 }

@@ -17,13 +17,13 @@ use crate::show::{Piece, Points, Show};
 #[derive(Clone, Debug)]
 pub struct Envelope {
     pub(super) level: Level,
-    flights: Vec<Flight>,
+    flights: Vec<PathBoxes>,
     tree: Tree<Bounds>,
 }
 
 /// One drone over a few of its pieces.
 #[derive(Clone, Copy, Debug)]
-struct Flight {
+struct PathBoxes {
     id: usize,
     from_s: f64,
     to_s: f64,
@@ -71,7 +71,7 @@ impl Envelope {
         progress.begin("Checking clearances", show.tracks.len() as u64);
         let flights_of = |id: usize| {
             let path = &show.tracks[id].path;
-            let (mut flights, mut keys) = (Vec::<(Flight, Bounds)>::new(), usize::MAX);
+            let (mut flights, mut keys) = (Vec::<(PathBoxes, Bounds)>::new(), usize::MAX);
             path.for_each_piece(path.start_s(), path.end_s(), &mut 0, |piece| {
                 let bounds = Bounds::around(piece.points.iter().map(|&point| mapped(&level, point)));
                 match flights.last_mut() {
@@ -79,7 +79,7 @@ impl Envelope {
                         (flight.to_s, *all) = (piece.end_s, all.union(bounds))
                     }
                     _ => {
-                        flights.push((Flight { id, from_s: piece.start_s, to_s: piece.end_s }, bounds));
+                        flights.push((PathBoxes { id, from_s: piece.start_s, to_s: piece.end_s }, bounds));
                         keys = 0;
                     }
                 }
@@ -154,7 +154,7 @@ impl Search<'_> {
     fn node(&mut self, node: Node) {
         let Envelope { level, flights, tree } = self.envelope;
         if node.level == 0 {
-            let Flight { id, from_s, to_s } = flights[node.index];
+            let PathBoxes { id, from_s, to_s } = flights[node.index];
             let Some(track) = self.show.tracks.get(id) else { return };
             let mut room: Points = [DVec3::ZERO; _];
             return track.path.for_each_piece(from_s, to_s, &mut 0, |piece| {

@@ -63,7 +63,7 @@ impl<'a> Map<'a> {
 
     pub fn plan(&self, zone: &Zone) -> Polygon {
         let corner = |enu| Coord::from(on_map(self.placement.show_from_enu(enu)).to_array());
-        let rings = zone.rings_in_site(self.placement.site());
+        let rings = zone.rings_in_enu(self.placement.site());
         let mut rings = rings.into_iter().map(|ring| ring.into_iter().map(corner).collect::<LineString>());
         Polygon::new(rings.next().unwrap_or_else(LineString::empty), rings.collect())
     }

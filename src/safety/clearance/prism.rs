@@ -9,8 +9,8 @@ use super::outline::{Outline, Purpose};
 use super::terrain;
 use crate::geodesy::Height;
 use crate::safety::Zone;
-use crate::safety::doubts::GIVE_GROUND;
 use crate::safety::limits::ON_LIMIT_M;
+use crate::safety::wording::GIVE_GROUND;
 use crate::show::Doubt;
 
 /// A drawn top that is lower above the ground only marks the outline.

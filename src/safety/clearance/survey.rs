@@ -17,7 +17,7 @@ use super::{Clearance, Clearances, FAR_M, broken_under_m};
 use crate::geodesy::geoid_height_m;
 use crate::job::{Cancelled, Progress};
 use crate::safety::absences::Silence;
-use crate::safety::doubts::GIVE_GROUND;
+use crate::safety::wording::GIVE_GROUND;
 use crate::safety::{Kind, Violation, Zone};
 use crate::show::{Basis, Doubt, Show};
 

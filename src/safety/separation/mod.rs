@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use super::limits::ON_LIMIT_M;
 use super::polynomial::Polynomial;
-use super::violation::{Breach, Culprits};
+use super::violation::{Approach, Breach, Culprits};
 use super::{Kind, Subject};
 use crate::job::{Cancelled, Progress, lock};
 use crate::show::{Piece, Points, bezier};
@@ -35,13 +35,6 @@ const RUNS: usize = 16;
 const MIN_WINDOW_S: f64 = 0.25;
 /// Away from the closest approach, the chart may be this much too high.
 const CHART_ERROR: f64 = 0.02;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Approach {
-    pub m: f64,
-    pub pair: [u32; 2],
-    pub t: f64,
-}
 
 pub(super) struct Separation {
     /// The closest pair of each bin, among those that must keep apart.

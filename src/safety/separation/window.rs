@@ -27,12 +27,12 @@ pub(super) struct Window {
     pub sketches: Vec<Sketch>,
     legs_of: Vec<Range<u32>>,
     cursors: Vec<usize>,
-    legs: Vec<Leg>,
+    legs: Vec<PhasePiece>,
     points: Vec<DVec3>,
 }
 
 /// A piece that lies wholly in one phase.
-struct Leg {
+struct PhasePiece {
     start_s: f64,
     end_s: f64,
     first_point: u32,
@@ -99,7 +99,7 @@ impl Window {
     #[inline]
     fn push(&mut self, Piece { start_s, end_s, points }: Piece, state: State) {
         let (first_point, len) = (self.points.len() as u32, points.len() as u8);
-        self.legs.push(Leg { start_s, end_s, first_point, len, state });
+        self.legs.push(PhasePiece { start_s, end_s, first_point, len, state });
         points.iter().for_each(|&point| self.points.push(point));
     }
 

@@ -3,11 +3,11 @@
 use egui::{Area, Button, Id, Rect, vec2};
 
 use crate::scene::View;
-use crate::viewer::desk::Desk;
+use crate::viewer::editor::Editor;
 use crate::viewer::theme;
 
-pub(super) fn show(context: &egui::Context, view: Rect, desk: &mut Desk) {
-    let (scene, rig) = (&desk.scene, &mut desk.view.rig);
+pub(super) fn show(context: &egui::Context, view: Rect, editor: &mut Editor) {
+    let (scene, rig) = (&editor.scene, &mut editor.view.rig);
     Area::new(Id::unique("cameras")).fixed_pos(view.min + vec2(12.0, 12.0)).fade_in(false).show(context, |ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         theme::glass().inner_margin(3).show(ui, |ui| {
@@ -17,9 +17,10 @@ pub(super) fn show(context: &egui::Context, view: Rect, desk: &mut Desk) {
                         rig.show(preset);
                     }
                 }
-                let follow = ui.add_enabled(scene.picked().is_some(), Button::selectable(rig.is_following(), "Follow"));
+                let follow =
+                    ui.add_enabled(scene.player.picked().is_some(), Button::selectable(rig.is_following(), "Follow"));
                 if follow.on_disabled_hover_text("Click a drone first").clicked() {
-                    rig.toggle_following(scene.picked());
+                    rig.toggle_following(scene.player.picked());
                 }
                 if let Some(show) = scene.content().show().filter(|show| !show.cameras.is_empty()) {
                     egui::Popup::menu(&ui.add(Button::selectable(false, "Show's cameras"))).show(|ui| {

@@ -2,10 +2,10 @@
 
 use egui::{Align2, Button, FontId, RichText, Sense, Ui, WidgetInfo, vec2};
 
-use crate::viewer::desk::Desk;
-use crate::viewer::exports::Export;
-use crate::viewer::files::Purpose;
+use crate::viewer::editor::Editor;
+use crate::viewer::exports::ExportKind;
 use crate::viewer::fonts::bold;
+use crate::viewer::purpose::Purpose;
 use crate::viewer::theme;
 use crate::viewer::widgets::{self, Icon, icon_button};
 
@@ -21,21 +21,29 @@ pub(super) enum Tab {
 const TABS: [(Tab, &str); 5] =
     [(Tab::Swarm, "Swarm"), (Tab::Show, "Show"), (Tab::Site, "Site"), (Tab::Safety, "Safety"), (Tab::Speed, "Speed")];
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk, tab: &mut Tab, shows_help: &mut bool) {
+pub(super) fn show(ui: &mut Ui, editor: &mut Editor, tab: &mut Tab, shows_help: &mut bool) {
     ui.add_space(10.0);
     ui.horizontal(|ui| {
         ui.label(RichText::new("geoswarm").font(bold(15.0)));
         ui.spacing_mut().item_spacing.x = 1.0;
         widgets::on_the_right(ui, |ui| {
             *shows_help |= icon_button(ui, Icon::Help, "Help").clicked();
-            if ui.add_enabled_ui(desk.scene.can_redo(), |ui| icon_button(ui, Icon::Redo, "Redo")).inner.clicked() {
-                desk.scene.redo();
+            if ui
+                .add_enabled_ui(editor.scene.history().can_redo(), |ui| icon_button(ui, Icon::Redo, "Redo"))
+                .inner
+                .clicked()
+            {
+                editor.scene.redo();
             }
-            if ui.add_enabled_ui(desk.scene.can_undo(), |ui| icon_button(ui, Icon::Undo, "Undo")).inner.clicked() {
-                desk.scene.undo();
+            if ui
+                .add_enabled_ui(editor.scene.history().can_undo(), |ui| icon_button(ui, Icon::Undo, "Undo"))
+                .inner
+                .clicked()
+            {
+                editor.scene.undo();
             }
-            menu(ui, "Export", |ui| export_menu(ui, desk));
-            menu(ui, "File", |ui| file_menu(ui, desk));
+            menu(ui, "Export", |ui| export_menu(ui, editor));
+            menu(ui, "File", |ui| file_menu(ui, editor));
         });
     });
     tabs(ui, tab);
@@ -49,34 +57,34 @@ fn menu(ui: &mut Ui, title: &str, items: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn file_menu(ui: &mut Ui, desk: &mut Desk) {
+fn file_menu(ui: &mut Ui, editor: &mut Editor) {
     if ui.button("New").clicked() {
-        desk.reset();
+        editor.reset();
     }
     if ui.button("Open…").clicked() {
-        desk.ask_for(Purpose::Open);
+        editor.ask_for(Purpose::Open);
     }
     if ui.button("Save").clicked() {
-        desk.save();
+        editor.save();
     }
     if ui.button("Save as…").clicked() {
-        desk.ask_for(Purpose::Save);
+        editor.ask_for(Purpose::Save);
     }
 }
 
-fn export_menu(ui: &mut Ui, desk: &mut Desk) {
-    let (scene, is_live) = (&desk.scene, desk.scene.live_fleet().is_some());
+fn export_menu(ui: &mut Ui, editor: &mut Editor) {
+    let (scene, is_live) = (&editor.scene, editor.scene.player.live_fleet().is_some());
     // While an edit is being planned, what is loaded is still the show from before it.
-    let has_show = scene.content().show().is_some() && scene.progress().is_none();
+    let has_show = scene.content().duration_s().is_some() && scene.progress().is_none();
     for (export, name, is_possible) in [
-        (Export::Screenshot, "Screenshot…", true),
-        (Export::Video, "Video…", !is_live),
-        (Export::Show, "Show file…", has_show),
-        (Export::Report, "Safety report…", has_show),
+        (ExportKind::Screenshot, "Screenshot…", true),
+        (ExportKind::Video, "Video…", !is_live),
+        (ExportKind::Show, "Show file…", has_show),
+        (ExportKind::Report, "Safety report…", has_show),
     ] {
         let item = ui.add_enabled(is_possible, Button::new(name));
         if item.on_disabled_hover_text("This needs a storyboard, show or log that has finished loading").clicked() {
-            desk.ask_for(Purpose::Export(export));
+            editor.ask_for(Purpose::Export(export));
         }
     }
 }

@@ -3,14 +3,14 @@
 use egui::{Align2, Area, Id, Label, Rect, RichText, Ui, vec2};
 
 use crate::scene::Details;
-use crate::viewer::desk::Desk;
+use crate::viewer::editor::Editor;
 use crate::viewer::fonts::bold;
 use crate::viewer::theme;
 use crate::viewer::widgets::{self, Icon, figure, note};
 
-pub(super) fn show(context: &egui::Context, view: Rect, desk: &mut Desk) {
-    let scene = &mut desk.scene;
-    let Some(id) = scene.picked() else { return };
+pub(super) fn show(context: &egui::Context, view: Rect, editor: &mut Editor) {
+    let scene = &mut editor.scene;
+    let Some(id) = scene.player.picked() else { return };
     // In a narrow view it goes under the preset views.
     let corner = view.right_top() + vec2(-12.0, if view.width() < 640.0 { 50.0 } else { 12.0 });
     Area::new(Id::unique("inspector")).pivot(Align2::RIGHT_TOP).fixed_pos(corner).fade_in(false).show(context, |ui| {
@@ -20,14 +20,14 @@ pub(super) fn show(context: &egui::Context, view: Rect, desk: &mut Desk) {
             ui.horizontal(|ui| {
                 widgets::on_the_right(ui, |ui| {
                     if widgets::icon_button(ui, Icon::Close, "Pick nothing").clicked() {
-                        scene.pick(None);
+                        scene.player.pick(None);
                     }
-                    let name = Label::new(RichText::new(scene.name_of(id)).font(bold(13.5))).truncate();
+                    let name = Label::new(RichText::new(scene.player.name_of(id)).font(bold(13.5))).truncate();
                     ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.add(name));
                 });
             });
             figure(ui, "Id", id.0.to_string());
-            match scene.details(id) {
+            match scene.player.details(id) {
                 Some(details) => figures(ui, &details),
                 None => note(ui, "It has no position at this moment."),
             }
@@ -38,7 +38,7 @@ pub(super) fn show(context: &egui::Context, view: Rect, desk: &mut Desk) {
 fn figures(ui: &mut Ui, details: &Details) {
     figure(ui, "Latitude", format!("{:.7}°", details.place.lat_deg));
     figure(ui, "Longitude", format!("{:.7}°", details.place.lon_deg));
-    figure(ui, "Above ground", format!("{:.2} m", details.above_ground_m));
+    figure(ui, "Above ground", details.above_ground_m.map_or("unknown".into(), |m| format!("{m:.2} m")));
     figure(ui, "Above sea level", format!("{:.2} m", details.above_sea_m));
     figure(ui, "Above ellipsoid", format!("{:.2} m", details.place.height_m));
     figure(ui, "Heading", format!("{:.1}°", details.heading_deg));

@@ -3,15 +3,15 @@
 use egui::{Button, RichText, Ui};
 
 use crate::swarm::DroneId;
-use crate::viewer::desk::Desk;
+use crate::viewer::editor::Editor;
 use crate::viewer::theme::{self, ROW_HEIGHT};
 use crate::viewer::widgets::{figure, grouped, note, section};
 
 const MOST_LISTED: usize = 5;
 
-pub(super) fn ui(ui: &mut Ui, desk: &mut Desk) {
-    let scene = &desk.scene;
-    let Some(fleet) = scene.live_fleet() else { return };
+pub(super) fn ui(ui: &mut Ui, editor: &mut Editor) {
+    let scene = &editor.scene;
+    let Some(fleet) = scene.player.live_fleet() else { return };
     let count = |count: u64, colour| RichText::new(grouped(count)).color(if count > 0 { colour } else { theme::TEXT });
     section(ui, "Live fleet");
     match fleet.addresses() {
@@ -29,15 +29,15 @@ pub(super) fn ui(ui: &mut Ui, desk: &mut Desk) {
     let mut chosen = Vec::new();
     let mut line = |ui: &mut Ui, indexes: &[usize], value: String| {
         let ids: Vec<_> = indexes.iter().map(|&index| DroneId(index as u32)).collect();
-        let names: Vec<_> = ids.iter().map(|&id| scene.name_of(id)).collect();
+        let names: Vec<_> = ids.iter().map(|&id| scene.player.name_of(id)).collect();
         let button = Button::new(names.join(" and ")).right_text(RichText::new(value).weak()).truncate();
         if ui.add_sized([ui.available_width(), ROW_HEIGHT], button).clicked() {
             chosen = ids;
         }
     };
     section(ui, "Needs attention");
-    figure(ui, "Close pairs, shining red", count(scene.close_pairs().len() as u64, theme::BAD));
-    for close in scene.close_pairs().iter().take(MOST_LISTED) {
+    figure(ui, "Close pairs, shining red", count(scene.player.close_pairs().len() as u64, theme::BAD));
+    for close in scene.player.close_pairs().iter().take(MOST_LISTED) {
         line(ui, &close.pair, format!("{:.2} m", close.distance_m));
     }
     figure(ui, "Stale, shining grey", count(fleet.stale().count() as u64, theme::WARNING));
@@ -46,6 +46,6 @@ pub(super) fn ui(ui: &mut Ui, desk: &mut Desk) {
         ui.request_repaint_after_secs(1.0);
     }
     if !chosen.is_empty() {
-        desk.frame_drones(chosen);
+        editor.frame_drones(chosen);
     }
 }

@@ -17,9 +17,9 @@ mod timeline;
 
 use egui::{Frame, Margin, Panel, Rect, ScrollArea, Ui};
 
-use super::desk::Desk;
+use super::editor::Editor;
 use super::{theme, widgets};
-use crate::scene::{Motion, Scene};
+use crate::scene::Scene;
 use header::Tab;
 
 const WIDTH: f32 = 324.0;
@@ -35,7 +35,11 @@ pub(super) struct Panels {
 impl Panels {
     pub fn new(scene: &Scene) -> Self {
         Self {
-            tab: if matches!(scene.content().motion(), Motion::Flight(_)) { Tab::Swarm } else { Tab::Show },
+            tab: if scene.content().duration_s().is_none() && scene.player.live_fleet().is_none() {
+                Tab::Swarm
+            } else {
+                Tab::Show
+            },
             swarm: Default::default(),
             storyboard: Default::default(),
             safety: Default::default(),
@@ -48,35 +52,37 @@ impl Panels {
         self.speed.is_comparing()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, shows_help: &mut bool) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, shows_help: &mut bool) {
         let margin = |x, y| Frame::NONE.inner_margin(Margin::symmetric(x, y));
         Panel::left("panel").frame(Frame::NONE).default_size(WIDTH).min_size(WIDTH).show(ui, |ui| {
             // The tab that is left is shown once more, so that a box being typed in can hand its text over.
             let tab = self.tab;
-            Panel::top("header").frame(margin(14, 0)).show(ui, |ui| header::show(ui, desk, &mut self.tab, shows_help));
+            Panel::top("header")
+                .frame(margin(14, 0))
+                .show(ui, |ui| header::show(ui, editor, &mut self.tab, shows_help));
             Panel::bottom("figures")
                 .frame(margin(14, 2))
-                .show(ui, |ui| ui.horizontal(|ui| speed::summary(ui, &desk.view)));
+                .show(ui, |ui| ui.horizontal(|ui| speed::summary(ui, &editor.view)));
             ScrollArea::vertical().id_salt(tab).auto_shrink(false).show(ui, |ui| {
                 margin(14, 4).show(ui, |ui| match tab {
-                    Tab::Swarm => self.swarm.ui(ui, desk),
-                    Tab::Show => show::ui(ui, desk, &mut self.storyboard),
-                    Tab::Site => site::ui(ui, desk),
-                    Tab::Safety => self.safety.ui(ui, desk),
-                    Tab::Speed => self.speed.ui(ui, &desk.scene, &mut desk.view),
+                    Tab::Swarm => self.swarm.ui(ui, editor),
+                    Tab::Show => show::ui(ui, editor, &mut self.storyboard),
+                    Tab::Site => site::ui(ui, editor),
+                    Tab::Safety => self.safety.ui(ui, editor),
+                    Tab::Speed => self.speed.ui(ui, &editor.scene, &mut editor.view),
                 })
             });
         });
-        if desk.scene.live_fleet().is_none() {
-            Panel::bottom("timeline").frame(margin(10, 6)).show(ui, |ui| timeline::ui(ui, &mut desk.scene));
+        if editor.scene.player.live_fleet().is_none() {
+            Panel::bottom("timeline").frame(margin(10, 6)).show(ui, |ui| timeline::ui(ui, &mut editor.scene));
         }
     }
 
-    pub fn show_over(&mut self, context: &egui::Context, view: Rect, desk: &mut Desk) {
+    pub fn show_over(&mut self, context: &egui::Context, view: Rect, editor: &mut Editor) {
         const LEAST_ROOM: egui::Vec2 = egui::vec2(300.0, 120.0);
         if view.size().min(LEAST_ROOM) == LEAST_ROOM {
-            cameras::show(context, view, desk);
-            inspector::show(context, view, desk);
+            cameras::show(context, view, editor);
+            inspector::show(context, view, editor);
         }
     }
 }

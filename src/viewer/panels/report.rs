@@ -6,6 +6,7 @@ use egui_plot::{HLine, Line, Plot, VLine};
 use crate::safety::{Kind, Report, Series, Verdict, Violation};
 use crate::show::Doubt;
 use crate::viewer::fonts::bold;
+use crate::viewer::hints::hinted;
 use crate::viewer::theme::{self, ROW_HEIGHT};
 use crate::viewer::widgets::{self, clock, section};
 
@@ -28,9 +29,9 @@ pub(super) fn show(ui: &mut Ui, report: &Report, time_s: f64, charted: &mut Kind
         ui.label(RichText::new(report.verdict()).font(bold(14.0)).color(colour));
         widgets::on_the_right(ui, |ui| ui.add(egui::Label::new(RichText::new(report.scope()).weak()).truncate()));
     });
-    for Doubt { cause, remedy } in &report.doubts {
+    for Doubt { cause, remedy, settings } in &report.doubts {
         ui.colored_label(theme::WARNING, cause);
-        widgets::note(ui, remedy);
+        widgets::note(ui, hinted(remedy, settings));
     }
     let broken = || report.violations.iter().map(|violation| violation.kind);
     if let Some(kind) = broken().find(|kind| kind == charted).or(broken().next()) {

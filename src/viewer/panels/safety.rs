@@ -7,8 +7,8 @@ use crate::safety::Kind;
 use crate::scene::Document;
 use crate::show::{self, StatedLimits};
 use crate::swarm::DroneId;
-use crate::viewer::desk::Desk;
-use crate::viewer::files::Purpose;
+use crate::viewer::editor::Editor;
+use crate::viewer::purpose::Purpose;
 use crate::viewer::widgets::{self, note, number, section};
 
 pub(super) struct SafetyPanel {
@@ -24,31 +24,31 @@ impl Default for SafetyPanel {
 }
 
 impl SafetyPanel {
-    pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    pub fn ui(&mut self, ui: &mut Ui, editor: &mut Editor) {
         if let Some(ids) = self.to_frame.take() {
-            desk.frame_drones(ids);
+            editor.frame_drones(ids);
         }
         // While an edit is loaded or planned, the last result is out of date too.
-        let is_checking = desk.scene.check_progress().or(desk.scene.progress()).is_some();
-        let report = desk.scene.report().cloned();
-        let content = desk.scene.content();
+        let is_checking = editor.scene.checker().progress().or(editor.scene.progress()).is_some();
+        let report = editor.scene.checker().report().cloned();
+        let content = editor.scene.content();
         let needs_bearing = content.has_zones() || content.lacking_for_surroundings().is_some();
         // Above the result, whose height changes while the slider is dragged.
         if needs_bearing {
             ui.add_space(6.0);
-            desk.edit(ui, |ui, desk, document| super::site::bearing(ui, &desk.scene, &mut document.site));
+            editor.edit(ui, |ui, editor, document| super::site::bearing(ui, &editor.scene, &mut document.site));
         }
         section(ui, if is_checking { "Check, under way" } else { "Check" });
-        match (&report, desk.scene.check_progress()) {
+        match (&report, editor.scene.checker().progress()) {
             (Some(report), _) => {
                 let shown = ui.scope(|ui| {
                     ui.multiply_opacity(if is_checking { 0.6 } else { 1.0 });
-                    report::show(ui, report, desk.scene.clock.time_s(), &mut self.charted)
+                    report::show(ui, report, editor.scene.player.clock.time_s(), &mut self.charted)
                 });
-                shown.inner.into_iter().for_each(|jump| self.jump(ui, desk, jump));
+                shown.inner.into_iter().for_each(|jump| self.jump(ui, editor, jump));
             }
             (None, Some(progress)) => widgets::progress_bar(ui, progress),
-            (None, None) if desk.scene.live_fleet().is_some() => {
+            (None, None) if editor.scene.player.live_fleet().is_some() => {
                 note(ui, "Close pairs of a live fleet are under Show.")
             }
             (None, None) => note(
@@ -56,19 +56,19 @@ impl SafetyPanel {
                 "Add a step or open a show, and it is checked at once. Flights to text are verified as they are planned.",
             ),
         }
-        desk.edit(ui, |ui, desk, Document { fences, keep_out, limits, .. }| {
+        editor.edit(ui, |ui, editor, Document { fences, keep_out, limits, .. }| {
             section(ui, "Zones");
-            desk.file_rows(ui, "Fences", fences, Purpose::Fence);
-            desk.file_rows(ui, "Keep out", keep_out, Purpose::KeepOut);
+            editor.file_rows(ui, "Fences", fences, Purpose::Fence);
+            editor.file_rows(ui, "Keep out", keep_out, Purpose::KeepOut);
             let in_force =
                 report.map_or(limits.or(Default::default()), |report| report.limits.map(|limit| limit.value));
             ui.collapsing("Limits", |ui| overrides(ui, limits, in_force));
         });
     }
 
-    fn jump(&mut self, ui: &Ui, desk: &mut Desk, Jump { time_s, drones }: Jump) {
-        desk.scene.clock.set_playing(false);
-        desk.scene.clock.seek(time_s);
+    fn jump(&mut self, ui: &Ui, editor: &mut Editor, Jump { time_s, drones }: Jump) {
+        editor.scene.player.clock.set_playing(false);
+        editor.scene.player.clock.seek(time_s);
         self.to_frame = (!drones.is_empty()).then(|| drones.into_iter().map(|id| DroneId(id as u32)).collect());
         ui.request_repaint();
     }

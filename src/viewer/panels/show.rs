@@ -5,45 +5,45 @@ use egui::{Button, RichText, Ui};
 use super::storyboard::StoryboardPanel;
 use super::{live, log};
 use crate::scene::{Document, View};
-use crate::viewer::desk::Desk;
-use crate::viewer::files::Purpose;
+use crate::viewer::editor::Editor;
+use crate::viewer::purpose::Purpose;
 use crate::viewer::theme::ROW_HEIGHT;
 use crate::viewer::widgets::{clock, entry_row, figure, grouped, note, section};
 
-pub(super) fn ui(ui: &mut Ui, desk: &mut Desk, storyboard: &mut StoryboardPanel) {
-    if desk.scene.live_fleet().is_some() {
+pub(super) fn ui(ui: &mut Ui, editor: &mut Editor, storyboard: &mut StoryboardPanel) {
+    if editor.scene.player.live_fleet().is_some() {
         // First, as the lists below come and go, and would move the box from under the user's typing.
-        finder(ui, desk);
-        return live::ui(ui, desk);
+        finder(ui, editor);
+        return live::ui(ui, editor);
     }
-    desk.edit(ui, |ui, desk, document| {
+    editor.edit(ui, |ui, editor, document| {
         if document.files.is_empty() {
-            storyboard.ui(ui, desk, &mut document.steps);
+            storyboard.ui(ui, editor, &mut document.steps);
             section(ui, "Shows and logs");
             note(ui, "Skybrush shows; CSV, CZML and MAVLink logs");
             if ui.button("Open…").clicked() {
-                desk.ask_for(Purpose::Open);
+                editor.ask_for(Purpose::Open);
             }
         } else {
-            opened(ui, desk, document);
+            opened(ui, editor, document);
         }
         ui.collapsing("How logs are read", |ui| log::options(ui, &mut document.log));
     });
-    finder(ui, desk);
+    finder(ui, editor);
 }
 
-fn opened(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
+fn opened(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
     section(ui, "File");
     let others = format!("and {} more", document.files.len() - 1);
     let mut first = document.files.first().cloned();
-    desk.file_row(ui, "Drones from", &mut first, "", Purpose::Open);
+    editor.file_row(ui, "Drones from", &mut first, "", Purpose::Open);
     if first.is_none() {
-        desk.view.rig.await_subject(View::Whole);
+        editor.view.rig.await_subject(View::Whole);
         return document.files.clear();
     } else if document.files.len() > 1 {
         note(ui, others);
     }
-    let content = desk.scene.content();
+    let content = editor.scene.content();
     let Some(show) = content.show().cloned().filter(|_| content.document().files == document.files) else { return };
     show.title.iter().for_each(|title| _ = figure(ui, "Title", title));
     figure(ui, "Drones", grouped(show.tracks.len()));
@@ -51,7 +51,7 @@ fn opened(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
     show.start.iter().for_each(|start| _ = figure(ui, "Starts", format!("{start:.0}")));
     if !content.notes().is_empty() {
         section(ui, "Assumed or skipped");
-        content.notes().iter().for_each(|line| note(ui, line));
+        content.notes().iter().for_each(|warning| note(ui, &warning.text));
     }
     if !show.cues.is_empty() {
         section(ui, "Cues");
@@ -60,20 +60,20 @@ fn opened(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
             for cue in &show.cues[rows] {
                 let line = Button::new(&cue.name).right_text(RichText::new(clock(cue.time_s)).weak()).truncate();
                 if ui.add_sized([ui.available_width(), ROW_HEIGHT], line).clicked() {
-                    desk.scene.clock.seek(cue.time_s);
+                    editor.scene.player.clock.seek(cue.time_s);
                 }
             }
         });
     }
 }
 
-fn finder(ui: &mut Ui, desk: &mut Desk) {
+fn finder(ui: &mut Ui, editor: &mut Editor) {
     section(ui, "Find a drone");
     if let Some(name) = entry_row(ui, "Name", "", "All or part of its name") {
-        let found = desk.scene.find(&name).ok_or_else(|| format!("no drone is called {name:?}"));
-        if let Some(id) = desk.messages.or_tell(found) {
-            desk.scene.pick(Some(id));
-            desk.view.rig.show(View::Follow(id));
+        let found = editor.scene.player.find(&name).ok_or_else(|| format!("no drone is called {name:?}"));
+        if let Some(id) = editor.messages.ok(found) {
+            editor.scene.player.pick(Some(id));
+            editor.view.rig.show(View::Follow(id));
         }
     }
 }

@@ -5,32 +5,32 @@ use glam::DVec3;
 use jiff::Timestamp;
 
 use crate::geodesy::Coordinates;
-use crate::scene::{Datum, Document, Light, Scene, Site, TileChoice, View};
-use crate::viewer::desk::Desk;
-use crate::viewer::files::Purpose;
+use crate::scene::{Datum, Document, Lacking, Light, Scene, Site, TileChoice, View};
+use crate::viewer::editor::Editor;
 use crate::viewer::messages::Tone;
+use crate::viewer::purpose::Purpose;
 use crate::viewer::widgets::{self, FileRequest, choice, entry, entry_row, note, number, row, section};
 
-pub(super) fn ui(ui: &mut Ui, desk: &mut Desk) {
-    desk.edit(ui, |ui, desk, document| {
-        place(ui, desk, &mut document.site);
-        map(ui, desk, document);
-        look(ui, desk, document);
+pub(super) fn ui(ui: &mut Ui, editor: &mut Editor) {
+    editor.edit(ui, |ui, editor, document| {
+        place(ui, editor, &mut document.site);
+        map(ui, editor, document);
+        look(ui, editor, document);
     });
 }
 
-fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
+fn place(ui: &mut Ui, editor: &mut Editor, site: &mut Site) {
     section(ui, "Place");
-    let content = desk.scene.content();
-    let (placement, is_known) = (content.placement(), content.has_known_site());
-    let (origin, has_height) = (placement.site().origin(), content.has_known_height());
+    let content = editor.scene.content();
+    let (placement, is_known) = (content.placement(), content.place().has_known_site());
+    let (origin, has_height) = (placement.site().origin(), content.place().has_known_height());
     let stands_on_terrain = content.document().terrain.is_some();
     let shown = site.origin.unwrap_or(Coordinates { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height_m: None });
     let typed = entry(ui, "Coordinates", shown, "Latitude, longitude, and perhaps a height");
     if let Some(typed) = typed {
         let parsed = Some(typed).filter(|typed| !typed.trim().is_empty()).map(|typed| typed.parse()).transpose();
-        site.origin = desk.messages.or_tell(parsed).unwrap_or(site.origin);
-        desk.view.rig.await_subject(View::Whole);
+        site.origin = editor.messages.ok(parsed).unwrap_or(site.origin);
+        editor.view.rig.await_subject(View::Whole);
     }
     let above_sea_m = origin.above_sea_m();
     let heights = format!("{:.1} m above sea level, {:.1} m above the ellipsoid.", above_sea_m, origin.height_m);
@@ -43,24 +43,24 @@ fn place(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
         let height_m = (!stands_on_terrain).then(|| (above_sea_m * 10.0).round() / 10.0);
         (site.origin, site.datum) = (Some(Coordinates { height_m, ..shown }), Datum::Sea);
     }
-    let placing = &mut desk.view.is_placing_site;
+    let placing = &mut editor.view.is_placing_site;
     let label = if *placing { "Now click the ground…" } else { "Place by a click on the map" };
     *placing ^= ui.add_sized([ui.available_width(), 24.0], Button::new(label).selected(*placing)).clicked();
     row(ui, "Datum", |ui| {
         choice(ui, &mut site.datum, &[(Datum::Sea, "Above sea"), (Datum::Ellipsoid, "Above ellipsoid")])
     });
-    bearing(ui, &desk.scene, site);
-    audience(ui, desk, site);
+    bearing(ui, &editor.scene, site);
+    audience(ui, editor, site);
 }
 
-fn audience(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
+fn audience(ui: &mut Ui, editor: &mut Editor, site: &mut Site) {
     let shown = site.audience.map_or(String::new(), |place| format!("{}, {}, {}", place.x, place.y, place.z));
     let Some(typed) = entry_row(ui, "Audience", shown, "x, y, z such as -250, 0, 1.7") else { return };
     let numbers: Result<Vec<f64>, _> = typed.split(',').map(|number| number.trim().parse()).collect();
     match numbers.as_deref() {
         Ok(&[x, y, z]) => site.audience = Some(DVec3::new(x, y, z)),
         _ if typed.trim().is_empty() => site.audience = None,
-        _ => desk.messages.tell(Tone::Error, format!("{typed:?} is not x, y and z in metres, in the show's axes")),
+        _ => editor.messages.add(Tone::Error, format!("{typed:?} is not x, y and z in metres, in the show's axes")),
     }
 }
 
@@ -68,7 +68,7 @@ fn audience(ui: &mut Ui, desk: &mut Desk, site: &mut Site) {
 pub(super) fn bearing(ui: &mut Ui, scene: &Scene, site: &mut Site) {
     let before_deg = site.bearing_deg.unwrap_or(scene.content().placement().bearing_deg()).rem_euclid(360.0);
     let mut bearing_deg = before_deg;
-    ui.add_enabled_ui(!scene.content().is_surveyed() && scene.live_fleet().is_none(), |ui| {
+    ui.add_enabled_ui(!scene.content().place().is_surveyed() && scene.player.live_fleet().is_none(), |ui| {
         row(ui, "Bearing", |ui| {
             ui.spacing_mut().slider_width = (ui.available_width() - 72.0).max(20.0);
             let slider =
@@ -84,44 +84,44 @@ pub(super) fn bearing(ui: &mut Ui, scene: &Scene, site: &mut Site) {
     if bearing_deg != before_deg {
         site.bearing_deg = Some(bearing_deg);
     }
-    let is_guess = scene.content().lacking_for_surroundings() == Some("bearing");
+    let is_guess = scene.content().lacking_for_surroundings() == Some(Lacking::Bearing);
     if is_guess && ui.add_sized([ui.available_width(), 24.0], Button::new("Use this bearing")).clicked() {
         site.bearing_deg = Some(bearing_deg);
     }
 }
 
-fn map(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
+fn map(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
     section(ui, "Map");
-    tiles(ui, desk, "Imagery", &mut document.imagery, "Built-in globe", Purpose::Imagery);
+    tiles(ui, editor, "Imagery", &mut document.imagery, "Built-in globe", Purpose::Imagery);
     row(ui, "", |ui| {
         let osm = ui.button("Use OpenStreetMap");
         if osm.on_hover_text("Downloads tiles, which tells their server where the site is").clicked() {
-            (document.imagery, document.credit) = (desk.messages.or_tell("osm".parse()), None);
+            (document.imagery, document.credit) = (editor.messages.ok("osm".parse()), None);
         }
     });
-    tiles(ui, desk, "Terrain", &mut document.terrain, "Level ground", Purpose::Terrain);
-    desk.file_rows(ui, "Buildings", &mut document.buildings, Purpose::Buildings);
+    tiles(ui, editor, "Terrain", &mut document.terrain, "Level ground", Purpose::Terrain);
+    editor.file_rows(ui, "Buildings", &mut document.buildings, Purpose::Buildings);
 }
 
-fn tiles(ui: &mut Ui, desk: &mut Desk, label: &str, tiles: &mut Option<TileChoice>, none: &str, purpose: Purpose) {
+fn tiles(ui: &mut Ui, editor: &mut Editor, label: &str, tiles: &mut Option<TileChoice>, none: &str, purpose: Purpose) {
     let name = tiles.as_ref().map(TileChoice::to_string);
     match row(ui, label, |ui| widgets::file(ui, name.as_ref().map(AsRef::as_ref), none)) {
-        Some(FileRequest::Choose) => desk.ask_for(purpose),
+        Some(FileRequest::Choose) => editor.ask_for(purpose),
         Some(FileRequest::Clear) => *tiles = None,
         None => {}
     }
 }
 
-fn look(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
+fn look(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
     section(ui, "Look");
     let light = &mut document.light;
-    let logged = desk.scene.content().show().and_then(|show| show.start);
+    let logged = editor.scene.content().show().and_then(|show| show.start);
     let moment = if let Light::At(moment) = *light { moment } else { logged.unwrap_or_else(Timestamp::now) };
     let lights = [(Light::Day, "Day"), (Light::Dusk, "Dusk"), (Light::Night, "Night"), (Light::At(moment), "Date")];
     row(ui, "Light", |ui| choice(ui, light, &lights));
     if let Light::At(moment) = *light {
         if let Some(typed) = entry_row(ui, "Starts at", moment.strftime("%F %R%:z"), "2027-06-21 21:30+02:00") {
-            *light = desk.messages.or_tell(typed.parse()).unwrap_or(*light);
+            *light = editor.messages.ok(typed.parse()).unwrap_or(*light);
         }
         let minute = moment.as_second().rem_euclid(86_400) / 60;
         let mut chosen = minute;
@@ -138,6 +138,6 @@ fn look(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
     let trails = [(0.0, "Off"), (2.0, "2 s"), (5.0, "5 s"), (20.0, "20 s")];
     row(ui, "Trails", |ui| choice(ui, &mut document.trails_s, &trails));
     row(ui, "Labels", |ui| {
-        choice(ui, &mut desk.view.labels.names_nearest, &[(false, "Picked"), (true, "And nearest")])
+        choice(ui, &mut editor.view.labels.names_nearest, &[(false, "Picked"), (true, "And nearest")])
     });
 }

@@ -3,12 +3,12 @@
 use egui::{RichText, Ui};
 
 use crate::bench::{BenchError, Comparison, compare_culling};
+use crate::job::Task;
 use crate::render::{Culling, Detail, FrameStats, Quality, Shot};
 use crate::scene::Scene;
-use crate::viewer::task::Task;
-use crate::viewer::theme;
 use crate::viewer::view::SceneView;
 use crate::viewer::widgets::{self, choice, figure, grouped, note, row, section};
+use crate::viewer::{theme, waker};
 
 const VISIBLE_MEANS: &str = "Visible means inside the camera's frustum, even where something hides it.";
 
@@ -21,8 +21,8 @@ pub(in crate::viewer) struct SpeedPanel {
 impl SpeedPanel {
     /// Whether a comparison is running, whose times the window's own drawing would spoil.
     pub fn is_comparing(&mut self) -> bool {
-        if let Some(result) = Task::take(&mut self.comparing) {
-            self.compared = Some(result);
+        if let Some(result) = self.comparing.as_mut().and_then(Task::take) {
+            (self.compared, self.comparing) = (result.ok(), None);
         }
         self.comparing.is_some()
     }
@@ -52,15 +52,17 @@ impl SpeedPanel {
         note(ui, view.gpu().name());
 
         section(ui, "Culling on this view");
-        if let Some(task) = &self.comparing {
-            if widgets::progress(ui, "Comparing", &task.progress) {
+        if let Some(progress) = self.comparing.as_ref().and_then(Task::progress) {
+            if widgets::progress(ui, "Comparing", progress) {
                 self.comparing = None;
             }
-        } else if let Some(shot) = view.shot(scene).filter(|_| ui.button("Compare").clicked()) {
+        } else if let Some(shot) = view.shot(scene)
+            && ui.button("Compare").clicked()
+        {
             let Shot { camera, size_px, to_sun, model_time_s, .. } = shot;
             let (swarm, gpu, settings) = (shot.swarm.clone(), view.gpu().clone(), *view.settings_mut());
             self.compared = None;
-            self.comparing = Some(Task::start(ui.ctx(), move |progress| {
+            self.comparing = Some(Task::started(&waker(ui.ctx()), move |progress| {
                 let shot = Shot { to_sun, model_time_s, ..Shot::new(&swarm, camera, size_px) };
                 compare_culling(&gpu, settings, &shot, progress)
             }));

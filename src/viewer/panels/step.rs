@@ -3,9 +3,9 @@
 use egui::{Button, FontId, Key, KeyboardShortcut, Modifiers, Response, TextBuffer, TextEdit, Ui, vec2};
 
 use crate::formation::{Colour, MAX_TEXT_CHARS, Plane, Shape, Step};
-use crate::viewer::desk::Desk;
-use crate::viewer::files::Purpose;
+use crate::viewer::editor::Editor;
 use crate::viewer::fonts::in_reading_order;
+use crate::viewer::purpose::Purpose;
 use crate::viewer::widgets::{auto_number, choice, number, row};
 
 /// A box for several lines in any script, in which Enter makes no new line.
@@ -23,7 +23,7 @@ pub(super) fn text_box(ui: &mut Ui, text: &mut String) -> Response {
 }
 
 /// `font` is what to ask for when the user wants another font.
-pub(super) fn settings(ui: &mut Ui, desk: &mut Desk, step: &mut Step, font: Purpose) {
+pub(super) fn settings(ui: &mut Ui, editor: &mut Editor, step: &mut Step, font: Purpose) {
     if !matches!(step.shape, Shape::Points(_)) {
         row(ui, "Plane", |ui| choice(ui, &mut step.plane, &[(Plane::Upright, "Upright"), (Plane::Flat, "Flat")]));
     }
@@ -40,6 +40,6 @@ pub(super) fn settings(ui: &mut Ui, desk: &mut Desk, step: &mut Step, font: Purp
     row(ui, "Height", |ui| auto_number(ui, &mut step.height_m, 30.0, 3.0..=10_000.0, " m above ground"));
     row(ui, "Facing", |ui| ui.add(number(&mut step.facing_deg, -360.0..=360.0, "° from the audience").speed(0.5)));
     if matches!(step.shape, Shape::Text(_)) {
-        desk.file_row(ui, "Font", &mut step.font, "Inter Bold", font);
+        editor.file_row(ui, "Font", &mut step.font, "Inter Bold", font);
     }
 }

@@ -5,9 +5,9 @@ use egui::{Button, RichText, Ui};
 use super::step;
 use crate::formation::{Shape, Step};
 
-use crate::viewer::desk::Desk;
-use crate::viewer::files::Purpose;
+use crate::viewer::editor::Editor;
 use crate::viewer::fonts::in_reading_order;
+use crate::viewer::purpose::Purpose;
 use crate::viewer::theme::{self, ROW_HEIGHT};
 use crate::viewer::widgets::{self, Icon, icon_button, note, number, row, section};
 
@@ -25,7 +25,7 @@ enum Change {
 }
 
 impl StoryboardPanel {
-    pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk, steps: &mut Vec<Step>) {
+    pub fn ui(&mut self, ui: &mut Ui, editor: &mut Editor, steps: &mut Vec<Step>) {
         section(ui, "Storyboard");
         note(ui, "The drones take off, form each step in turn, and land.");
         let (count, mut change) = (steps.len(), None);
@@ -37,14 +37,14 @@ impl StoryboardPanel {
                         ui.horizontal(|ui| widgets::on_the_right(ui, |ui| title(ui, step, index, count, is_open)));
                     change = change.take().or(line.inner.map(|change| (index, change)));
                     if is_open {
-                        egui::Frame::NONE.inner_margin(5).show(ui, |ui| settings(ui, desk, step, index));
+                        egui::Frame::NONE.inner_margin(5).show(ui, |ui| settings(ui, editor, step, index));
                     }
                 })
             });
         }
         match change {
             Some((index, Change::Toggle)) if self.opened == Some(index) => self.opened = None,
-            Some((index, Change::Toggle)) => (self.opened, desk.step_to_show) = (Some(index), Some(index)),
+            Some((index, Change::Toggle)) => (self.opened, editor.step_to_show) = (Some(index), Some(index)),
             Some((index, Change::SwapWith(other))) => {
                 steps.swap(index, other);
                 self.opened = self.opened.filter(|&opened| opened == index).map(|_| other);
@@ -55,17 +55,17 @@ impl StoryboardPanel {
             }
             None => {}
         }
-        ui.horizontal(|ui| widgets::on_the_right(ui, |ui| self.adder(ui, desk)));
+        ui.horizontal(|ui| widgets::on_the_right(ui, |ui| self.adder(ui, editor)));
     }
 
-    fn adder(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    fn adder(&mut self, ui: &mut Ui, editor: &mut Editor) {
         if ui.button("Logo…").clicked() {
-            desk.ask_for(Purpose::Logo);
+            editor.ask_for(Purpose::Logo);
         }
         let clicked = ui.add(widgets::primary("Add")).clicked();
         let response = ui.add(widgets::line(&mut self.new_text, "Text of a new step")).accessible_name("New step");
 
-        if (clicked || widgets::entered(&response)) && desk.add_step(Step::text(&self.new_text)) {
+        if (clicked || widgets::entered(&response)) && editor.add_step(Step::text(&self.new_text)) {
             self.new_text.clear();
             response.request_focus();
         }
@@ -92,7 +92,7 @@ fn title(ui: &mut Ui, step: &Step, index: usize, count: usize, is_open: bool) ->
     change.or(ui.add_sized([ui.available_width(), ROW_HEIGHT], name).clicked().then_some(Change::Toggle))
 }
 
-fn settings(ui: &mut Ui, desk: &mut Desk, step: &mut Step, index: usize) {
+fn settings(ui: &mut Ui, editor: &mut Editor, step: &mut Step, index: usize) {
     let before = step.clone();
     if let Shape::Text(text) = &mut step.shape {
         let typed =
@@ -100,8 +100,8 @@ fn settings(ui: &mut Ui, desk: &mut Desk, step: &mut Step, index: usize) {
         typed.into_iter().for_each(|typed| *text = typed);
     }
     row(ui, "Hold", |ui| ui.add(number(&mut step.hold_s, 0.0..=3600.0, " s")));
-    step::settings(ui, desk, step, Purpose::Font(Some(index)));
+    step::settings(ui, editor, step, Purpose::Font(Some(index)));
     if *step != before {
-        desk.step_to_show = Some(index);
+        editor.step_to_show = Some(index);
     }
 }

@@ -8,9 +8,9 @@ use crate::formation::{Fleet, Layout, Shape, Step};
 use crate::model::Axis;
 use crate::scene::{Document, FleetChoice, View};
 use crate::show::StatedLimits;
-use crate::viewer::desk::Desk;
-use crate::viewer::files::Purpose;
+use crate::viewer::editor::Editor;
 use crate::viewer::messages::Tone;
+use crate::viewer::purpose::Purpose;
 use crate::viewer::widgets::{self, choice, entry, entry_row, grouped, note, number, row, section};
 
 const PRESETS: [&[usize]; 2] = [&[50, 200, 500, 1_000, 2_000], &[5_000, 10_000, 100_000, 1_000_000]];
@@ -28,48 +28,48 @@ impl Default for SwarmPanel {
 }
 
 impl SwarmPanel {
-    pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        if desk.scene.live_fleet().is_some() {
+    pub fn ui(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        if editor.scene.player.live_fleet().is_some() {
             section(ui, "Drones");
             note(ui, "The drones are a live fleet's: see Show.");
         } else {
             section(ui, "Drones");
-            desk.edit(ui, |ui, desk, document| {
+            editor.edit(ui, |ui, editor, document| {
                 if document.files.is_empty() {
-                    fleet(ui, desk, &mut document.fleet, document.limits);
+                    fleet(ui, editor, &mut document.fleet, document.limits);
                 } else {
                     note(ui, "The drones come from a file: see Show. Flying to text closes it.");
                 }
             });
-            self.text(ui, desk);
+            self.text(ui, editor);
         }
-        desk.edit(ui, model);
+        editor.edit(ui, model);
     }
 
-    fn text(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    fn text(&mut self, ui: &mut Ui, editor: &mut Editor) {
         section(ui, "Text");
         let response = step::text_box(ui, &mut self.text).accessible_name("Text to form");
         let entered = widgets::entered(&response);
         let step = Step { shape: Shape::Text(self.text.clone()), ..self.style.clone() };
         ui.horizontal(|ui| {
             if ui.add(widgets::primary("Fly").min_size(egui::vec2(72.0, 0.0))).clicked() || entered {
-                desk.view.rig.await_subject(View::Whole);
-                desk.scene.fly_to(step.clone());
+                editor.view.rig.await_subject(View::Whole);
+                editor.scene.fly_to(step.clone());
             }
             if ui.button("Back to cruise").clicked() {
-                desk.view.rig.await_subject(View::Whole);
-                desk.scene.cruise();
+                editor.view.rig.await_subject(View::Whole);
+                editor.scene.cruise();
             }
             if ui.button("Add as step").on_hover_text("Adds it to the storyboard, under Show").clicked() {
-                desk.add_step(step);
+                editor.add_step(step);
             }
         });
-        self.style.font = desk.files.font.take().or(self.style.font.take());
-        step::settings(ui, desk, &mut self.style, Purpose::Font(None));
+        self.style.font = editor.files.font.take().or(self.style.font.take());
+        step::settings(ui, editor, &mut self.style, Purpose::Font(None));
     }
 }
 
-fn fleet(ui: &mut Ui, desk: &mut Desk, fleet: &mut FleetChoice, limits: StatedLimits) {
+fn fleet(ui: &mut Ui, editor: &mut Editor, fleet: &mut FleetChoice, limits: StatedLimits) {
     let before = *fleet;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
@@ -81,7 +81,7 @@ fn fleet(ui: &mut Ui, desk: &mut Desk, fleet: &mut FleetChoice, limits: StatedLi
         match parse_count(&typed) {
             Some(count) => fleet.count = count,
             None => {
-                desk.messages.tell(Tone::Error, format!("{typed:?} is not a count from 1 to {}", grouped(MAX_DRONES)))
+                editor.messages.add(Tone::Error, format!("{typed:?} is not a count from 1 to {}", grouped(MAX_DRONES)))
             }
         }
     }
@@ -93,7 +93,7 @@ fn fleet(ui: &mut Ui, desk: &mut Desk, fleet: &mut FleetChoice, limits: StatedLi
         fleet.spacing_m = Some(spacing_m);
     }
     if *fleet != before {
-        desk.view.rig.await_subject(View::Whole);
+        editor.view.rig.await_subject(View::Whole);
     }
 }
 
@@ -103,18 +103,18 @@ fn parse_count(typed: &str) -> Option<usize> {
     groups[1..].iter().all(|group| group.len() == 3).then(|| groups.concat().parse().ok())?
 }
 
-fn model(ui: &mut Ui, desk: &mut Desk, document: &mut Document) {
+fn model(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
     section(ui, "Model");
     let model = &mut document.model;
     let had_file = model.file.is_some();
-    desk.file_row(ui, "File", &mut model.file, "Built-in quadcopter", Purpose::Model);
+    editor.file_row(ui, "File", &mut model.file, "Built-in quadcopter", Purpose::Model);
     if had_file && model.file.is_none() {
         *model = Default::default();
     }
     row(ui, "Width", |ui| {
         let size = ui.allocate_ui([70.0, 24.0].into(), |ui| entry(ui, "Width", model.size, "auto"));
         size.response.on_hover_text("auto, metres such as 0.5, or a scale such as 0.001x");
-        model.size = size.inner.and_then(|typed| desk.messages.or_tell(typed.parse())).unwrap_or(model.size);
+        model.size = size.inner.and_then(|typed| editor.messages.ok(typed.parse())).unwrap_or(model.size);
         ui.weak("Forward");
         ui.name_inputs("Forward", |ui| {
             widgets::menu(ui, &mut model.forward, &Axis::ALL.map(|axis| (axis, axis.to_string())))

@@ -14,20 +14,20 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene) {
     ui.set_height(HEIGHT);
     ui.horizontal_centered(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
-        let (is_playing, end_s) = (scene.clock.is_playing(), scene.clock.end_s());
+        let (is_playing, end_s) = (scene.player.clock.is_playing(), scene.player.clock.end_s());
         let (icon, name) = if is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
         if icon_button(ui, icon, name).clicked() {
-            scene.clock.set_playing(!is_playing);
+            scene.player.clock.set_playing(!is_playing);
         }
         if let Some(end_s) = end_s {
             for (icon, name, frames) in [(Icon::Previous, "One frame back", -1), (Icon::Next, "One frame on", 1)] {
                 if icon_button(ui, icon, name).clicked() {
-                    scene.clock.step(frames);
+                    scene.player.clock.step(frames);
                 }
             }
             ui.add_sized(
                 [112.0, HEIGHT],
-                Label::new(format!("{} / {}", clock(scene.clock.time_s()), clock(end_s))).extend(),
+                Label::new(format!("{} / {}", clock(scene.player.clock.time_s()), clock(end_s))).extend(),
             );
         }
         ui.spacing_mut().item_spacing.x = 10.0;
@@ -42,21 +42,22 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene) {
 }
 
 fn rate(ui: &mut Ui, scene: &mut Scene) {
-    let mut rate = scene.clock.rate();
+    let mut rate = scene.player.clock.rate();
     ui.allocate_ui(vec2(68.0, theme::ROW_HEIGHT), |ui| {
         ui.name_inputs("Playback rate", |ui| {
             widgets::menu(ui, &mut rate, &RATES.map(|rate| (rate, format!("{rate}×"))))
         });
     });
-    scene.clock.set_rate(rate);
+    scene.player.clock.set_rate(rate);
 }
 
 fn flight(ui: &mut Ui, scene: &mut Scene) {
-    ui.checkbox(&mut scene.previews_flights, "Quick preview").on_hover_text("Plays a long flight in a few seconds");
-    let doing = scene.target().map_or("Cruise".into(), |step| format!("“{}”", step.name()));
+    ui.checkbox(&mut scene.player.previews_flights, "Quick preview")
+        .on_hover_text("Plays a long flight in a few seconds");
+    let doing = scene.player.target().map_or("Cruise".into(), |step| format!("“{}”", step.name()));
     ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
         ui.add_space(6.0);
-        let text = match scene.preview_rate() {
+        let text = match scene.player.preview_rate() {
             Some((rate, flight_s)) => {
                 let preview = format!("{doing}: previewed {rate:.1}× faster. The real flight takes {flight_s:.0} s.");
                 RichText::new(preview).color(theme::WARNING)
@@ -71,16 +72,21 @@ fn bar(ui: &mut Ui, scene: &mut Scene, end_s: f64) {
     const SNAP: f32 = 5.0;
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width().max(1.0), HEIGHT), Sense::CLICK | Sense::DRAG);
-    response.widget_info(|| WidgetInfo::slider(true, scene.clock.time_s(), "Timeline"));
+    response.widget_info(|| WidgetInfo::slider(true, scene.player.clock.time_s(), "Timeline"));
     let x_of = |time_s: f64| rect.left() + rect.width() * (time_s / end_s.max(1e-9)) as f32;
-    let show = scene.content().show().cloned();
-    let cues = show.as_ref().map_or(&[][..], |show| &show.cues);
     if let Some(pointer) = response.interact_pointer_pos() {
-        let cue = cues.iter().find(|cue| !response.dragged() && (x_of(cue.time_s) - pointer.x).abs() < SNAP);
-        scene.clock.seek(cue.map_or(end_s * f64::from((pointer.x - rect.left()) / rect.width()), |cue| cue.time_s));
+        let cue = scene
+            .content()
+            .cues()
+            .iter()
+            .find(|cue| !response.dragged() && (x_of(cue.time_s) - pointer.x).abs() < SNAP);
+        let time_s = cue.map_or(end_s * f64::from((pointer.x - rect.left()) / rect.width()), |cue| cue.time_s);
+        scene.player.clock.seek(time_s);
     }
 
-    let (painter, y, now_x) = (ui.painter_at(rect.expand(7.0)), rect.bottom() - 10.0, x_of(scene.clock.time_s()));
+    let (painter, y, now_x) =
+        (ui.painter_at(rect.expand(7.0)), rect.bottom() - 10.0, x_of(scene.player.clock.time_s()));
+    let cues = scene.content().cues();
     let y = if cues.is_empty() { rect.center().y } else { y };
     let track = |to_x| Rect::from_x_y_ranges(rect.left()..=to_x, y - 2.0..=y + 2.0);
     painter.rect_filled(track(rect.right()), 2.0, theme::LINE);

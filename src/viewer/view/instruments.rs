@@ -11,7 +11,7 @@ use crate::viewer::widgets::grouped;
 /// Shows where north is at a place whose east, north and up are `axes`. Returns whether it was clicked.
 pub(super) fn compass(ui: &mut Ui, view: Rect, camera: &Camera, axes: DMat3) -> bool {
     const RADIUS: f32 = 22.0;
-    let right = axes.transpose() * camera.site_from_view.x_axis;
+    let right = axes.transpose() * camera.enu_from_view.x_axis;
     let heading_deg = (-right.y).atan2(right.x).to_degrees().round() + 360.0;
     let centre = view.right_bottom() - vec2(14.0 + RADIUS, 26.0 + RADIUS);
     let response = ui.interact(

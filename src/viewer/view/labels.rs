@@ -33,15 +33,15 @@ impl Labels {
         } else if self.is_stale && now_s < self.search_due_s {
             painter.ctx().request_repaint_after_secs((self.search_due_s - now_s) as f32);
         } else if self.is_stale {
-            self.nearest = scene.stage().nearest(shot.camera.eye, CANDIDATES).into_iter().map(|(id, _)| id).collect();
+            self.nearest = scene.swarm().nearest(shot.camera.eye, CANDIDATES).into_iter().map(|(id, _)| id).collect();
             (self.search_due_s, self.is_stale) = (now_s + SEARCH_EVERY_S, false);
         }
-        if scene.picked().is_none_or(|id| !self.involved.contains(&id)) {
+        if scene.player.picked().is_none_or(|id| !self.involved.contains(&id)) {
             self.involved.clear();
         }
 
         let mut labelled: Vec<(DroneId, Rect)> = Vec::new();
-        for &id in scene.picked().iter().chain(&self.involved).chain(&self.nearest) {
+        for &id in scene.player.picked().iter().chain(&self.involved).chain(&self.nearest) {
             let Some(drone) = shot.swarm.get(id).filter(|drone| drone.present) else { continue };
             let Some(at_px) = shot.camera.project(drone.position, shot.size_px) else { continue };
             let radius_px = f64::from(shot.swarm.airframe().radius_m()) * shot.camera.focal_length_px(shot.size_px)
@@ -50,11 +50,12 @@ impl Labels {
             if !view.contains(view.min + vec2(x, y)) || labelled.iter().any(|(other, _)| *other == id) {
                 continue;
             }
-            let is_stale = scene.live_fleet().and_then(|fleet| fleet.status(id.0 as usize)).is_some_and(|it| it.stale);
-            let is_picked = scene.picked() == Some(id);
+            let is_stale =
+                scene.player.live_fleet().and_then(|fleet| fleet.status(id.0 as usize)).is_some_and(|it| it.stale);
+            let is_picked = scene.player.picked() == Some(id);
             let (name, colour) = match is_stale {
-                true => (format!("{} · stale", scene.name_of(id)), theme::WARNING),
-                false => (scene.name_of(id), if is_picked { theme::ACCENT } else { theme::TEXT }),
+                true => (format!("{} · stale", scene.player.name_of(id)), theme::WARNING),
+                false => (scene.player.name_of(id), if is_picked { theme::ACCENT } else { theme::TEXT }),
             };
             let text = painter.layout_no_wrap(name, FontId::proportional(11.0), colour);
             let above = view.min + vec2(x, y - (1.2 * radius).max(if is_picked { 12.0 } else { 3.0 }) - 6.0);

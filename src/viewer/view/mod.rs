@@ -6,19 +6,21 @@ mod rig;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use egui::{Pos2, Response, Sense, Ui};
 use glam::{DVec2, DVec3, UVec2};
+use web_time::Instant;
 
 use super::ViewerOptions;
 use super::messages::{Messages, Tone};
 use crate::camera::Camera;
 use crate::geodesy::Coordinates;
 use crate::gpu::Gpu;
+use crate::job::{Waker, Warning};
 use crate::render::{Culling, Detail, FrameStats, PendingPick, Quality, Renderer, Settings, Shot};
 use crate::scene::{Document, Scene, View};
 use crate::swarm::Versions;
+use crate::tiles::Loading;
 use labels::Labels;
 use rig::Rig;
 
@@ -51,13 +53,14 @@ pub(super) struct SceneView {
     drawn: Option<Drawn>,
     /// `None` while the view has no room.
     corner_px: Option<UVec2>,
+    waker: Waker,
     has_news: Arc<AtomicBool>,
     needs_drawing: bool,
     is_moving: bool,
     failures: u32,
     /// With whether to follow what it finds.
     pick: Option<(PendingPick, bool)>,
-    tile_problems: Vec<String>,
+    tile_problems: Vec<Warning>,
     stats: FrameStats,
     advance_ms: f64,
     drawn_at: Option<Instant>,
@@ -68,17 +71,18 @@ impl SceneView {
     pub fn new(context: &egui::Context, gpu: &Gpu, scene: &mut Scene, options: ViewerOptions) -> Self {
         let has_news = Arc::new(AtomicBool::new(false));
         let (news, context) = (has_news.clone(), context.clone());
-        scene.set_wake(move || {
+        let waker = Waker::new(move || {
             news.store(true, Ordering::Release);
             context.request_repaint();
         });
+        scene.set_waker(&waker);
         let mut renderer = Renderer::new(gpu);
         let settings = &mut renderer.settings;
         settings.culling = options.culling.unwrap_or(settings.culling);
         settings.detail = options.detail.unwrap_or(settings.detail);
         settings.quality = options.quality.unwrap_or(settings.quality);
         let mut labels = Labels::default();
-        labels.names_nearest = scene.live_fleet().is_some();
+        labels.names_nearest = scene.player.live_fleet().is_some();
         Self {
             rig: Rig::new(*scene.swarm().site()),
             labels,
@@ -86,6 +90,7 @@ impl SceneView {
             renderer,
             drawn: None,
             corner_px: None,
+            waker,
             has_news,
             needs_drawing: true,
             is_moving: false,
@@ -105,7 +110,7 @@ impl SceneView {
         (self.renderer.settings, self.pick, self.needs_drawing) = (settings, None, true);
         self.failures += 1;
         if let Some(failure) = failure.filter(|_| self.failures >= MOST_FAILURES) {
-            messages.tell(Tone::Error, format!("{failure}; try fewer drones, or other settings under Speed"));
+            messages.add(Tone::Error, format!("{failure}; try fewer drones, or other settings under Speed"));
         }
     }
 
@@ -114,8 +119,9 @@ impl SceneView {
         let start = Instant::now();
         self.needs_drawing |= self.has_news.swap(false, Ordering::Acquire);
         let near_m = ROTORS_SHOW_WITHIN * f64::from(scene.swarm().airframe().radius_m());
-        let shows_rotors = scene.clock.is_playing() && self.rig.orbit().is_some_and(|orbit| orbit.distance_m < near_m);
-        scene.turns_rotors = self.is_moving || shows_rotors;
+        let shows_rotors =
+            scene.player.clock.is_playing() && self.rig.orbit().is_some_and(|orbit| orbit.distance_m < near_m);
+        scene.player.turns_rotors = self.is_moving || shows_rotors;
         let next_frame = scene.advance(step_s(context));
         self.is_moving = next_frame.is_some_and(|wait| wait.is_zero());
         next_frame.into_iter().for_each(|wait| context.request_repaint_after(wait));
@@ -134,7 +140,7 @@ impl SceneView {
         let limit_px = UVec2::splat(self.gpu().device.limits().max_texture_dimension_2d);
         let [corner_px, end_px] = [view.min, view.max].map(|at| pixel(at, scale).round().as_uvec2().min(limit_px));
         let size_px = end_px.saturating_sub(corner_px);
-        self.corner_px = Some(corner_px).filter(|_| size_px.min_element() > 0);
+        self.corner_px = (size_px.min_element() > 0).then_some(corner_px);
         if self.corner_px.is_none() || is_held {
             return;
         }
@@ -149,9 +155,13 @@ impl SceneView {
         let pointer_px = pointer.map(|at| pixel(at, scale) - corner_px.as_dvec2());
         // Before the next frame is drawn, as a click is meant for what the user saw.
         self.handle_click(&response, scene, pointer_px);
-        self.rig.steer(&response, scene.stage(), pointer_px, size_px);
+        self.rig.steer(&response, scene.player.stage(), pointer_px, size_px);
         let orbit = self.rig.update(scene, size_px, step_s(ui));
-        let shot = scene.shot(orbit.camera(scene.swarm().site()), size_px);
+        let camera = orbit.camera(scene.swarm().site());
+        // Small triangles are what a software rasteriser is worst at.
+        let loading = Loading::InBackground { waker: self.waker.clone(), has_coarse_terrain: self.gpu().is_software() };
+        scene.player.load_tiles(camera, size_px, &loading);
+        let shot = scene.player.stage().shot(camera, size_px);
         // The panel comes before the view, so it learns a frame late that drawing has stopped.
         let was_drawing = self.drawn_at.is_some();
         let has_changed = self.draw(scene, &shot);
@@ -161,16 +171,16 @@ impl SceneView {
             ui.request_repaint_after_secs(0.03);
         }
 
-        let problems = scene.stage().scenery().drawn.problems();
+        let problems = scene.player.stage().scenery().ground.problems();
         if self.tile_problems.len() < problems.len() {
-            problems.iter().skip(self.tile_problems.len()).for_each(|problem| messages.tell(Tone::Warning, problem));
+            problems.iter().skip(self.tile_problems.len()).for_each(|problem| messages.warn(problem));
         }
         self.tile_problems = problems;
         let painter = ui.painter_at(view);
         self.labels.paint(&painter, view, scene, &shot, has_changed);
         let metres_per_point = orbit.distance_m / shot.camera.focal_length_px(size_px) * f64::from(scale);
         instruments::scale_bar(&painter, view, metres_per_point);
-        instruments::credit(&painter, view, &scene.stage().scenery().credits());
+        instruments::credit(&painter, view, &shot.credits());
         if instruments::compass(ui, view, &shot.camera, scene.swarm().site().local_axes_at(orbit.target)) {
             self.rig.face_north();
         }
@@ -180,14 +190,16 @@ impl SceneView {
         if self.is_placing_site && response.hovered() {
             response.ctx.set_cursor_icon(egui::CursorIcon::Crosshair);
         }
-        if let Some((at_px, drawn)) = pointer_px.filter(|_| response.clicked()).zip(self.drawn.as_ref()) {
+        if let (true, Some(at_px), Some(drawn)) = (response.clicked(), pointer_px, &self.drawn) {
             if !self.is_placing_site {
                 let reach_px = (PICK_REACH_POINTS * response.ctx.pixels_per_point()) as u32;
                 let pick = self.renderer.pick(at_px.as_uvec2(), reach_px).ok();
                 self.pick = pick.map(|pick| (pick, response.double_clicked()));
-            } else if let Some(place) =
-                rig::ground_along(drawn.camera.eye, drawn.camera.ray_through(at_px, drawn.size_px), scene.stage())
-            {
+            } else if let Some(place) = rig::ground_along(
+                drawn.camera.eye,
+                drawn.camera.ray_through(at_px, drawn.size_px),
+                scene.player.stage(),
+            ) {
                 let [lat_deg, lon_deg] = [place.lat_deg, place.lon_deg].map(|deg| (deg * 1e7).round() / 1e7);
                 scene.edit(|document| document.site.origin = Some(Coordinates { lat_deg, lon_deg, height_m: None }));
                 self.is_placing_site = false;
@@ -196,7 +208,7 @@ impl SceneView {
         if let Some((pick, follows)) = self.pick.take_if(|(pick, _)| pick.is_ready())
             && let Ok(id) = pick.wait()
         {
-            scene.pick(id);
+            scene.player.pick(id);
             id.filter(|_| follows).into_iter().for_each(|id| self.rig.show(View::Follow(id)));
         }
     }
@@ -232,7 +244,7 @@ impl SceneView {
 
     /// The scene from where it was last drawn.
     pub fn shot<'a>(&self, scene: &'a Scene) -> Option<Shot<'a>> {
-        self.drawn.as_ref().map(|drawn| scene.shot(drawn.camera, drawn.size_px))
+        self.drawn.as_ref().map(|drawn| scene.player.stage().shot(drawn.camera, drawn.size_px))
     }
 
     pub fn size_px(&self) -> UVec2 {

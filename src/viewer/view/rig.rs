@@ -114,19 +114,19 @@ impl Rig {
 
     /// Moves on by `dt_s`, and returns the orbit for this frame.
     pub fn update(&mut self, scene: &Scene, size_px: UVec2, dt_s: f64) -> Orbit {
-        let stage = scene.stage();
+        let stage = scene.player.stage();
         let old_site = std::mem::replace(&mut self.site, *scene.swarm().site());
         if let Some(orbit) = self.orbit.as_mut().filter(|_| old_site != self.site) {
             orbit.target = self.site.enu_from_ecef(old_site.ecef_from_enu(orbit.target));
             (self.glide, self.way_back) = (None, None);
         }
-        if self.is_following() && self.follows != scene.picked() {
-            match scene.picked() {
+        if self.is_following() && self.follows != scene.player.picked() {
+            match scene.player.picked() {
                 Some(id) => self.show(View::Follow(id)),
                 None => self.let_go(),
             }
         }
-        let subject = (scene.subject_version(), size_px);
+        let subject = (scene.player.subject_version(), size_px);
         let framed = self.framed.replace(subject);
         if let Some(view) = self.preset.filter(|_| framed != Some(subject)) {
             // While the window is resized, the view keeps up with it.
@@ -226,20 +226,21 @@ impl Glide {
 /// Where a ray in the site's frame meets the ground that was last drawn.
 pub(super) fn ground_along(eye: DVec3, ray: DVec3, stage: &Stage) -> Option<Geodetic> {
     let site = stage.swarm().site();
-    stage.scenery().drawn.hit(EcefRay { origin: site.ecef_from_enu(eye), direction: site.ecef_from_enu_axes() * ray })
+    let ray = EcefRay { origin: site.ecef_from_enu(eye), direction: site.ecef_from_enu_axes() * ray };
+    stage.scenery().ground.hit(ray, site)
 }
 
 /// The same orbit, with neither its target nor its eye under the ground.
 fn above_ground(mut orbit: Orbit, stage: &Stage) -> Orbit {
     let site = stage.swarm().site();
     let Some(mut target) = site.geodetic_from_enu(orbit.target) else { return orbit };
-    let ground_m = stage.ground_height_m(target);
+    let ground_m = stage.scenery().ground.height_m(target, site);
     if target.height_m < ground_m - 1e-3 {
         target.height_m = ground_m;
         orbit.target = site.enu_from_geodetic(target);
     }
     let Some(eye) = site.geodetic_from_enu(orbit.camera(site).eye) else { return orbit };
-    let ground_m = stage.ground_height_m(eye);
+    let ground_m = stage.scenery().ground.height_m(eye, site);
     match eye.height_m < ground_m + EYE_CLEARANCE_M - 1e-3 {
         true => orbit.above_ground(target.height_m - ground_m, EYE_CLEARANCE_M),
         false => orbit,

@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod data;
+mod golden;
+mod hints;
 mod outputs;
 mod rendering;
 mod shows;

@@ -87,7 +87,7 @@ fn what_cannot_be_judged_is_named_and_does_not_pass() {
 #[ignore = "needs the test data"]
 fn a_role_is_never_guessed() {
     for name in ["airport_nofly_geofence", "nofly_government_building", "nofly2", "buildings_a"] {
-        check(&format!("north.zip {name}.geojson {O}")).assert_refused("--fence, --keep-out or --buildings");
+        check(&format!("north.zip {name}.geojson {O}")).assert_refused("--fence, --keep-out, --buildings");
     }
     // With no height, a building may be as tall as the flight.
     let doubts = check(&format!("north.zip --buildings nofly2.geojson {O}")).json()["doubts"].to_string();

@@ -1,8 +1,9 @@
+use geoswarm::camera::Camera;
 use geoswarm::formats::buildings::BuildingMesh;
 use geoswarm::geodesy::{EcefRay, geoid_height_m};
 use geoswarm::job::Progress;
-use geoswarm::render::{Prism, PrismKind, Quality, Scenery};
-use geoswarm::tiles::{Imagery, Terrain};
+use geoswarm::render::{Prism, PrismKind, Quality, Scenery, Shot};
+use geoswarm::tiles::{Ground, Imagery, Terrain};
 use glam::{DVec3, UVec2, dvec2, dvec3};
 
 use super::buildings::{block, parse};
@@ -23,7 +24,11 @@ fn the_globe_has_its_deserts_forests_ice_and_seas_in_place() {
             assert!((-8..=most_added).contains(&added), "{channel} is {drawn} for {row:?}");
         }
     }
-    assert_eq!(studio.scenery.credits(), ["Blue Marble: NASA Earth Observatory"]);
+    let credits = [1e3, 1e6].map(|height_m| {
+        let shot = Shot::new(&studio.swarm, Camera::look_at(DVec3::Z * height_m, DVec3::ZERO), studio.size_px);
+        Shot { scenery: Some(&studio.scenery), ..shot }.credits()
+    });
+    assert_eq!(credits, [vec![], vec!["Blue Marble: NASA Earth Observatory"]]);
 }
 
 /// Rounding at Earth's radius would shift the grid by decimetres, and differently at each place.
@@ -61,10 +66,10 @@ fn no_sky_shows_through_the_ground() {
         reply("200 OK", &png(32, |x, y| terrarium((300.0 + 250.0 * wave(id.x, x) * wave(id.y, y)) as u32)))
     });
     let imagery = Some(Imagery::open(&source_at(black.path())).unwrap());
-    let mut studio = Studio::new(Scenery { imagery, grid: false, ..Scenery::default() });
+    let mut studio = Studio::new(Scenery { grid: false, ..Scenery::default() });
     studio.size_px = UVec2::new(640, 360);
     for terrain in [None, Some(Terrain::open(&hills.source()).unwrap())] {
-        studio.scenery.terrain = terrain;
+        studio.scenery.ground.set_sources(imagery.as_ref(), terrain.as_ref());
         for (lat_deg, lon_deg) in [(0.0, 180.0), (47.0, 11.0), (85.05, 30.0), (-90.0, 0.0)] {
             studio.move_to(lat_deg, lon_deg, 0.0);
             for eye in [dvec3(300.0, -900.0, 900.0), dvec3(0.0, 0.0, 30_000.0)] {
@@ -107,7 +112,7 @@ fn a_ridge_hides_a_drone_and_stops_a_click() {
     // Pixels are 153 m wide; the ridge runs north from 1,223 to 1,529 m east of the site.
     let folder = folder_of(&[("12/2048/2047.png", png(64, |x, _| terrarium(if x == 8 || x == 9 { 400 } else { 0 })))]);
     let terrain = Some(Terrain::open(&source_at(folder.path())).unwrap());
-    let mut studio = Studio::new(Scenery { terrain, ..Scenery::default() });
+    let mut studio = Studio::new(Scenery { ground: Ground::new(None, terrain.as_ref()), ..Scenery::default() });
     studio.move_to(0.04, 0.0, geoid_height_m(0.04, 0.0));
     let eye = DVec3::Z * 200.0;
     assert!(studio.can_pick(dvec3(1000.0, 0.0, 200.0), eye));
@@ -116,11 +121,11 @@ fn a_ridge_hides_a_drone_and_stops_a_click() {
 
     let site = *studio.swarm.site();
     let ray = |direction| EcefRay { origin: site.ecef_from_enu(eye), direction: site.ecef_from_enu_axes() * direction };
-    let hit = site.enu_from_geodetic(studio.scenery.drawn.hit(ray(DVec3::X)).unwrap());
+    let hit = site.enu_from_geodetic(studio.scenery.ground.hit(ray(DVec3::X), &site).unwrap());
     assert!(hit.distance(dvec3(1223.0, 0.0, 200.0)) < 0.5, "{hit}");
-    assert_eq!(studio.scenery.drawn.hit(ray(DVec3::Z)), None);
+    assert_eq!(studio.scenery.ground.hit(ray(DVec3::Z), &site), None);
 
-    studio.scenery.terrain = None;
+    studio.scenery.ground = Ground::default();
     assert!(studio.can_pick(dvec3(2000.0, 0.0, 200.0), eye));
 }
 
@@ -153,11 +158,11 @@ fn ten_metres_above_innsbruck_airport_is_ten_metres_above_the_drawn_ground() {
         let terrain = Terrain::open(&source_at(&crate::data(&format!("maps/{encoding}")))).unwrap();
         let ground_m = terrain.height_above_sea_m(lat_deg, lon_deg).unwrap().unwrap();
         assert!((ground_m - 581.0).abs() < 6.0);
-        let mut studio = Studio::new(Scenery { terrain: Some(terrain), ..Scenery::default() });
+        let mut studio = Studio::new(Scenery { ground: Ground::new(None, Some(&terrain)), ..Scenery::default() });
         studio.move_to(lat_deg, lon_deg, ground_m + 10.0 + geoid_height_m(lat_deg, lon_deg));
         assert!(studio.can_pick(DVec3::Z * -9.8, DVec3::ZERO));
         assert!(!studio.can_pick(DVec3::Z * -10.4, DVec3::ZERO));
-        let drawn_m = studio.scenery.drawn.height_m(lat_deg, lon_deg).unwrap();
+        let drawn_m = studio.scenery.ground.height_m(studio.swarm.site().origin(), studio.swarm.site());
         assert!((studio.swarm.site().origin().height_m - drawn_m - 10.0).abs() < 1e-3);
     }
 }
@@ -168,7 +173,8 @@ fn both_archives_put_land_and_sea_in_place() {
     let mut studio = Studio::new(Scenery { grid: false, ..Scenery::default() });
     // One paints the sea black, the other lighter than the land.
     for (file, land_is_lighter) in [("stamen-toner-z3.pmtiles", true), ("world-plain.mbtiles", false)] {
-        studio.scenery.imagery = Some(Imagery::open(&source_at(&crate::data(&format!("maps/{file}")))).unwrap());
+        let imagery = Imagery::open(&source_at(&crate::data(&format!("maps/{file}")))).unwrap();
+        studio.scenery.ground.set_sources(Some(&imagery), None);
         // Siberia, and the sea that a flipped row or column would put there.
         let [land, south, west] = [(55.0, 135.0), (-55.0, 135.0), (55.0, -140.0)].map(|(lat_deg, lon_deg)| {
             studio.move_to(lat_deg, lon_deg, 0.0);

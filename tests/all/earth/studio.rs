@@ -6,6 +6,7 @@ use geoswarm::geodesy::{Geodetic, SiteFrame};
 
 use geoswarm::render::{Quality, Renderer, Scenery, Shot};
 use geoswarm::swarm::Swarm;
+use geoswarm::tiles::{GroundView, Loading};
 use glam::{DVec3, UVec2};
 use image::RgbaImage;
 
@@ -14,6 +15,7 @@ pub struct Studio {
     pub swarm: Swarm,
     pub scenery: Scenery,
     pub size_px: UVec2,
+    pub loading: Loading,
 }
 
 impl Studio {
@@ -21,7 +23,7 @@ impl Studio {
         let mut renderer = Renderer::new(&crate::gpu());
         renderer.settings.quality = Quality::Fast;
         let swarm = Swarm::with_builtin_drone(SiteFrame::new(Geodetic::default()));
-        Self { renderer, swarm, scenery, size_px: UVec2::new(321, 181) }
+        Self { renderer, swarm, scenery, size_px: UVec2::new(321, 181), loading: Loading::Wait(Default::default()) }
     }
 
     pub fn move_to(&mut self, lat_deg: f64, lon_deg: f64, height_m: f64) {
@@ -30,6 +32,7 @@ impl Studio {
 
     pub fn picture(&mut self, eye: DVec3, target: DVec3) -> RgbaImage {
         let shot = Shot::new(&self.swarm, Camera::look_at(eye, target), self.size_px);
+        self.scenery.ground.load(&GroundView::new(self.swarm.site(), shot.camera, self.size_px), &self.loading);
         self.renderer.render(&Shot { scenery: Some(&self.scenery), to_sun: DVec3::Z, ..shot }).unwrap();
         self.renderer.read_picture().unwrap().wait().unwrap()
     }

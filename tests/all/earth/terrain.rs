@@ -61,3 +61,17 @@ fn heights_agree_with_an_independent_decoder_in_both_encodings() {
         assert!((found_m - height_m.max(0.0)).abs() < 0.03, "{found_m} for {row:?}");
     }
 }
+
+#[test]
+fn the_inspector_reads_the_terrain_under_its_drone_though_nothing_is_drawn() {
+    use geoswarm::scene::{Document, Scene};
+    let folder = folder_of(&[("12/2048/2047.png", png(64, |_, _| terrarium(400)))]);
+    let mut document = Document { terrain: Some(source_at(folder.path()).into()), ..Document::default() };
+    document.site.origin = "0.04, 0.04, 1000".parse().ok();
+    let (mut scene, id) = (Scene::load(document, &Default::default()).unwrap(), geoswarm::swarm::DroneId(3));
+    assert_eq!(scene.player.details(id).unwrap().above_ground_m, None);
+    scene.player.pick(Some(id));
+    scene.finish_work();
+    let details = scene.player.details(id).unwrap();
+    assert!((details.above_ground_m.unwrap() - 600.0 - details.enu.z).abs() < 0.02, "{details:?}");
+}

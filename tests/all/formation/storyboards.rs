@@ -111,6 +111,37 @@ fn a_show_takes_off_forms_holds_and_lands() {
     assert!(fastest_xy > 9.5 || fastest_z > 1.9, "no slower than the limits ask");
 }
 
+/// The window evaluates legs, and the check and export read Bézier curves.
+#[test]
+fn what_is_played_is_what_is_checked() {
+    let steps =
+        vec![Step { hold_s: 0.0, ..Step::text("A") }, Step { colour: Some(Colour([0, 90, 255])), ..Step::text("BC") }];
+    let storyboard = Storyboard { fleet: Fleet { spacing_m: 3.2, ..Fleet::of(40) }, steps };
+    let flight = storyboard.flight(&no_point_files, &Progress::default()).unwrap();
+    let show = storyboard.plan(&no_point_files, &Progress::default()).unwrap();
+    assert_eq!((flight.duration_s(), flight.cues()), (Some(show.duration_s()), &show.cues[..]));
+    let placement = geoswarm::show::Placement::new(*crate::swarm_of(0, |_| geoswarm::Drone::ABSENT).site(), 40.0);
+    for time_s in (-3..(show.duration_s() / 0.37) as i32 + 9).map(|step| f64::from(step) * 0.37) {
+        let moment = flight.at(time_s, &placement);
+        for (index, track) in show.tracks.iter().enumerate() {
+            let (played, checked) = (moment.drone(index), track.drone_at(time_s, &placement));
+            assert!(played.position.distance(checked.position) < 1e-9, "drone {index} at {time_s} s");
+            assert!(played.rotation.dot(checked.rotation).abs() > 1.0 - 1e-6, "drone {index} at {time_s} s");
+            assert!((0..3).all(|c| played.light[c].abs_diff(checked.light[c]) <= 1), "drone {index} at {time_s} s");
+        }
+    }
+}
+
+#[test]
+fn a_planned_path_can_be_added_to() {
+    let storyboard = Storyboard { fleet: Fleet::of(4), steps: vec![Step::text("I")] };
+    let planned = storyboard.plan(&no_point_files, &Progress::default()).unwrap().tracks.remove(2).path;
+    let (mut longer, end_s) = (planned.clone(), planned.end_s());
+    assert!(longer.line_to(end_s + 10.0, DVec3::Z * 8.0));
+    assert!(longer.position_at(13.0).unwrap().distance(planned.position_at(13.0).unwrap()) < 1e-4);
+    assert!((longer.position_at(end_s + 5.0).unwrap().z - 4.0).abs() < 1e-4);
+}
+
 #[test]
 fn tight_points_are_reached_by_gathering_from_a_wider_copy() {
     let wall: Vec<_> = (0..64).map(|i| DVec3::new(0.0, f64::from(i % 8), f64::from(i / 8 + 3)) * 3.1).collect();

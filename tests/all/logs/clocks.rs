@@ -39,7 +39,7 @@ fn dates_beside_elapsed_time_align_the_vehicles() {
 fn dates_that_are_not_clear_are_named_and_take_a_pattern() {
     let text = dated(20_000, 500, "time_ms,datetime").replace("2026-06-01", "01/06/2026");
     let read = |options| open_with(&[("a.csv", text.as_bytes())], &options).unwrap();
-    assert_says(&read(LogOptions::default()).warnings.join("\n"), &["\"datetime\" is not read", "--time-format"]);
+    assert_says(&crate::lines(&read(LogOptions::default()).warnings), &["\"datetime\" is not read", "TimeFormat"]);
     let show = read(LogOptions { time_format: Some("%d/%m/%Y %H:%M:%S".into()), ..LogOptions::default() }).value;
     assert_eq!((show.start.unwrap().to_string().as_str(), show.duration_s()), ("2026-06-01T10:00:20Z", 29.5));
 }

@@ -30,17 +30,17 @@ fn every_spelling_of_time_gives_the_same_show() {
 #[test]
 fn what_is_ambiguous_is_asked_for_by_name() {
     let cases = [
-        ("t,x,y,z\n0,0,0,1\n100,1,0,1\n200,2,0,1\n", "--time-unit"),
-        ("t,x,y,z\n1500000000,0,0,1\n1500100000,1,0,1\n", "--time-unit"),
+        ("t,x,y,z\n0,0,0,1\n100,1,0,1\n200,2,0,1\n", "TimeUnit"),
+        ("t,x,y,z\n1500000000,0,0,1\n1500100000,1,0,1\n", "TimeUnit"),
         ("t,x,y,z\n45355.4,0,0,1\n45355.4001,1,0,1\n", "day numbers"),
-        ("t,x,y,z\n01/02/2024 10:00:00,0,0,1\n", "--time-format"),
-        ("t,x,y,z,who\n0,0,0,1,a\n0,5,0,1,b\n1,0,0,1,a\n1,5,0,1,b\n", "--id-column"),
-        ("id,t,x,y,z\n1,0,0,0,1\n2,1,5,0,1\n", "--id-column none"),
-        ("t,gps1_lat,gps2_lat,lon,alt\n0,1,1,1,1\n", "--lat-column"),
-        ("t,lat,lon,gauge\n0,1,1,1\n", "--alt-column"),
-        ("t,x,y,z\n0,0,0,0.1\n1,0,0,-2\n2,0,0,0.2\n", "--log-axes"),
+        ("t,x,y,z\n01/02/2024 10:00:00,0,0,1\n", "TimeFormat"),
+        ("t,x,y,z,who\n0,0,0,1,a\n0,5,0,1,b\n1,0,0,1,a\n1,5,0,1,b\n", "IdColumn"),
+        ("id,t,x,y,z\n1,0,0,0,1\n2,1,5,0,1\n", "IdColumn"),
+        ("t,gps1_lat,gps2_lat,lon,alt\n0,1,1,1,1\n", "LatColumn"),
+        ("t,lat,lon,gauge\n0,1,1,1\n", "AltColumn"),
+        ("t,x,y,z\n0,0,0,0.1\n1,0,0,-2\n2,0,0,0.2\n", "LogAxes"),
         ("t,gps_id,x,y,z\n0,1,0,0,1\n0,2,0,0,1\n1,1,0,0,1\n", "sensors or vehicles"),
-        ("when,lat,lon,alt\n0,1,1,1\n", "--time-column"),
+        ("when,lat,lon,alt\n0,1,1,1\n", "TimeColumn"),
     ];
     for (text, option) in cases {
         assert_says(&refusal("a.csv", text), &["a.csv", option]);
@@ -64,7 +64,7 @@ fn options_settle_columns_units_and_axes() {
     let Loaded { value: show, warnings } = open_with(&[("a.csv", text)], &options).unwrap();
     assert_eq!((names(&show), show.location), (vec!["k"], None));
     assert_near(drone(&show, 0, 0.1).position, DVec3::new(0.0, 60.96, 15.24), 1e-4);
-    assert_says(&warnings.join("\n"), &["milliseconds", "feet north, east, down"]);
+    assert_says(&crate::lines(&warnings), &["milliseconds", "feet north, east, down"]);
 
     let options = LogOptions { time_format: Some("%m/%d/%Y %H:%M:%S".into()), ..LogOptions::default() };
     let show = open_with(&[("a.csv", b"date,time,x,y,z\n01/02/2024,10:00:00,0,0,1\n")], &options).unwrap().value;
@@ -86,7 +86,7 @@ fn a_log_is_known_by_its_header() {
 #[test]
 fn ids_that_look_alike_are_pointed_out() {
     let loaded = open_with(&[("a.csv", b"t,drone,x,y,z\n0,Alpha,0,0,1\n1,ALPHA,0,0,1\n")], &LogOptions::default());
-    assert_says(&loaded.unwrap().warnings.join("\n"), &["\"Alpha\" and \"ALPHA\" as two vehicles"]);
+    assert_says(&crate::lines(&loaded.unwrap().warnings), &["\"Alpha\" and \"ALPHA\" as two vehicles"]);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_sensors_id_is_no_vehicle() {
     assert_eq!((names(&one.value), one.value.duration_s()), (vec!["a"], 2.0));
     let trackers = read("0,73,0,0,1\n0,74,5,0,1\n1,73,0,0,1\n");
     assert_eq!(names(&trackers.value), ["73", "74"]);
-    assert_says(&trackers.warnings.join("\n"), &["apart by \"device_id\""]);
+    assert_says(&crate::lines(&trackers.warnings), &["apart by \"device_id\""]);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn vehicles_come_and_go() {
         [2.0, 4.5, 50.0, 90.0, 91.5].map(present),
         [[true, false], [false, true], [false; 2], [true, false], [false; 2]]
     );
-    assert_says(&warnings.join("\n"), &["longitude 0: 2", "cut short"]);
+    assert_says(&crate::lines(&warnings), &["longitude 0: 2", "cut short"]);
 
     let options = LogOptions { max_gap: Some(100.0), ..LogOptions::default() };
     let show = open_with(&[("a.csv", text.as_bytes())], &options).unwrap().value;
@@ -193,7 +193,7 @@ fn stated_angles_turn_the_vehicle() {
     let right_wing = facing("t,lat,lon,alt,heading,roll\n0,47,8,5,0,30\n").rotation * Vec3::X;
     assert_near(right_wing.as_dvec3(), DVec3::new(0.866, 0.0, -0.5), 0.01);
     let doubtful = open_with(&[("a.csv", b"t,x,y,z,yaw\n0,0,0,5,1.5\n")], &LogOptions::default()).unwrap();
-    assert_says(&doubtful.warnings.join("\n"), &["degrees or radians", "--angle-unit"]);
+    assert_says(&crate::lines(&doubtful.warnings), &["degrees or radians", "AngleUnit"]);
 }
 
 #[test]
@@ -274,7 +274,7 @@ fn a_row_of_units_counts_as_units_in_the_names() {
     }
     for (alt, unit) in [("alt", "yd"), ("alt", "100 ft"), ("alt_m", "ft")] {
         let message = refusal("a.csv", format!("time,id,lat,lon,{alt}\nms,,deg,deg,{unit}\n{rows}"));
-        assert_says(&message, &[alt, unit, "--length-unit"]);
+        assert_says(&message, &[alt, unit, "LengthUnit"]);
     }
 }
 

@@ -24,7 +24,7 @@ fn clocks_that_may_differ_are_a_doubt_until_the_user_says_otherwise() {
         (&["t,datetime,drone,x,y,z\n0,2024-01-02 10:00,a,0,0,1\n0,2024-01-02 10:00,b,5,0,1\n"], "true to 60 s"),
     ];
     for (texts, cause) in cases {
-        assert_doubts(&open_all(texts, &LogOptions::default()), &[cause, "--shared-clock"]);
+        assert_doubts(&open_all(texts, &LogOptions::default()), &[cause, "SharedClock"]);
         assert_eq!(open_all(texts, &LogOptions { shared_clock: true, ..LogOptions::default() }).doubts, []);
     }
 }

@@ -66,7 +66,7 @@ fn bad_lines_are_counted_and_skipped() {
     ];
     let mut fleet = fed(lines.join("\r\n"), LiveOptions::default());
     assert_eq!(fleet.counters(), Counters { updates: 2, garbage: 5, refused: 0 });
-    assert_says(&fleet.take_warnings().concat(), &["line 2", "x, y and z"]);
+    assert_says(&crate::lines(&fleet.take_warnings()), &["line 2", "x, y and z"]);
     let [first, second] = fleet.drones().try_into().unwrap();
     assert_near(first.position, DVec3::Z * 20.0, 1e-6);
     assert_faces(first, Vec3::X);
@@ -81,7 +81,7 @@ fn a_flood_of_ids_meets_the_limit() {
     let mut fleet = fed(lines, LiveOptions::default());
     assert_eq!((fleet.drones().len(), fleet.counters().refused), (MAX_VEHICLES, 5));
     assert_eq!(fleet.counters().updates, MAX_VEHICLES as u64 + 1);
-    assert_says(&fleet.take_warnings().concat(), &["limit of 100000"]);
+    assert_says(&crate::lines(&fleet.take_warnings()), &["limit of 100000"]);
     fleet.poll_at(Instant::now() - Duration::from_secs(60), &site());
     assert_eq!(fleet.close_pairs(3.0).len(), MAX_CLOSE_PAIRS);
 }
@@ -262,4 +262,28 @@ for dialect, port in zip([v1, v2], map(int, sys.argv[1:])):
         assert_near(drone.position, DVec3::Z * status.name.split_once('/').unwrap().1.parse::<f64>().unwrap(), 1e-6);
         assert_faces(drone, Vec3::NEG_Y);
     }
+}
+
+/// Every field that is read, against the mavlink crate's own layouts and enums.
+#[test]
+fn messages_are_read_as_the_mavlink_crate_writes_them() {
+    use MavType::*;
+    use mavlink::dialects::common::{ATTITUDE_DATA, GLOBAL_POSITION_INT_DATA, MavMessage, SYS_STATUS_DATA};
+    let mut fleet = on_two_ports(LiveOptions::default());
+    let send = |system, message| {
+        UdpSocket::bind("127.0.0.1:0")?.send_to(&frame(V2, (system, 1), message), fleet.addresses()[0])
+    };
+    let gear = [MAV_TYPE_ANTENNA_TRACKER, MAV_TYPE_GCS, MAV_TYPE_ONBOARD_CONTROLLER, MAV_TYPE_GIMBAL];
+    let more_gear = [MAV_TYPE_ADSB, MAV_TYPE_CAMERA, MAV_TYPE_CHARGING_STATION, MAV_TYPE_GPS];
+    for (system, kind) in (10..).zip(gear.into_iter().chain(more_gear)) {
+        send(system, heartbeat(kind)).and_then(|_| send(system, position(47, 0))).unwrap();
+    }
+    let MavMessage::GLOBAL_POSITION_INT(place) = position(47, 10) else { unreachable!() };
+    send(1, MavMessage::ATTITUDE(ATTITUDE_DATA { roll: 0.0, pitch: 0.5, yaw: 1.0, ..Default::default() })).unwrap();
+    send(1, MavMessage::GLOBAL_POSITION_INT(GLOBAL_POSITION_INT_DATA { vx: 200, vy: -300, vz: 600, ..place })).unwrap();
+    send(1, MavMessage::SYS_STATUS(SYS_STATUS_DATA { battery_remaining: 61, ..Default::default() })).unwrap();
+    poll_until(&mut fleet, |fleet| fleet.status(0).is_some_and(|status| status.battery == Some(61)));
+    assert_eq!((fleet.drones().len(), fleet.status(0).unwrap().speed), (1, Some(7.0)));
+    let nose = (fleet.drones()[0].rotation * Vec3::Y).as_dvec3();
+    assert_near(nose, DVec3::new(1_f64.sin() * 0.5_f64.cos(), 1_f64.cos() * 0.5_f64.cos(), 0.5_f64.sin()), 0.01);
 }

@@ -27,7 +27,8 @@ fn open(name: &str, bytes: impl AsRef<[u8]>) -> Show {
 }
 
 fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
-    open_with(&[(name, bytes.as_ref())], &LogOptions::default()).unwrap_err().to_string()
+    let error = open_with(&[(name, bytes.as_ref())], &LogOptions::default()).unwrap_err();
+    format!("{error} {:?}", error.settings())
 }
 
 /// The show at its own location, or anywhere if it has none.
@@ -66,7 +67,7 @@ fn fastest(show: &Show) -> [f64; 2] {
 #[track_caller]
 fn assert_doubts(show: &Show, parts: &[&str]) {
     let [doubt] = &show.doubts[..] else { panic!("{:?} are not one doubt with {parts:?}", show.doubts) };
-    assert_says(&format!("{} {}", doubt.cause, doubt.remedy), parts);
+    assert_says(&format!("{} {} {:?}", doubt.cause, doubt.remedy, doubt.settings), parts);
 }
 
 #[track_caller]

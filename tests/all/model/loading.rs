@@ -86,7 +86,7 @@ fn a_texture_that_cannot_be_had_is_a_warning() {
         (&data_uri(huge), "60000 x 60000"),
     ] {
         let loaded = load(uri);
-        assert!(matches!(&loaded.warnings[..], [only] if only.contains(cause)), "{uri}: {:?}", loaded.warnings);
+        assert!(matches!(&loaded.warnings[..], [only] if only.text.contains(cause)), "{uri}: {:?}", loaded.warnings);
         assert_eq!(loaded.value.materials()[0].base_map, None);
     }
 }
@@ -99,7 +99,10 @@ fn what_is_not_supported_is_named() {
         .with("extensionsRequired", json!(["KHR_materials_sheen"]))
         .with("animations", pointer);
     let warnings = draft.load().unwrap().warnings;
-    assert!(matches!(&warnings[..], [a, b] if a.contains("animation_pointer") && b.contains("sheen")), "{warnings:?}");
+    assert!(
+        matches!(&warnings[..], [a, b] if a.text.contains("animation_pointer") && b.text.contains("sheen")),
+        "{warnings:?}"
+    );
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn only_what_is_not_drawn_is_warned_of() {
         };
         let warnings = Model::load(&crate::data(&format!("models/{name}"))).unwrap().warnings;
         assert_eq!(warnings.len(), usize::from(wanted.is_some()), "{name}: {warnings:?}");
-        assert!(wanted.is_none_or(|wanted| warnings[0].contains(wanted)), "{name}: {warnings:?}");
+        assert!(wanted.is_none_or(|wanted| warnings[0].text.contains(wanted)), "{name}: {warnings:?}");
     }
 }
 

@@ -42,12 +42,15 @@ fn every_contest_finds_its_pictures_the_same() {
             &mut grid(GridScene::Overview, 12),
             contest,
             Some(0),
-            Some(2),
+            Some(11),
             &Progress::default(),
         );
         let contenders = comparison.unwrap().contenders;
         assert_eq!(contenders.len(), ways);
-        assert!(contenders.iter().all(|way| way.samples_ms.len() == 2 && way.p10_ms <= way.p90_ms));
+        for way in contenders {
+            let rank = |ms| way.samples_ms.iter().filter(|&&sample_ms| sample_ms < ms).count();
+            assert_eq!((way.samples_ms.len(), [way.p10_ms, way.median_ms, way.p90_ms].map(rank)), (11, [1, 5, 9]));
+        }
     }
 }
 

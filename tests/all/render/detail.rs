@@ -16,7 +16,7 @@ fn assert_every_level_keeps_the_light(mut swarm: Swarm) {
     let radius_m = f64::from(swarm.airframe().radius_m());
     let camera = Camera::look_at(DVec3::new(0.0, -0.85, 0.5) * 400.0 * radius_m, DVec3::ZERO);
     let on_board = |slot: usize| DVec3::new((slot % 6) as f64 - 2.5, (slot / 6) as f64 - 2.5, 0.0) * 2.13 * radius_m;
-    swarm.add_with(36, |slot| Drone::at(camera.site_from_view * on_board(slot)).facing(137.5 * slot as f32)).unwrap();
+    swarm.add_with(36, |slot| Drone::at(camera.enu_from_view * on_board(slot)).facing(137.5 * slot as f32)).unwrap();
     let mut renderer = renderer();
     let mut ink_per_m2 = |detail, width_px: f64| {
         renderer.settings.detail = detail;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod detail;
+mod hosted;
 mod instancing;
 mod picking;
 mod precision;

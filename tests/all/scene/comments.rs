@@ -37,7 +37,7 @@ fn saved(text: &str, change: impl FnOnce(&mut Document)) -> String {
     fs::write(&path, text.replace("VERSION", &FORMAT_VERSION.to_string())).unwrap();
     let mut document = Document::read(&path).unwrap();
     change(&mut document);
-    assert_eq!(document.write(&path).unwrap(), [""; 0]);
+    assert_eq!(document.write(&path).unwrap(), []);
     assert_eq!(Document::read(&path).unwrap(), document);
     fs::read_to_string(&path).unwrap().replace(&format!("version = {FORMAT_VERSION}"), "version = VERSION")
 }

@@ -29,10 +29,10 @@ fn version_1_opens_with_every_key() {
     assert_eq!(document.blocked_servers(), ["tiles.example", "heights.example"]);
 
     let stage = Stage::load(&document, &Progress::default()).unwrap().value;
-    assert!(stage.scenery().imagery.is_none() && stage.scenery().terrain.is_none());
+    assert!(stage.scenery().ground.imagery().is_none() && stage.scenery().ground.terrain().is_none());
     assert_eq!((stage.swarm().len(), stage.scenery().prisms.len()), (30, 2));
     assert_eq!(stage.swarm().site().origin().height_m, 630.0);
-    let cues: Vec<_> = stage.content().show().unwrap().cues.iter().map(|cue| cue.name.as_str()).collect();
+    let cues: Vec<_> = stage.content().cues().iter().map(|cue| cue.name.as_str()).collect();
     assert_eq!(cues, ["HI", "ring.svg", "points.csv"]);
 }
 
@@ -64,7 +64,7 @@ fn version_2_opens_with_its_new_keys() {
     let document = Document::read(&path).unwrap();
     assert_eq!((document.buildings.len(), document.site.audience), (2, Some(glam::DVec3::new(-250.0, 0.0, 1.7))));
     let stage = Stage::load(&document, &Progress::default()).unwrap().value;
-    let limits = stage.content().show().unwrap().limits;
+    let limits = stage.content().to_show(&Progress::default()).unwrap().limits;
     assert_eq!([limits.min_distance_m, limits.margin_m, limits.max_acceleration_up], [4.0, 3.0, 2.0].map(Some));
     assert_eq!(document.planned_fleet().spacing_m, 6.0);
 }
@@ -74,7 +74,7 @@ fn every_key_survives_saving_in_another_folder() {
     let mut original = Document::read(&fixture("scene.toml")).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("copy.toml");
-    assert_eq!(original.write(&path).unwrap(), [""; 0]);
+    assert_eq!(original.write(&path).unwrap(), []);
     let mut copy = Document::read(&path).unwrap();
 
     let real_paths =
@@ -144,7 +144,7 @@ fn a_typed_key_is_not_saved_but_one_from_the_file_stays() {
     let typed = Document { imagery: url.parse().ok(), terrain: "osm".parse().ok(), ..Document::default() };
     let warnings = typed.write(&path).unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), "version = 2\n\nterrain = \"osm\"\n");
-    assert!(warnings[0].contains("tiles.example") && !format!("{warnings:?}{typed:?}").contains("s3cr3t"));
+    assert!(warnings[0].to_string().contains("tiles.example") && !format!("{warnings:?}{typed:?}").contains("s3cr3t"));
 
     read(format!("version = 1\nimagery = \"{url}\"")).unwrap().write(&path).unwrap();
     assert!(fs::read_to_string(&path).unwrap().contains(url));

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use geoswarm::formation::Step;
 use geoswarm::job::Progress;
-use geoswarm::scene::{Document, Scene};
+use geoswarm::scene::{Document, Message, Scene};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/scene-v1").join(name)
@@ -33,7 +33,12 @@ fn load(document: Document) -> Scene {
 }
 
 fn errors(scene: &mut Scene) -> Vec<String> {
-    scene.take_messages().into_iter().filter(|message| message.is_error).map(|message| message.text).collect()
+    scene
+        .take_messages()
+        .into_iter()
+        .filter(|message| matches!(message, Message::Error(_)))
+        .map(|error| error.to_string())
+        .collect()
 }
 
 /// Runs frames, in which no time passes, until something has happened in the background.

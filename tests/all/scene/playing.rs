@@ -21,7 +21,7 @@ fn text_is_previewed_in_seconds_and_then_needs_no_frames() {
     assert_eq!(scene.advance(0.1), Some(Duration::ZERO));
     scene.fly_to(Step::text("HI"));
     scene.finish_work();
-    let (rate, real_s) = scene.preview_rate().unwrap();
+    let (rate, real_s) = scene.player.preview_rate().unwrap();
     assert!(rate > 1.0 && real_s > 5.0 && !stands_as_text(&scene));
 
     let frames = (0..1000).take_while(|_| scene.advance(0.1).is_some()).count();
@@ -43,15 +43,15 @@ fn flying_and_cruising_never_cost_the_storyboard() {
     let mut scene = load(document(30, &["A"]));
     scene.fly_to(Step::text("I"));
     scene.finish_work();
-    assert!(scene.take_messages()[0].text.contains("step 2") && scene.has_unsaved_changes());
-    let first_s = scene.content().show().unwrap().cues[0].time_s;
-    assert_eq!((scene.clock.time_s(), scene.clock.is_playing()), (first_s + 10.0, true));
+    assert!(scene.take_messages()[0].to_string().contains("step 2") && scene.history().has_unsaved_changes());
+    let first_s = scene.content().cues()[0].time_s;
+    assert_eq!((scene.player.clock.time_s(), scene.player.clock.is_playing()), (first_s + 10.0, true));
     scene.cruise();
-    assert!(scene.take_messages()[0].text.contains("File > New"));
+    assert!(scene.take_messages()[0].to_string().contains("new scene"));
     assert_eq!(scene.document(), &document(30, &["A", "I"]));
     scene.undo();
     scene.finish_work();
-    assert_eq!((scene.content().steps().len(), scene.target()), (1, None));
+    assert_eq!((scene.content().steps().len(), scene.player.target()), (1, None));
 }
 
 #[test]
@@ -69,18 +69,18 @@ fn the_state_at_a_time_does_not_depend_on_the_way_there() {
     let [mut played, mut scrubbed] = [(); 2].map(|()| load(document(30, &["A", "B"])));
     (0..120).for_each(|_| _ = played.advance(0.25));
     for time_s in [70.0, 1e9, -4.0, f64::NAN, 30.0] {
-        scrubbed.clock.seek(time_s);
+        scrubbed.player.clock.seek(time_s);
         scrubbed.advance(0.0);
     }
     assert!(played.swarm().positions() == scrubbed.swarm().positions());
 
-    played.clock.seek(0.0);
-    played.seek_cue(true);
-    assert_eq!(played.clock.time_s(), played.content().show().unwrap().cues[0].time_s);
+    played.player.clock.seek(0.0);
+    played.player.seek_cue(true);
+    assert_eq!(played.player.clock.time_s(), played.content().cues()[0].time_s);
     played.finish_work();
-    assert_eq!((played.advance(1e6), played.clock.is_playing()), (None, false));
-    played.clock.set_playing(true);
-    assert_eq!(played.clock.time_s(), 0.0);
+    assert_eq!((played.advance(1e6), played.player.clock.is_playing()), (None, false));
+    played.player.clock.set_playing(true);
+    assert_eq!(played.player.clock.time_s(), 0.0);
 }
 
 #[test]
@@ -92,15 +92,18 @@ fn a_found_drone_tells_its_place_heading_and_speed() {
     std::fs::write(&log, rows).unwrap();
     let mut scene = load(Document { files: vec![log], ..Document::default() });
     scene.advance(1.0);
-    assert_eq!([" scout ", "t 2", "owl"].map(|name| scene.find(name)), [Some(DroneId(1)), Some(DroneId(0)), None]);
+    assert_eq!(
+        [" scout ", "t 2", "owl"].map(|name| scene.player.find(name)),
+        [Some(DroneId(1)), Some(DroneId(0)), None]
+    );
 
     let matrices = scene.swarm().versions().matrices;
-    scene.pick(Some(DroneId(1)));
+    scene.player.pick(Some(DroneId(1)));
     assert_eq!(scene.swarm().versions().matrices, matrices);
-    let details = scene.details(scene.picked().unwrap()).unwrap();
+    let details = scene.player.details(scene.player.picked().unwrap()).unwrap();
     assert!((details.place.lon_deg - 9.0001).abs() < 1e-8 && (details.above_sea_m - 90.0).abs() < 0.01, "{details:?}");
     assert!((details.heading_deg - 90.0).abs() < 0.1 && (details.speed.unwrap() - 11.132).abs() < 0.01, "{details:?}");
-    assert_eq!(scene.stage().nearest(DVec3::Z * 1000.0, 1)[0].0, DroneId(1));
+    assert_eq!(scene.swarm().nearest(DVec3::Z * 1000.0, 1)[0].0, DroneId(1));
 }
 
 #[test]
@@ -109,10 +112,10 @@ fn a_live_fleet_gives_the_site_and_flags_close_pairs() {
         .map(|(id, alt)| format!("{{\"id\": \"v{id}\", \"lat\": -33.5, \"lon\": 151, \"alt\": {alt}}}\n"));
     let options = LiveOptions { lines: Some(Box::new(std::io::Cursor::new(lines.concat()))), ..Default::default() };
     let mut scene = Scene::live(Document::default(), options, &Progress::default()).unwrap();
-    wait_until(&mut scene, |scene| scene.swarm().len() == 3 && scene.content().has_known_site());
-    wait_until(&mut scene, |scene| scene.close_pairs().len() == 1);
-    assert_eq!((scene.swarm().site().origin().lat_deg, scene.close_pairs()[0].pair), (-33.5, [0, 1]));
-    let details = scene.details(DroneId(2)).unwrap();
+    wait_until(&mut scene, |scene| scene.swarm().len() == 3 && scene.content().place().has_known_site());
+    wait_until(&mut scene, |scene| scene.player.close_pairs().len() == 1);
+    assert_eq!((scene.swarm().site().origin().lat_deg, scene.player.close_pairs()[0].pair), (-33.5, [0, 1]));
+    let details = scene.player.details(DroneId(2)).unwrap();
     assert!(details.name == "v3" && details.enu.truncate().length() < 0.01 && details.age.is_some(), "{details:?}");
 }
 
@@ -124,7 +127,7 @@ fn text_that_was_taken_back_is_not_flown_to_later() {
     scene.finish_work();
     scene.edit(|document| document.steps.clear());
     scene.finish_work();
-    assert_eq!(scene.target(), None);
+    assert_eq!(scene.player.target(), None);
 }
 
 #[test]
@@ -135,5 +138,5 @@ fn a_route_that_is_cancelled_leaves_the_target_that_is_exported() {
     scene.cruise();
     scene.cancel_work();
     let cues = scene.content().to_show(&Progress::default()).unwrap().cues.len();
-    assert_eq!((scene.target(), cues), (Some(&Step::text("I")), 1));
+    assert_eq!((scene.player.target(), cues), (Some(&Step::text("I")), 1));
 }

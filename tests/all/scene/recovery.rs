@@ -28,8 +28,8 @@ fn a_copy_is_private_holds_no_key_and_leads_back_to_its_file() {
     let folder = tempfile::tempdir().unwrap();
     let (file, state) = (folder.path().join("a.toml"), folder.path().join("state/recovery"));
     fs::write(&file, "version = 1\nimagery = \"https://tiles.example/{z}/{x}/{y}.png?key=s3cr3t\"").unwrap();
-    let mut scene = edited(&file, 7);
-    Recovery::in_folder(state.clone()).keep(&mut scene);
+    let scene = edited(&file, 7);
+    Recovery::in_folder(state.clone()).keep(scene.history());
 
     let copies = RecoveryCopy::find(&state);
     assert!(copies.len() == 1 && RecoveryCopy::find(&state).is_empty(), "one window at a time is offered it");
@@ -39,8 +39,11 @@ fn a_copy_is_private_holds_no_key_and_leads_back_to_its_file() {
         assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077, 0);
     }
     let again = recovered(&copies[0]);
-    assert_eq!((again.document(), again.file(), again.has_unsaved_changes()), (scene.document(), Some(&*file), true));
-    assert_eq!(again.conflict(&file).unwrap(), None);
+    assert_eq!(
+        (again.document(), again.history().file(), again.history().has_unsaved_changes()),
+        (scene.document(), Some(&*file), true)
+    );
+    assert_eq!(again.history().conflict(&file).unwrap(), None);
 }
 
 #[test]
@@ -48,10 +51,10 @@ fn a_file_that_changed_after_the_kill_is_not_saved_over_unasked() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("a.toml");
     document(10, &[]).write(&file).unwrap();
-    Recovery::in_folder(folder.path().into()).keep(&mut edited(&file, 7));
+    Recovery::in_folder(folder.path().into()).keep(edited(&file, 7).history());
     document(20, &[]).write(&file).unwrap();
     let scene = recovered(&RecoveryCopy::find(folder.path())[0]);
-    assert_eq!(scene.conflict(&file).unwrap(), Some(Conflict::OutsideEdit));
+    assert_eq!(scene.history().conflict(&file).unwrap(), Some(Conflict::OutsideEdit));
 }
 
 #[test]
@@ -67,13 +70,13 @@ fn each_unsaved_scene_has_a_copy_until_it_is_saved_or_let_go() {
     let mut scene = with_step("HIDDEN");
     scene.reset();
     scene.edit(|document| document.steps.push(Step::text("SHOWN")));
-    first.keep(&mut scene);
+    first.keep(scene.history());
 
     let mut scene = with_step("SAVED");
-    second.keep(&mut scene);
+    second.keep(scene.history());
     scene.save(&folder.path().join("a.toml"), None).unwrap();
-    second.keep(&mut scene);
-    third.keep(&mut with_step("DISCARDED"));
+    second.keep(scene.history());
+    third.keep(with_step("DISCARDED").history());
     third.discard();
     drop((first, second));
 

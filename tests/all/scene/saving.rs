@@ -21,7 +21,7 @@ fn two_files() -> (Scene, [PathBuf; 2], TempDir) {
 }
 
 fn file_and_count(scene: &Scene) -> (PathBuf, usize) {
-    (scene.file().unwrap().into(), scene.document().fleet.count)
+    (scene.history().file().unwrap().into(), scene.document().fleet.count)
 }
 
 #[test]
@@ -35,9 +35,9 @@ fn placing_an_opened_show_is_work_and_opening_it_is_not() {
     scene.open(&[log]);
     scene.finish_work();
     scene.edit(|document| document.light = Light::Day);
-    assert!(scene.document().site.origin.is_some() && !scene.has_unsaved_changes());
+    assert!(scene.document().site.origin.is_some() && !scene.history().has_unsaved_changes());
     scene.edit(|document| document.site.bearing_deg = Some(30.0));
-    assert!(scene.has_unsaved_changes());
+    assert!(scene.history().has_unsaved_changes());
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn a_document_keeps_its_file_while_it_loads_and_through_undo() {
     scene.finish_work();
     assert_eq!(file_and_count(&scene), (a.clone(), 10));
     scene.redo();
-    assert_eq!((file_and_count(&scene), scene.has_unsaved_changes()), ((b, 20), false));
+    assert_eq!((file_and_count(&scene), scene.history().has_unsaved_changes()), ((b, 20), false));
     scene.cancel_work();
     assert_eq!(file_and_count(&scene), (a, 10));
 }
@@ -89,12 +89,12 @@ fn a_file_that_is_mended_after_a_failed_reload_is_read_again() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     assert!(failures[0].contains("missing.png"));
-    assert_eq!((scene.document(), scene.has_unsaved_changes()), (&document(10, &[]), false));
+    assert_eq!((scene.document(), scene.history().has_unsaved_changes()), (&document(10, &[]), false));
 
     document(30, &[]).write(&a).unwrap();
     wait_until(&mut scene, |scene| scene.swarm().len() == 30);
     scene.undo();
-    assert_eq!((file_and_count(&scene), scene.has_unsaved_changes()), ((a, 10), true));
+    assert_eq!((file_and_count(&scene), scene.history().has_unsaved_changes()), ((a, 10), true));
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_file_that_is_dropped_with_a_scene_file_is_an_unsaved_change() {
     let (mut scene, [_, b], _folder) = two_files();
     scene.open(&[b, super::fixture("ring.svg")]);
     scene.finish_work();
-    assert!(scene.has_unsaved_changes());
+    assert!(scene.history().has_unsaved_changes());
 }
 
 #[test]
@@ -152,6 +152,6 @@ fn the_site_that_a_live_fleet_gives_is_no_outside_edit() {
     let options = geoswarm::live::LiveOptions { lines: Some(Box::new(lines)), ..Default::default() };
     let mut scene = Scene::live(document(10, &[]), options, &Default::default()).unwrap();
     scene.set_file(a.clone(), document(10, &[]));
-    wait_until(&mut scene, |scene| scene.content().has_known_site());
-    assert_eq!(scene.conflict(&a).unwrap(), None);
+    wait_until(&mut scene, |scene| scene.content().place().has_known_site());
+    assert_eq!(scene.history().conflict(&a).unwrap(), None);
 }

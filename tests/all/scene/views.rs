@@ -19,7 +19,7 @@ fn every_view_shows_every_drone_from_above_the_ground() {
         document.site.bearing_deg = Some(130.0);
         document.steps.iter_mut().for_each(|step| (step.plane, step.facing_deg) = (plane, 20.0));
         let mut stage = Stage::load(&document, &Progress::default()).unwrap().value;
-        stage.seek(stage.content().show().map_or(3.0, |show| show.cues[0].time_s)).unwrap();
+        stage.seek(stage.content().cues().first().map_or(3.0, |cue| cue.time_s)).unwrap();
         for size_px in [UVec2::new(1920, 1080), UVec2::new(300, 900)] {
             for view in [View::Opening, View::All, View::Whole, View::Audience, View::Top] {
                 let camera = stage.orbit(view, size_px).camera(stage.swarm().site());
@@ -40,7 +40,7 @@ fn text_is_seen_square_on() {
         let mut document = document(60, &["HI"]);
         (document.site.bearing_deg, document.steps[0].facing_deg, document.steps[0].plane) = (Some(30.0), 40.0, plane);
         let mut stage = Stage::load(&document, &Progress::default()).unwrap().value;
-        stage.seek(stage.content().show().unwrap().cues[0].time_s).unwrap();
+        stage.seek(stage.content().cues()[0].time_s).unwrap();
         let orbit = stage.orbit(View::All, UVec2::new(1280, 720));
         assert!((orbit.heading_deg - 70.0).abs() < 0.01 && (orbit.pitch_deg < -60.0) == looks_down, "{orbit:?}");
     }

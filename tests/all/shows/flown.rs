@@ -239,7 +239,7 @@ fn a_file_that_would_fly_otherwise_is_found_out() {
     for sound in [steps(3.0, 0.25, 900, 2.0), steps(0.0, 1.001, 9, 0.0), steps(0.0, 1.0, 1, 2.0)] {
         assert!(formats::as_uploaded(&open_trajectory(&sound).value).is_none());
     }
-    let warning = |trajectory| open_trajectory(&trajectory).warnings.concat();
+    let warning = |trajectory| crate::lines(&open_trajectory(&trajectory).warnings);
     assert!(
         warning(steps(0.0, 50.0, 90, 0.0))
             .contains("uploaded from this file: 1, such as Drone 1: more than the limit of 4161")

@@ -51,7 +51,7 @@ fn opened(show: &Value) -> Loaded<Show> {
 #[test]
 fn a_re_export_keeps_what_is_not_understood() {
     let (own, Loaded { value: mut show, warnings }) = (rich(), opened(&rich()));
-    assert!(show.own_fence[0].corners.len() == 3 && warnings[0].contains("pyrotechnics"));
+    assert!(show.own_fence[0].corners.len() == 3 && warnings[0].text.contains("pyrotechnics"));
     assert_eq!(show.location.unwrap().bearing_deg, None);
     assert!(export(&show, None, "a.zip").unwrap().warns("segments, geofence, return plans, pyrotechnics"));
     for round in 0..2 {

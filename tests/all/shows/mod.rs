@@ -76,7 +76,7 @@ fn export(show: &Show, placement: Option<&Placement>, name: &str) -> Result<Expo
     let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
     let file = FlightFile::prepare(show, placement, &folder.path().join(name), &progress)?;
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
-    let warnings = file.write(&progress).unwrap();
+    let warnings = file.write(&progress).unwrap().into_iter().map(|warning| warning.text).collect();
     Ok(Exported { flown: file.flown().clone(), warnings, bytes: std::fs::read(folder.path().join(name)).unwrap() })
 }
 

@@ -13,7 +13,7 @@ fn typing_and_scrolling_in_the_panel_leave_the_camera_alone() {
     window.drag(Pos2::new(40.0, 660.0), vec2(400.0, -200.0));
     window.settle();
     assert_eq!(window.camera(), before);
-    assert!(!window.scene().clock.is_playing());
+    assert!(!window.scene().player.clock.is_playing());
 
     window.press(Modifiers::NONE, Key::T);
     window.settle();

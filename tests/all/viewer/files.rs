@@ -117,9 +117,9 @@ fn a_limit_that_is_edited_is_planned_to() {
     scene.edit(|document| (document.limits.min_distance_m, document.limits.max_altitude_m) = (Some(6.0), Some(400.0)));
     let mut window = Window::on(&crate::gpu(), scene, 1.0);
     let closest_m =
-        |window: &Window| window.scene().report().and_then(|report| Some(report.min_separation.as_ref()?.m));
+        |window: &Window| window.scene().checker().report().and_then(|report| Some(report.min_separation.as_ref()?.m));
     window.until(|window| closest_m(window).is_some_and(|m| m >= 6.0));
-    assert!(window.scene().report().unwrap().passed);
+    assert!(window.scene().checker().report().unwrap().passed);
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn random_use_breaks_nothing() {
             break;
         }
         // Each round starts as small as the first, so that the memory of one compares with another's.
-        while window.scene().can_undo() {
+        while window.scene().history().can_undo() {
             (0..2).for_each(|_| window.press(Modifiers::NONE, Key::Escape));
             window.press(Modifiers::COMMAND, Key::Z);
         }

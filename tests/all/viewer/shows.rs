@@ -19,7 +19,7 @@ fn steps_are_added_reordered_removed_and_undone() {
     assert_eq!(window.step_names(), ["A", "B", "C"]);
     window.click("Redo");
     window.until(|window| window.scene().progress().is_none());
-    let cues = &window.scene().content().show().unwrap().cues;
+    let cues = &window.scene().content().cues();
     assert_eq!(cues.iter().map(|cue| &cue.name).collect::<Vec<_>>(), ["A", "C", "B"]);
 }
 
@@ -27,17 +27,17 @@ fn steps_are_added_reordered_removed_and_undone() {
 fn the_timeline_plays_pauses_scrubs_and_steps() {
     let mut window = Window::open(storyboard(&["A"]));
     window.pause();
-    let (bar, end_s) = (window.0.get_by_label("Timeline").rect(), window.scene().clock.end_s().unwrap());
+    let (bar, end_s) = (window.0.get_by_label("Timeline").rect(), window.scene().player.clock.end_s().unwrap());
     window.drag(bar.center(), vec2(bar.width() / 4.0, 0.0));
-    let scrubbed_s = window.scene().clock.time_s();
+    let scrubbed_s = window.scene().player.clock.time_s();
     assert!((scrubbed_s / end_s - 0.75).abs() < 0.01, "{scrubbed_s} of {end_s}");
     window.click("One frame on");
-    assert_eq!(window.scene().stage().time_s(), scrubbed_s + Clock::FRAME_S);
+    assert_eq!(window.scene().player.stage().time_s(), scrubbed_s + Clock::FRAME_S);
     window.press(Modifiers::SHIFT, Key::ArrowLeft);
-    let cue_s = window.scene().content().show().unwrap().cues[0].time_s;
-    assert_eq!(window.scene().clock.time_s(), cue_s);
+    let cue_s = window.scene().content().cues()[0].time_s;
+    assert_eq!(window.scene().player.clock.time_s(), cue_s);
     window.click("Play");
-    assert!(window.scene().clock.time_s() > cue_s);
+    assert!(window.scene().player.clock.time_s() > cue_s);
 }
 
 #[test]
@@ -73,10 +73,10 @@ fn a_click_on_a_violation_goes_to_its_moment_and_its_drones() {
     let mut window = Window::open(document);
     window.click("Safety");
     window.until(|window| window.shows("Failed"));
-    let violation = window.scene().report().unwrap().violations[0].clone();
+    let violation = window.scene().checker().report().unwrap().violations[0].clone();
     window.0.get_all_by_label_contains(&violation.who()).next().unwrap().click();
     window.settle();
-    assert_eq!(window.scene().clock.time_s(), violation.t);
+    assert_eq!(window.scene().player.clock.time_s(), violation.t);
     for &id in &violation.drones {
         let position = window.scene().swarm().get(DroneId(id as u32)).unwrap().position;
         assert!(position.distance(window.camera().eye) < 50.0);

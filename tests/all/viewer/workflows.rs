@@ -29,13 +29,13 @@ fn a_click_picks_the_drone_under_it_at_any_scale() {
         for id in [DroneId(3), DroneId(20)] {
             window.click_at(window.place_of(id) + vec2(3.0, 0.0));
             window.settle();
-            assert_eq!(window.scene().picked(), Some(id));
+            assert_eq!(window.scene().player.picked(), Some(id));
             assert_eq!(window.figure("Id"), id.0.to_string());
         }
         assert!(window.figure("Latitude").starts_with("47.2"));
         window.drag(window.place_of(DroneId(3)), vec2(30.0, 0.0));
         window.settle();
-        assert_eq!(window.scene().picked(), Some(DroneId(20)), "a drag is no click");
+        assert_eq!(window.scene().player.picked(), Some(DroneId(20)), "a drag is no click");
     }
 }
 
@@ -51,7 +51,7 @@ fn typed_text_is_formed_in_view_and_then_the_window_rests() {
     assert!(max.y - min.y < 0.01 && max.z - min.z > 20.0, "upright text spans {min} to {max}");
     assert!(window.shows("50 of 50 visible") && window.shows("idle"));
     window.click("Back to cruise");
-    window.until(|window| window.scene().target().is_none() && window.shows("fps"));
+    window.until(|window| window.scene().player.target().is_none() && window.shows("fps"));
 }
 
 #[test]
@@ -104,5 +104,5 @@ fn the_last_request_wins() {
     window.click("50");
     window.settle();
     assert_eq!(window.scene().swarm().len(), 50);
-    assert_eq!(window.scene().target().unwrap().name(), "LAST");
+    assert_eq!(window.scene().player.target().unwrap().name(), "LAST");
 }

@@ -1,0 +1,50 @@
+//! The scene that the window opens with, seen from a camera that circles it.
+
+use std::time::Instant;
+
+use super::{BenchError, SIZE_PX, Workload, ms_since};
+use crate::camera::Orbit;
+use crate::render::{Renderer, Shot};
+use crate::scene::{Scene, View};
+use crate::tiles::Loading;
+
+const TURN_DEG_PER_FRAME: f64 = 0.25;
+
+/// A [`Scene`], played as the window plays it.
+pub struct Playback {
+    scene: Scene,
+    opening: Orbit,
+    frame: u32,
+}
+
+impl Playback {
+    /// The scene at frame 0, from its opening view.
+    pub fn new(scene: Scene) -> Self {
+        Self { opening: scene.player.stage().orbit(View::Opening, SIZE_PX), scene, frame: 0 }
+    }
+
+    /// The milliseconds from asking for one drone fewer (or a second one) until the first frame of that is finished.
+    pub fn time_count_change(&mut self, renderer: &mut Renderer) -> Result<f64, BenchError> {
+        let start = Instant::now();
+        self.scene.edit(|document| {
+            document.fleet.count = if document.fleet.count > 1 { document.fleet.count - 1 } else { 2 }
+        });
+        self.scene.finish_work();
+        renderer.render(&self.shot(self.frame)?)?;
+        renderer.finish()?;
+        Ok(ms_since(start))
+    }
+}
+
+impl Workload for Playback {
+    fn shot(&mut self, frame: u32) -> Result<Shot<'_>, BenchError> {
+        // A cruise only plays forwards.
+        let frames = frame.saturating_sub(std::mem::replace(&mut self.frame, frame));
+        self.scene.advance(f64::from(frames) / 60.0);
+        let mut orbit = self.opening;
+        orbit.turn(TURN_DEG_PER_FRAME * f64::from(frame), 0.0);
+        let camera = orbit.camera(self.scene.swarm().site());
+        self.scene.player.load_tiles(camera, SIZE_PX, &Loading::Wait(Default::default()));
+        Ok(self.scene.player.stage().shot(camera, SIZE_PX))
+    }
+}

@@ -1,0 +1,73 @@
+//! What moves the drones.
+
+use std::error::Error;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::formation::{Flight, Points, Storyboard};
+use crate::formats;
+use crate::job::{Loaded, Progress, Warning, WarningKind};
+use crate::scene::document::Document;
+use crate::scene::error::SceneError;
+use crate::show::Show;
+
+/// What moves the drones.
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a scene has one")]
+pub enum Motion {
+    /// The fleet cruises, flies to where it was last sent, or flies a storyboard.
+    Flight(Flight),
+    /// A show file or logs.
+    Show(Arc<Show>),
+    /// Vehicles report where they are.
+    Live,
+}
+
+impl Motion {
+    pub(super) fn load(document: &Document, progress: &Progress) -> Result<Loaded<Self>, SceneError> {
+        let mut warnings = Vec::new();
+        let value = if !document.files.is_empty() {
+            Self::Show(Arc::new(formats::open(&document.files, &document.log, progress)?.unpack(&mut warnings)))
+        } else if !document.steps.is_empty() {
+            Self::Flight(plan(document, &mut warnings, progress)?)
+        } else {
+            Self::Flight(Flight::cruise(&document.planned_fleet())?)
+        };
+        Ok(Loaded { value, warnings })
+    }
+
+    pub(super) fn show(&self) -> Option<&Arc<Show>> {
+        if let Self::Show(show) = self { Some(show) } else { None }
+    }
+
+    pub(super) fn duration_s(&self) -> Option<f64> {
+        match self {
+            Self::Flight(flight) => flight.duration_s(),
+            Self::Show(show) => Some(show.duration_s()),
+            Self::Live => None,
+        }
+    }
+}
+
+/// A scene whose own points break the least distance that it states still opens, and then fails its check.
+fn plan(document: &Document, warnings: &mut Vec<Warning>, progress: &Progress) -> Result<Flight, SceneError> {
+    const MARGIN_M: f64 = 0.01;
+    let mut storyboard = Storyboard { fleet: document.planned_fleet(), steps: document.steps.clone() };
+    loop {
+        let error = match storyboard.flight(&read_points, progress) {
+            Ok(flight) => return Ok(flight),
+            Err(error) => error,
+        };
+        let limit_m = &mut storyboard.fleet.limits.min_distance_m;
+        let possible_m = error.tight_points_m().map(|m| m - MARGIN_M).filter(|m| (MARGIN_M..*limit_m).contains(m));
+        let (Some(possible_m), Some(_stated)) = (possible_m, document.limits.min_distance_m) else {
+            return Err(error.into());
+        };
+        warnings.push(WarningKind::Unflyable.of(format!("{error}; until then the show does not pass")));
+        *limit_m = possible_m;
+    }
+}
+
+pub(in crate::scene) fn read_points(path: &Path) -> Result<Points, Box<dyn Error + Send + Sync>> {
+    Ok(formats::open_formation(path)?.into_iter().map(|point| (point.position, point.colour)).collect())
+}

@@ -1,0 +1,105 @@
+//! Sending a cruising fleet to text or a logo, and back.
+
+use crate::formation::{Flight, Formation, FormationError, Step, Target};
+use crate::job::{Progress, Task, Waker, drop_in_background};
+use crate::scene::content::{Content, Motion, read_points};
+use crate::scene::error::SceneError;
+
+pub(super) struct Steering {
+    state: State,
+    shaper: Task<Result<Formation, FormationError>>,
+    router: Task<Result<Flight, FormationError>>,
+}
+
+#[derive(Default)]
+enum State {
+    #[default]
+    Idle,
+    /// A show or storyboard is still shown, and the fleet that replaces it is being loaded.
+    AwaitingFleet(Step),
+    /// The drones fly on while the shape is made, so that a mistake in it leaves them as they were.
+    Shaping(Step),
+    /// They hover until there is a route to the step, or back to the cruise.
+    Routing(Option<Step>),
+}
+
+impl Steering {
+    pub fn new(waker: &Waker) -> Self {
+        Self { state: State::Idle, shaper: Task::new(waker), router: Task::new(waker) }
+    }
+
+    pub fn progress(&self) -> Option<&Progress> {
+        self.shaper.progress().or(self.router.progress())
+    }
+
+    pub fn wait(&self) {
+        self.shaper.wait();
+        self.router.wait();
+    }
+
+    /// What the drones form, or have halted for.
+    pub fn target<'a>(&'a self, content: &'a Content) -> Option<&'a Step> {
+        if let State::Routing(step) = &self.state { step.as_ref() } else { content.target.as_ref() }
+    }
+
+    /// What was last asked for, however far it has got.
+    pub fn request(&self, content: &Content) -> Option<Step> {
+        match &self.state {
+            State::AwaitingFleet(step) | State::Shaping(step) => Some(step.clone()),
+            State::Idle | State::Routing(_) => self.target(content).cloned(),
+        }
+    }
+
+    pub fn cancel(&mut self) {
+        self.shaper.cancel();
+        self.router.cancel();
+        self.state = State::Idle;
+    }
+
+    pub fn fly_to(&mut self, step: Step, content: &Content) {
+        self.cancel();
+        let Some(&fleet) = content.free_flight().map(Flight::fleet) else {
+            return self.state = State::AwaitingFleet(step);
+        };
+        self.state = State::Shaping(step.clone());
+        self.shaper.start(move |progress| step.formation(&fleet, &read_points, progress));
+    }
+
+    pub fn cruise(&mut self, content: &mut Content, now_s: f64) {
+        self.cancel();
+        if content.free_flight().is_some_and(|flight| flight.is_still(f64::MAX)) {
+            self.route(None, content, now_s);
+        }
+    }
+
+    /// Takes finished work. Returns whether the drones have set off on a new route.
+    pub fn poll(&mut self, content: &mut Content, now_s: f64) -> Result<bool, SceneError> {
+        if let Some(formation) = self.shaper.take()
+            && let State::Shaping(step) = std::mem::take(&mut self.state)
+        {
+            self.route(Some((step, formation??)), content, now_s);
+        }
+        if let Some(flight) = self.router.take()
+            && let State::Routing(step) = std::mem::take(&mut self.state)
+        {
+            set_flight(content, flight??.departing_after(now_s));
+            content.target = step;
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    fn route(&mut self, to: Option<(Step, Formation)>, content: &mut Content, now_s: f64) {
+        let Some(halted) = content.free_flight().map(|flight| flight.halted(now_s)) else { return };
+        let (step, formation) = to.unzip();
+        set_flight(content, halted.clone());
+        self.state = State::Routing(step);
+        self.router.start(move |progress| {
+            halted.redirect(now_s, formation.as_ref().map_or(Target::Cruise, Target::Formation), progress)
+        });
+    }
+}
+
+fn set_flight(content: &mut Content, flight: Flight) {
+    drop_in_background(std::mem::replace(&mut content.motion, Motion::Flight(flight)));
+}
