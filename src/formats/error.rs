@@ -58,8 +58,14 @@ impl FormatError {
     }
 
     /// Content with more than `limit` of `what`, such as "drones".
-    pub fn too_large(what: &'static str, limit: u64) -> Self {
+    pub(crate) fn too_large(what: &'static str, limit: u64) -> Self {
         Cause::TooLarge { what, limit }.into()
+    }
+
+    /// Refuses a `count` of `what` that is more than `limit`.
+    #[inline]
+    pub(super) fn check_limit<N: Ord + TryInto<u64>>(count: N, limit: N, what: &'static str) -> Result<(), Self> {
+        if count > limit { Err(Self::too_large(what, limit.try_into().unwrap_or(u64::MAX))) } else { Ok(()) }
     }
 
     /// Names the file, unless one is named already.
@@ -69,7 +75,7 @@ impl FormatError {
     }
 
     /// Names the archive's entry, unless one is named already.
-    pub fn in_entry(mut self, entry: &str) -> Self {
+    pub(super) fn in_entry(mut self, entry: &str) -> Self {
         self.0.entry.get_or_insert_with(|| entry.to_owned());
         self
     }
@@ -85,7 +91,7 @@ impl FormatError {
         self.at(format_args!("line {line}"))
     }
 
-    /// The settings that would mend it.
+    /// The settings that would fix it.
     pub fn settings(&self) -> &'static [Setting] {
         self.0.settings
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::FormatError;
-use super::show_csv::Columns;
+use super::show_csv::ShowColumns;
 use super::source::{self, Entry};
 use super::table::Table;
 use crate::MAX_DRONES;
@@ -20,7 +20,7 @@ pub struct FormationPoint {
     pub colour: [u8; 3],
 }
 
-/// Reads a static formation CSV: name, x, y, z and, if it likes, red, green, blue. The points are in the file's order.
+/// Reads a static formation CSV: name, x, y, z and optionally red, green, blue. The points are in the file's order.
 pub fn open_formation(path: &Path) -> Result<Vec<FormationPoint>, FormatError> {
     match &source::entries(&[path.to_owned()])?[..] {
         [entry] => read_formation(entry),
@@ -37,13 +37,13 @@ pub fn read_formation(entry: &Entry) -> Result<Vec<FormationPoint>, FormatError>
         entry.stream(|stream| {
             Table::new(stream)?.for_each_row(|_| {
                 rows += 1;
-                (rows <= MAX_DRONES).then_some(()).ok_or_else(|| FormatError::too_large("points", MAX_DRONES as u64))
+                FormatError::check_limit(rows, MAX_DRONES, "points")
             })
         })?;
     }
     entry.stream(|stream| {
         let mut table = Table::new(stream)?;
-        let columns = Columns::of(table.dialect().header())?;
+        let columns = ShowColumns::of(table.dialect().header())?;
         if columns.time_ms.is_some() && !table.dialect().header().is_empty() {
             return Err(FormatError::invalid("this table has times, so it is a flight and not a formation"));
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::log::{self, LogOptions};
-use super::show_csv::{self, Columns};
+use super::show_csv::{self, ShowColumns};
 use super::source::{self, Entry};
 use super::table::Table;
 use super::{FormatError, skyc, zones};
@@ -54,7 +54,7 @@ pub fn open(paths: &[PathBuf], options: &LogOptions, progress: &Progress) -> Res
     }
     // A shell lists "Drone 10.csv" before "Drone 2.csv".
     if paths.len() > 1 && all.len() == paths.len() && matches!(format_of(&all, options), Ok(Format::ShowCsv)) {
-        all = source::tidied(all);
+        all = source::sorted_without_litter(all);
     }
     let mut loaded = open_entries(&all, options, progress).map_err(|error| error.in_file(first))?;
     if loaded.value.basis != Basis::Curves {
@@ -78,29 +78,26 @@ pub fn open_entries(entries: &[Entry], options: &LogOptions, progress: &Progress
 }
 
 fn format_of(entries: &[Entry], options: &LogOptions) -> Result<Format, FormatError> {
-    let named = |extensions: &[&str]| {
-        let mut filled = entries.iter().filter(|entry| entry.size() > 0);
-        filled.find(|entry| extensions.iter().any(|extension| entry.has_extension(extension)))
-    };
+    let named = |extensions| entries.iter().find(|entry| entry.size() > 0 && entry.has_extension(extensions));
     if skyc::main_entry(entries).is_some() {
         return Ok(Format::Skyc);
-    } else if let Some(table) = named(&["csv", "tsv"]) {
+    } else if let Some(table) = named("csv tsv") {
         return table_format(table, options);
-    } else if named(&["tlog", "czml"]).is_some() {
+    } else if named("tlog czml").is_some() {
         return Ok(Format::Log);
-    } else if named(&["geojson", "kml", "plan"]).is_some() {
+    } else if named("geojson kml plan").is_some() {
         return Ok(Format::Zones);
     }
     let entry = match entries {
         [entry] => entry,
         [] => return Err(FormatError::invalid("there are no files in it")),
-        _ => named(&["txt"]).ok_or_else(|| FormatError::invalid("it holds no show.json, .csv, .czml or .tlog"))?,
+        _ => named("txt").ok_or_else(|| FormatError::invalid("it holds no show.json, .csv, .czml or .tlog"))?,
     };
     let start = entry.start()?;
     let why = match start.trim_ascii_start().first() {
         None => "the file is empty",
         _ if entry.has_extension("vviz") => "VVIZ files are not read; export the show as .skyc or zipped CSV",
-        _ if entry.has_extension("skyc") || entry.has_extension("zip") => "not a zip archive, as its name says it is",
+        _ if entry.has_extension("skyc zip") => "not a zip archive, as its name says it is",
         _ if zones::starts_as_zones(&start) => return Ok(Format::Zones),
         Some(b'[') if entry.has_extension("json") => return Ok(Format::Log),
         _ => match table_format(entry, options) {
@@ -113,7 +110,7 @@ fn format_of(entries: &[Entry], options: &LogOptions) -> Result<Format, FormatEr
 
 fn has_header(entry: &Entry) -> bool {
     let options = LogOptions::default();
-    let is_known = |header: &[String]| Columns::named(header).is_some() || log::is_position_log(header, &options);
+    let is_known = |header: &[String]| ShowColumns::named(header).is_some() || log::is_position_log(header, &options);
     entry.stream(|stream| Ok(is_known(Table::new(stream)?.dialect().header()))).unwrap_or(false)
 }
 
@@ -127,18 +124,19 @@ fn table_format(entry: &Entry, options: &LogOptions) -> Result<Format, FormatErr
             let mut firsts = Vec::new();
             if let Some(chunk) = table.next() {
                 dialect.for_each_row(&chunk?, |row| {
-                    firsts.extend((firsts.len() < 2).then(|| row.try_number(0)));
+                    if firsts.len() < 2 {
+                        firsts.push(row.try_number(0));
+                    }
                     row.number(3, "the fourth column (time or name, x, y, z)").map(drop)
                 })?;
             }
             return Ok(match firsts[..] {
-                [None, ..] => Format::Formation,
-                [Some(first), Some(second)] if first == 1.0 && second == 2.0 => Format::Formation,
+                [None, ..] | [Some(1.0), Some(2.0)] => Format::Formation,
                 _ => Format::ShowCsv,
             });
         }
         let names_columns = options.time_column.is_some() || options.id_column.is_some();
-        Ok(match Columns::named(header) {
+        Ok(match ShowColumns::named(header) {
             Some(columns) if columns.time_ms.is_some() && columns.name.is_none() && !names_columns => Format::ShowCsv,
             Some(_) if !log::is_position_log(header, options) => Format::Formation,
             _ => Format::Log,

@@ -32,10 +32,7 @@ mod zones;
 pub use error::{Cause, FormatError};
 pub use formation_csv::{FormationPoint, open_formation, read_formation};
 pub use kind::{FileKind, kind_of, open, open_entries};
-pub use save::{FlightFile, MAX_FIT_ERROR_M, MAX_REFINED_CSV_ROWS, Saved, save};
-pub use skyc::{
-    MAX_LIGHT_KEYS, MAX_LOOP_DEPTH, MAX_REFERENCE_DEPTH, MAX_REREAD_BYTES, MAX_UPLOAD_BYTES, MAX_UPLOAD_REACH_M,
-    as_uploaded,
-};
-pub use values::{MAX_COORDINATE_M, MAX_SHOW_S};
-pub use zones::{MAX_ZONE_FILE_BYTES, MAX_ZONE_POINTS, open_zones, read_zones};
+pub use save::{FlightFile, Saved, save};
+pub use skyc::as_uploaded;
+pub use values::MAX_COORDINATE_M;
+pub use zones::{open_zones, read_zones};

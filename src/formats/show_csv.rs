@@ -12,16 +12,16 @@ use super::values::{checked_point, checked_time, rounded};
 use crate::job::{Loaded, Progress, WarningKind};
 use crate::show::{Basis, Doubt, Lights, Path, Show, Track};
 
-/// Where things stand in a drone's table or a formation's.
+/// The indices of the columns in a drone's table or a formation's.
 #[derive(Clone, Copy)]
-pub(super) struct Columns {
+pub(super) struct ShowColumns {
     pub time_ms: Option<usize>,
     pub name: Option<usize>,
     position: [usize; 3],
     colour: [usize; 3],
 }
 
-impl Columns {
+impl ShowColumns {
     /// The order of the formats' own description; the first column is the time or the name.
     const USUAL: Self = Self { time_ms: Some(0), name: Some(0), position: [1, 2, 3], colour: [4, 5, 6] };
 
@@ -45,11 +45,11 @@ impl Columns {
 
     /// The columns of any table that is known to be of this family.
     pub fn of(header: &[String]) -> Result<Self, FormatError> {
-        match Self::named(header) {
-            _ if header.is_empty() => Ok(Self::USUAL),
-            Some(columns) => Ok(columns),
-            None => Err(FormatError::invalid("the header does not name the columns x, y and z, in metres")),
+        if header.is_empty() {
+            return Ok(Self::USUAL);
         }
+        Self::named(header)
+            .ok_or_else(|| FormatError::invalid("the header does not name the columns x, y and z, in metres"))
     }
 
     pub fn position(&self, row: &Row) -> Result<DVec3, FormatError> {
@@ -115,12 +115,10 @@ impl Samples {
 }
 
 pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show>, FormatError> {
-    let is_table = |entry: &&Entry| {
-        entry.has_extension("csv")
-            || entry.has_extension("tsv")
-            || (entry.has_extension("txt") && holds_flight(entry).unwrap_or(false))
+    let is_table = |entry: &Entry| {
+        entry.has_extension("csv tsv") || (entry.has_extension("txt") && holds_flight(entry).unwrap_or(false))
     };
-    let has_tables = entries.iter().any(|entry| is_table(&entry));
+    let has_tables = entries.iter().any(is_table);
     let (tables, others): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| !has_tables || is_table(entry));
     progress.begin("Reading", tables.len() as u64);
     let drones = try_map(&tables, |_, entry| read_drone(entry, progress))?;
@@ -128,16 +126,12 @@ pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show
     let (mut show, mut warnings, mut names) = (Show::default(), Vec::new(), HashSet::new());
     show.basis = Basis::Samples;
     if drones.iter().flatten().any(|(_, has_header)| !has_header) {
-        warnings.push(
-            WarningKind::Assumed
-                .of("without a header, the columns are taken as milliseconds, x, y, z, red, green, blue"),
-        );
+        let text = "without a header, the columns are taken as milliseconds, x, y, z, red, green, blue";
+        warnings.push(WarningKind::Assumed.of(text));
     }
     if let Some(first) = drones.iter().position(Option::is_none) {
-        let count = drones.iter().filter(|drone| drone.is_none()).count();
-        warnings.push(
-            WarningKind::Skipped.of(format!("skipped files without rows: {count}, such as {:?}", tables[first].name())),
-        );
+        let (count, name) = (drones.iter().filter(|drone| drone.is_none()).count(), tables[first].name());
+        warnings.push(WarningKind::Skipped.of(format!("skipped files without rows: {count}, such as {name:?}")));
     }
     for (entry, drone) in tables.iter().zip(drones) {
         if drone.is_some() && !names.insert(entry.stem()) {
@@ -158,8 +152,7 @@ pub(super) fn read(entries: &[Entry], progress: &Progress) -> Result<Loaded<Show
 }
 
 fn may_be_drone(entry: &Entry) -> bool {
-    ["xls", "xlsx", "ods", "gz"].iter().any(|extension| entry.has_extension(extension))
-        || holds_flight(entry).unwrap_or(entry.has_extension("txt"))
+    entry.has_extension("xls xlsx ods gz") || holds_flight(entry).unwrap_or(entry.has_extension("txt"))
 }
 
 /// Whether it starts as a drone's table does: with its header, or with rows of four numbers or more.
@@ -167,7 +160,7 @@ fn holds_flight(entry: &Entry) -> Result<bool, FormatError> {
     entry.stream(|stream| {
         let mut table = Table::new(stream)?;
         let dialect = table.dialect().clone();
-        let mut found = Columns::named(dialect.header()).is_some_and(|columns| columns.time_ms.is_some());
+        let mut found = ShowColumns::named(dialect.header()).is_some_and(|columns| columns.time_ms.is_some());
         if let Some(chunk) = table.next() {
             dialect.for_each_row(&chunk?, |row| {
                 found |= (0..4).all(|column| row.try_number(column).is_some());
@@ -183,7 +176,7 @@ fn read_drone(entry: &Entry, progress: &Progress) -> Result<Option<(Track, bool)
     entry.stream(|stream| {
         let table = Table::new(stream)?;
         let dialect = table.dialect().clone();
-        let columns = Columns::of(dialect.header())?;
+        let columns = ShowColumns::of(dialect.header())?;
         let time = columns.time_ms.ok_or_else(|| FormatError::invalid("the header has no column Time [msec]"))?;
         let (mut samples, mut lights) = (Samples::default(), Lights::default());
         for chunk in table {
@@ -192,10 +185,10 @@ fn read_drone(entry: &Entry, progress: &Progress) -> Result<Option<(Track, bool)
                 let time_ms = row.number(time, "the time")?;
                 let time_s = checked_time(time_ms / 1000.0)?;
                 lights.fade_to(time_s, columns.colour(row)?);
-                let rises = samples.push(time_s, columns.position(row)?);
-                let why =
-                    || FormatError::invalid(format_args!("the time {time_ms} is not after that of the row before"));
-                rises.then_some(()).ok_or_else(why)
+                if samples.push(time_s, columns.position(row)?) {
+                    return Ok(());
+                }
+                Err(FormatError::invalid(format_args!("the time {time_ms} is not after that of the row before")))
             })?;
         }
         lights.shrink_to_fit();
@@ -205,7 +198,6 @@ fn read_drone(entry: &Entry, progress: &Progress) -> Result<Option<(Track, bool)
     })
 }
 
-/// One drone's table.
 pub(super) fn write_drone(
     path: &Path,
     lights: &Lights,

@@ -13,13 +13,13 @@ use super::FormatError;
 use crate::files::{self, Found};
 
 /// The most entries that an archive or folder may hold.
-pub const MAX_ENTRIES: usize = 1_000_000;
+const MAX_ENTRIES: usize = 1_000_000;
 /// The most bytes of an entry that is read whole. Tables and other streams may be larger.
-pub const MAX_WHOLE_ENTRY_BYTES: u64 = 1 << 30;
+const MAX_WHOLE_ENTRY_BYTES: u64 = 1 << 30;
 /// How many times its own size an archive may unpack to. Real shows reach about 20, zip bombs 1,000.
-pub const MAX_UNPACK_RATIO: u64 = 200;
+const MAX_UNPACK_RATIO: u64 = 200;
 /// An archive may always unpack to this many bytes, whatever the ratio.
-pub const FREE_UNPACK_BYTES: u64 = 64 << 20;
+const FREE_UNPACK_BYTES: u64 = 64 << 20;
 
 /// One file, on its own or inside an archive.
 #[derive(Clone, Debug)]
@@ -48,8 +48,11 @@ pub fn entries(paths: &[PathBuf]) -> Result<Vec<Entry>, FormatError> {
         Found::File { bytes, .. } => Entry::plain(path.to_owned(), bytes, None).unpacked(),
         Found::Other => Err(FormatError::invalid("not a regular file or a folder")),
     };
-    let lists = paths.iter().map(|path| list(path).map_err(|error| error.in_file(path)));
-    Ok(lists.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    let mut entries = Vec::new();
+    for path in paths {
+        entries.extend(list(path).map_err(|error| error.in_file(path))?);
+    }
+    Ok(entries)
 }
 
 /// As [`entries`], for a file called `name` that is in memory.
@@ -69,7 +72,7 @@ impl Entry {
     }
 
     /// Its name without folder and extension.
-    pub fn stem(&self) -> &str {
+    pub(super) fn stem(&self) -> &str {
         let name = base_name(&self.name);
         name.rsplit_once('.').map_or(name, |(stem, _)| stem)
     }
@@ -86,9 +89,10 @@ impl Entry {
         is_read && found.eq_ignore_ascii_case(start.as_bytes())
     }
 
-    /// Whether its name ends in this extension, given without the dot, in any letter case.
-    pub fn has_extension(&self, extension: &str) -> bool {
-        self.name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+    /// Whether its name ends in one of `extensions`, such as "csv tsv", in any letter case.
+    pub(super) fn has_extension(&self, extensions: &str) -> bool {
+        let Some((_, own)) = self.name.rsplit_once('.') else { return false };
+        extensions.split(' ').any(|extension| own.eq_ignore_ascii_case(extension))
     }
 
     /// Its size in bytes, unpacked.
@@ -111,27 +115,25 @@ impl Entry {
         stream().map_err(|error| self.blame(error))
     }
 
-    /// All its bytes, up to [`MAX_WHOLE_ENTRY_BYTES`].
+    /// All its bytes. More than 1 GiB is refused.
     pub fn bytes(&self) -> Result<Vec<u8>, FormatError> {
         self.whole(|stream, bytes| stream.read_to_end(bytes))
     }
 
-    /// All its text as UTF-8 bytes, up to [`MAX_WHOLE_ENTRY_BYTES`]. A byte-order mark is obeyed and dropped.
+    /// As [`Entry::bytes`], for text, which is given as UTF-8. A byte-order mark is obeyed and dropped.
     pub fn text(&self) -> Result<Vec<u8>, FormatError> {
         self.whole(|stream, bytes| decoded(stream).read_to_end(bytes))
     }
 
     /// Names this entry and its file in `error`.
-    pub fn blame(&self, error: FormatError) -> FormatError {
+    pub(super) fn blame(&self, error: FormatError) -> FormatError {
         let error = error.in_file(&self.file.path);
         if self.zipped.is_some() { error.in_entry(&self.name) } else { error }
     }
 
     fn whole(&self, read: fn(&mut dyn Read, &mut Vec<u8>) -> io::Result<usize>) -> Result<Vec<u8>, FormatError> {
         self.stream(|stream| {
-            if self.size > MAX_WHOLE_ENTRY_BYTES {
-                return Err(FormatError::too_large("bytes", MAX_WHOLE_ENTRY_BYTES));
-            }
+            FormatError::check_limit(self.size, MAX_WHOLE_ENTRY_BYTES, "bytes")?;
             let mut bytes = Vec::with_capacity(self.size as usize);
             read(stream, &mut bytes)?;
             Ok(bytes)
@@ -150,9 +152,8 @@ impl Entry {
             return Ok(vec![self]);
         }
         let archive = ZipArchive::new(self.file.open()?)?.metadata();
-        if archive.len() > MAX_ENTRIES {
-            return Err(FormatError::too_large("entries", MAX_ENTRIES as u64));
-        } else if archive.has_duplicate_names() {
+        FormatError::check_limit(archive.len(), MAX_ENTRIES, "entries")?;
+        if archive.has_duplicate_names() {
             return Err(FormatError::invalid("two entries of the archive have the same name"));
         }
         let limit = FREE_UNPACK_BYTES.max(self.size.saturating_mul(MAX_UNPACK_RATIO));
@@ -161,16 +162,15 @@ impl Entry {
             let entry = archive.entry(index)?;
             let name = entry.name()?.replace('\\', "/");
             unpacked_size = unpacked_size.saturating_add(entry.size());
-            if unpacked_size > limit {
-                return Err(FormatError::too_large("unpacked bytes for an archive of this size", limit));
-            } else if name.starts_with('/') || name.split('/').any(|part| part == "..") {
+            FormatError::check_limit(unpacked_size, limit, "unpacked bytes for an archive of this size")?;
+            if name.starts_with('/') || name.split('/').any(|part| part == "..") {
                 return Err(FormatError::invalid("this path leaves the archive").in_entry(&name));
             } else if !entry.is_dir() {
                 let (name, zipped) = (name.trim_start_matches("./").to_owned(), Some((archive.clone(), index)));
                 entries.push(Self { name, size: entry.size(), file: self.file.clone(), zipped });
             }
         }
-        Ok(tidied(entries))
+        Ok(sorted_without_litter(entries))
     }
 }
 
@@ -196,16 +196,15 @@ fn list_folder(folder: &Path) -> Result<Vec<Entry>, FormatError> {
             continue;
         }
         let found = files::find(&path).map_err(|error| FormatError::from(error).in_file(&path))?;
-        if entries.len() == MAX_ENTRIES {
-            return Err(FormatError::too_large("files", MAX_ENTRIES as u64));
-        } else if let Found::File { bytes, .. } = found {
+        FormatError::check_limit(entries.len() + 1, MAX_ENTRIES, "files")?;
+        if let Found::File { bytes, .. } = found {
             entries.push(Entry::plain(path, bytes, None));
         }
     }
-    Ok(tidied(entries))
+    Ok(sorted_without_litter(entries))
 }
 
-pub(super) fn tidied(mut entries: Vec<Entry>) -> Vec<Entry> {
+pub(super) fn sorted_without_litter(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries.retain(|entry| !is_litter(&entry.name));
     entries.sort_by(|a, b| natord::compare_ignore_case(&a.name, &b.name).then_with(|| a.name.cmp(&b.name)));
     entries
@@ -224,7 +223,7 @@ fn base_name(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
 }
 
-/// Maps in parallel. It stops soon after a failure, and gives the first item's error whatever the threads do.
+/// Maps in parallel, and stops soon after a failure. The error is always that of the first item that fails.
 pub(super) fn try_map<T: Sync, U: Send>(
     items: &[T],
     map: impl Fn(usize, &T) -> Result<U, FormatError> + Sync,
@@ -232,7 +231,10 @@ pub(super) fn try_map<T: Sync, U: Send>(
     let first_failure = AtomicUsize::new(usize::MAX);
     let attempt = |(index, item)| {
         let attempt = (index < first_failure.load(Relaxed)).then(|| map(index, item))?;
-        Some(attempt.inspect_err(|_| _ = first_failure.fetch_min(index, Relaxed)))
+        if attempt.is_err() {
+            first_failure.fetch_min(index, Relaxed);
+        }
+        Some(attempt)
     };
     items.par_iter().enumerate().map(attempt).collect::<Vec<_>>().into_iter().flatten().collect()
 }

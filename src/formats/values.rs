@@ -7,7 +7,7 @@ use super::FormatError;
 /// The farthest that a point of a show file may be from its origin, along any axis.
 pub const MAX_COORDINATE_M: f64 = 1e8;
 /// The latest time in a show file: about 115 days.
-pub const MAX_SHOW_S: f64 = 1e7;
+const MAX_SHOW_S: f64 = 1e7;
 
 pub(super) fn checked_point(point: DVec3) -> Result<DVec3, FormatError> {
     let is_near = point.abs().cmple(DVec3::splat(MAX_COORDINATE_M)).all();

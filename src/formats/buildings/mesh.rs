@@ -51,13 +51,8 @@ impl BuildingMesh {
     /// Extrudes the footprints, blocking while terrain is read. Make it again when the terrain changes.
     pub fn new(buildings: &Buildings, terrain: Option<&Terrain>, progress: &Progress) -> Result<Self, MeshError> {
         let frame = SiteFrame::new(buildings.list.first().map_or_else(Geodetic::default, first_corner));
-        let mut mesh = Self {
-            frame,
-            on_terrain: terrain.is_some(),
-            credit: buildings.credit.clone(),
-            vertices: Vec::new(),
-            indices: Vec::new(),
-        };
+        let credit = buildings.credit.clone();
+        let mut mesh = Self { frame, on_terrain: terrain.is_some(), credit, vertices: Vec::new(), indices: Vec::new() };
         progress.begin("Raising buildings", buildings.list.len() as u64);
         for building in &buildings.list {
             let mut foot = first_corner(building);

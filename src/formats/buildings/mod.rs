@@ -7,26 +7,24 @@ use std::path::Path;
 
 use geojson::{Feature, GeometryValue, Position, feature::Id};
 use glam::DVec2;
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::source::{self, Entry};
+use super::source::{self, Entry, try_map};
 use super::{FormatError, zones};
 use crate::geodesy::Geodetic;
 use crate::job::{Loaded, Progress, WarningKind};
 use crate::tiles::{Terrain, TileError};
 pub use mesh::{BuildingMesh, BuildingVertex, MeshError};
-pub use tags::{DEFAULT_HEIGHT_M, FLOOR_HEIGHT_M, MAX_HEIGHT_M};
+pub use tags::{DEFAULT_HEIGHT_M, FLOOR_HEIGHT_M};
 
-/// The largest file of buildings.
-pub const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 /// The most corners and rings of all footprints together: about 250,000 buildings.
 pub const MAX_CORNERS: usize = 2_500_000;
 /// The most JSON values of the file, tags included.
 const MAX_VALUES: usize = 25_000_000;
 /// The most bytes that one building may take in the file: about 40,000 corners.
-pub const MAX_FEATURE_BYTES: usize = 1 << 20;
+const MAX_FEATURE_BYTES: usize = 1 << 20;
 
 /// An upright prism that stands on the lowest ground under its corners.
 #[derive(Clone, Debug, PartialEq)]
@@ -95,9 +93,7 @@ pub fn read(path: &Path, progress: &Progress) -> Result<Loaded<Buildings>, Forma
 
 /// As [`read`], for a file that is in memory or in an archive.
 pub fn read_entry(entry: &Entry, progress: &Progress) -> Result<Loaded<Buildings>, FormatError> {
-    if entry.size() > MAX_FILE_BYTES {
-        return Err(entry.blame(FormatError::too_large("bytes of buildings", MAX_FILE_BYTES)));
-    }
+    FormatError::check_limit(entry.size(), MAX_FILE_BYTES, "bytes of buildings").map_err(|error| entry.blame(error))?;
     parse(&String::from_utf8_lossy(&entry.text()?), progress).map_err(|error| entry.blame(error))
 }
 
@@ -113,12 +109,10 @@ struct Document<'a> {
 }
 
 fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatError> {
-    // Each opens a bracket, so too many are refused before any is parsed.
-    if memchr::memchr_iter(b'[', text.as_bytes()).count() > MAX_CORNERS {
-        return Err(FormatError::too_large("corners and rings of buildings", MAX_CORNERS as u64));
-    } else if memchr::memchr_iter(b',', text.as_bytes()).count() > MAX_VALUES {
-        return Err(FormatError::too_large("JSON values", MAX_VALUES as u64));
-    }
+    // Each corner and ring opens a bracket, so too many are refused before any is parsed.
+    let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
+    FormatError::check_limit(count(b'['), MAX_CORNERS, "corners and rings of buildings")?;
+    FormatError::check_limit(count(b','), MAX_VALUES, "JSON values")?;
     let document: Document =
         serde_json::from_str(text).map_err(|e| FormatError::invalid(format_args!("not GeoJSON: {e}")))?;
     let features = match (document.features, document.r#type.as_deref()) {
@@ -128,37 +122,29 @@ fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatErr
     };
     progress.begin("Reading buildings", features.len() as u64);
     let (mut list, mut unmeasured, mut unreadable) = (Vec::new(), 0, Vec::new());
-    // In batches, so that the first error ends the work and is the one reported.
+    // In batches, to report progress and to stop when cancelled.
     for (batch, first) in features.chunks(4096).zip((1..).step_by(4096)) {
-        let read = |(i, text): (usize, &&RawValue)| {
+        let read = try_map(batch, |i, text| {
             feature(text.get(), first + i).map_err(|error| error.at(format_args!("feature {}", first + i)))
-        };
-        for result in batch.par_iter().enumerate().map(read).collect::<Vec<_>>() {
-            let Some((building, heights)) = result? else { continue };
-
+        })?;
+        for (building, heights) in read.into_iter().flatten() {
             unmeasured += usize::from(heights.source == HeightSource::Unknown);
             unreadable.extend(heights.unreadable.map(|tag| format!("{tag} of {:?}", building.name)));
             list.push(building);
         }
-
         progress.advance(batch.len() as u64)?;
     }
     if list.is_empty() {
         return Err(FormatError::invalid("it holds no polygons, and a building needs a footprint"));
     }
-    let warnings = [
+    let example = unreadable.first().map_or("", String::as_str);
+    let counts = [
         (features.len() - list.len(), "points and open lines, which are not footprints, were left out".to_owned()),
         (unmeasured, format!("buildings with neither height nor floor count are taken as {DEFAULT_HEIGHT_M} m high")),
-        (
-            unreadable.len(),
-            format!("heights could not be used, such as {}", unreadable.first().map_or("", String::as_str)),
-        ),
+        (unreadable.len(), format!("heights could not be used, such as {example}")),
     ];
-    let warnings = warnings
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| WarningKind::Assumed.of(format!("{count} {what}")))
-        .collect();
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let warnings = counts.map(|(count, what)| WarningKind::Assumed.of(format!("{count} {what}"))).collect();
     let copyright = document.copyright.and_then(|text| serde_json::from_str::<String>(text.get()).ok());
     let credit = copyright.filter(|text| !text.trim().is_empty()).map(|text| {
         match text.to_lowercase().contains("openstreetmap") {
@@ -169,10 +155,8 @@ fn parse(text: &str, progress: &Progress) -> Result<Loaded<Buildings>, FormatErr
     Ok(Loaded { value: Buildings { list, credit }, warnings })
 }
 
-fn feature(text: &str, number: usize) -> Result<Option<(Building, tags::Heights)>, FormatError> {
-    if text.len() > MAX_FEATURE_BYTES {
-        return Err(FormatError::too_large("bytes in one building", MAX_FEATURE_BYTES as u64));
-    }
+fn feature(text: &str, number: usize) -> Result<Option<(Building, tags::TaggedHeights)>, FormatError> {
+    FormatError::check_limit(text.len(), MAX_FEATURE_BYTES, "bytes in one building")?;
     // Through a value, whose errors have no line numbers: those would count from the feature's start.
     let feature: Feature = serde_json::from_value(serde_json::from_str(text)?)?;
     let mut polygons = Vec::new();

@@ -10,14 +10,14 @@ pub const FLOOR_HEIGHT_M: f64 = 3.0;
 /// The height of a building with neither height nor floor count.
 pub const DEFAULT_HEIGHT_M: f64 = 9.0;
 /// A greater height is taken for a mistake.
-pub const MAX_HEIGHT_M: f64 = 2_000.0;
+const MAX_HEIGHT_M: f64 = 2_000.0;
 
 const HEIGHT: &[&str] = &["height", "building:height", "render_height", "height_m"];
 const FLOORS: &[&str] = &["building:levels", "building_levels", "levels", "num_floors", "floors"];
 const MIN_HEIGHT: &[&str] = &["min_height", "building:min_height", "render_min_height", "minheight"];
 const MIN_FLOOR: &[&str] = &["building:min_level", "min_level", "min_floor"];
 
-pub(super) struct Heights {
+pub(super) struct TaggedHeights {
     pub roof_m: f64,
     pub underside_m: f64,
     pub source: HeightSource,
@@ -39,15 +39,15 @@ impl Tags {
     /// The first of these keys that has a value, in any letter case.
     pub fn text(&self, keys: &[&str]) -> Option<String> {
         let values = keys.iter().flat_map(|key| self.0.iter().filter(|(own, _)| own.trim().eq_ignore_ascii_case(key)));
-        let texts = values.map(|(_, value)| match value {
+        let mut texts = values.map(|(_, value)| match value {
             JsonValue::String(text) => text.trim().to_owned(),
             JsonValue::Null => String::new(),
             other => other.to_string(),
         });
-        texts.into_iter().find(|text| !text.is_empty())
+        texts.find(|text| !text.is_empty())
     }
 
-    pub fn heights(&self) -> Heights {
+    pub fn heights(&self) -> TaggedHeights {
         let mut unreadable = None;
         let mut read = |keys: &[&str], to_metres: fn(&str) -> Option<f64>| {
             let text = self.text(keys)?;
@@ -66,7 +66,7 @@ impl Tags {
         if underside_m >= roof_m {
             unreadable = Some(format!("min_height {underside_m} m, above the roof"));
         }
-        Heights { roof_m, underside_m: if underside_m < roof_m { underside_m } else { 0.0 }, source, unreadable }
+        TaggedHeights { roof_m, underside_m: if underside_m < roof_m { underside_m } else { 0.0 }, source, unreadable }
     }
 }
 

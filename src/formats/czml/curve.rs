@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::property::{Beyond, Change, Interval, Method, Sample, Source};
+use super::property::{Beyond, Interval, Layer, Method, Sample, Source};
 use crate::show::Path;
 
 /// The most points of one segment of a path.
@@ -10,7 +10,7 @@ const MAX_POINTS: usize = Path::MAX_CONTROLS + 2;
 
 /// Hands `take` the Earth-centred Bézier points of each piece of a layer within `window`, in order of time.
 pub(super) fn for_each_piece<E>(
-    layer: &Change,
+    layer: &Layer,
     window: Interval,
     mut take: impl FnMut(Interval, &[DVec3]) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -53,7 +53,7 @@ pub(super) fn for_each_piece<E>(
 }
 
 /// The samples that decide the curve just before sample `next`. These are the ones that Cesium takes.
-fn neighbours<'a>(layer: &Change, samples: &'a [Sample], next: usize) -> &'a [Sample] {
+fn neighbours<'a>(layer: &Layer, samples: &'a [Sample], next: usize) -> &'a [Sample] {
     let values = layer.degree.unwrap_or(1) + 1;
     let count = match layer.method {
         None | Some(Method::Linear) => 2,

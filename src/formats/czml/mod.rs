@@ -9,26 +9,22 @@ mod tracks;
 use std::collections::HashMap;
 
 use glam::DVec3;
-use rayon::prelude::*;
 use serde_json::value::RawValue;
 
 use self::packet::Packet;
 use self::property::{Interval, Property, Source};
 use super::FormatError;
 use super::log::unplaced::{Log, Space};
-use super::source::Entry;
+use super::source::{Entry, try_map};
 use crate::MAX_DRONES;
 use crate::geodesy::Geodetic;
 use crate::job::Progress;
 
-/// The most bytes of a CZML file.
-pub const MAX_CZML_BYTES: u64 = 512 << 20;
-/// The most JSON values of a CZML file.
-pub const MAX_CZML_VALUES: usize = 50_000_000;
+const MAX_CZML_BYTES: u64 = 512 << 20;
+const MAX_JSON_VALUES: usize = 50_000_000;
 /// The most points of a CZML file's paths. References and interpolation make more than the file holds.
-pub const MAX_CZML_POINTS: usize = 40_000_000;
-/// The highest degree of a CZML file's interpolation.
-pub const MAX_CZML_DEGREE: usize = 19;
+const MAX_CZML_POINTS: usize = 40_000_000;
+const MAX_INTERPOLATION_DEGREE: usize = 19;
 
 /// The sum of the packets with one id.
 #[derive(Default)]
@@ -55,26 +51,20 @@ struct Document {
 }
 
 pub(super) fn read(entry: &Entry, progress: &Progress) -> Result<Log, FormatError> {
-    if entry.size() > MAX_CZML_BYTES {
-        return Err(FormatError::too_large("bytes of CZML", MAX_CZML_BYTES));
-    }
+    FormatError::check_limit(entry.size(), MAX_CZML_BYTES, "bytes of CZML")?;
     let text = entry.text()?;
-    if memchr::memchr_iter(b',', &text).count() > MAX_CZML_VALUES {
-        return Err(FormatError::too_large("JSON values", MAX_CZML_VALUES as u64));
-    } else if !text.trim_ascii_start().starts_with(b"[") {
+    FormatError::check_limit(memchr::memchr_iter(b',', &text).count(), MAX_JSON_VALUES, "JSON values")?;
+    if !text.trim_ascii_start().starts_with(b"[") {
         return Err(FormatError::invalid("not CZML, which is a JSON array of packets"));
     }
     let packets: Vec<&RawValue> = serde_json::from_slice(&text)?;
-    if packets.len() > MAX_DRONES {
-        return Err(FormatError::too_large("packets", MAX_DRONES as u64));
-    }
+    FormatError::check_limit(packets.len(), MAX_DRONES, "packets")?;
     let mut document = Document::default();
     const BATCH: usize = 256;
     for (number, batch) in packets.chunks(BATCH).enumerate() {
         progress.advance(batch.iter().map(|json| json.get().len() as u64).sum())?;
-        let parse = |(index, json): (usize, &&RawValue)| Packet::parse(json, number * BATCH + index);
-        for packet in batch.par_iter().enumerate().map(parse).collect::<Vec<_>>() {
-            document.apply(packet?);
+        for packet in try_map(batch, |index, json| Packet::parse(json, number * BATCH + index))? {
+            document.apply(packet);
         }
     }
     Ok(document.into_log())
@@ -105,8 +95,8 @@ impl Document {
         entity.is_relative_to_ground |= packet.is_relative_to_ground;
         entity.has_label |= packet.has_label;
         entity.has_body |= packet.has_body;
-        packet.position.into_iter().for_each(|change| entity.position.apply(change));
-        packet.orientation.into_iter().for_each(|change| entity.orientation.apply(change));
+        packet.position.into_iter().for_each(|layer| entity.position.apply(layer));
+        packet.orientation.into_iter().for_each(|layer| entity.orientation.apply(layer));
     }
 
     /// Where an entity that moves is first placed. Those that stand still are labels, pads and the like.
@@ -118,9 +108,10 @@ impl Document {
             _ => None,
         });
         stated.or_else(|| {
-            let id = layers
-                .iter()
-                .find_map(|layer| if let Source::Reference(id) = &layer.source { Some(id) } else { None })?;
+            let id = layers.iter().find_map(|layer| match &layer.source {
+                Source::Reference(id) => Some(id),
+                _ => None,
+            })?;
             self.start_of(&self.entities[*self.by_id.get(id)?], depth.checked_sub(1)?)
         })
     }
@@ -160,10 +151,7 @@ impl Document {
             lowest_m,
             title: self.name.clone(),
             skipped: skipped.into_iter().flatten().collect(),
-            ..Log::new(
-                Space::Earth,
-                Box::new(move |show_frame, progress| tracks::build(self, &moving, show_frame, progress)),
-            )
+            ..Log::new(Space::Earth, Box::new(move |frame, progress| tracks::build(self, &moving, frame, progress)))
         }
     }
 }

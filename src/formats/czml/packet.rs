@@ -5,22 +5,21 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::MAX_CZML_DEGREE;
-use super::property::{Beyond, Change, Interval, Method, Sample, Source, Value};
+use super::MAX_INTERPOLATION_DEGREE;
+use super::property::{Beyond, Interval, Layer, Method, Sample, Source, Value};
 use crate::formats::FormatError;
 use crate::formats::log::dates;
 use crate::geodesy::Geodetic;
 
 /// What one packet says.
-#[derive(Default)]
 pub(super) struct Packet {
     pub id: Option<String>,
     pub name: Option<String>,
     pub delete: bool,
     pub clock: Option<Interval>,
     pub availability: Option<Vec<Interval>>,
-    pub position: Vec<Change>,
-    pub orientation: Vec<Change>,
+    pub position: Vec<Layer>,
+    pub orientation: Vec<Layer>,
     /// In linear RGB.
     pub colour: Option<[u8; 3]>,
     /// Whether it says that its heights count from the ground.
@@ -74,7 +73,7 @@ impl Packet {
         let json: PacketJson = from_raw(json).map_err(|error| error.at(format_args!("packet {}", index + 1)))?;
         let text = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let id = json.id.as_ref().map(text);
-        let changes = |property| one_or_many(property)?.iter().map(PropertyJson::change).collect::<Result<_, _>>();
+        let layers = |property| one_or_many(property)?.iter().map(PropertyJson::layer).collect::<Result<_, _>>();
         let parse = || {
             let intervals = |list| one_or_many::<String>(Some(list))?.iter().map(|text| interval(text)).collect();
             let clock = json.clock.as_ref().and_then(|clock| clock["interval"].as_str());
@@ -85,8 +84,8 @@ impl Packet {
                 delete: json.delete,
                 clock: clock.map(interval).transpose()?,
                 availability: json.availability.map(intervals).transpose()?,
-                position: changes(json.position)?,
-                orientation: changes(json.orientation)?,
+                position: layers(json.position)?,
+                orientation: layers(json.orientation)?,
                 colour: json.point.as_ref().and_then(|point| colour(&point["color"])),
                 is_relative_to_ground: bodies().any(|body| body["heightReference"].to_string().contains("RELATIVE")),
                 has_label: json.label.is_some(),
@@ -99,13 +98,13 @@ impl Packet {
 }
 
 impl PropertyJson<'_> {
-    fn change(&self) -> Result<Change, FormatError> {
+    fn layer(&self) -> Result<Layer, FormatError> {
         if let Some(frame) = self.reference_frame.as_ref().filter(|frame| *frame != "FIXED") {
             let why = format!("positions in the {frame:.20} frame are not supported; export them in the FIXED frame");
             return Err(FormatError::invalid(why));
         }
-        if self.interpolation_degree.is_some_and(|degree| degree > MAX_CZML_DEGREE as f64) {
-            return Err(FormatError::too_large("as the degree of interpolation", MAX_CZML_DEGREE as u64));
+        if self.interpolation_degree.is_some_and(|degree| degree > MAX_INTERPOLATION_DEGREE as f64) {
+            return Err(FormatError::too_large("as the degree of interpolation", MAX_INTERPOLATION_DEGREE as u64));
         }
         let source = if let Some(reference) = &self.reference {
             let (id, _) = reference.rsplit_once('#').unwrap_or((reference, ""));
@@ -124,7 +123,7 @@ impl PropertyJson<'_> {
             Source::Nothing
         };
         let seconds = |duration: f64| if duration > 0.0 { duration } else { f64::INFINITY };
-        Ok(Change {
+        Ok(Layer {
             interval: self.interval.as_deref().map(interval).transpose()?,
             source,
             method: self.interpolation_algorithm,
@@ -194,9 +193,11 @@ fn number(cell: &RawValue) -> Result<f64, FormatError> {
 
 fn moment(text: &str) -> Result<f64, FormatError> {
     // Cesium spells "always" with the first and last year that it knows.
-    let unbounded = [("0000-", f64::NEG_INFINITY), ("9999-", f64::INFINITY)];
-    let endless = unbounded.into_iter().find(|(year, _)| text.starts_with(year)).map(|(_, time_s)| time_s);
-    let time_s = endless.or_else(|| dates::iso(text));
+    let time_s = match text.get(..5) {
+        Some("0000-") => Some(f64::NEG_INFINITY),
+        Some("9999-") => Some(f64::INFINITY),
+        _ => dates::iso(text),
+    };
     time_s.ok_or_else(|| FormatError::invalid(format_args!("\"{text:.40}\" is not an ISO 8601 time")))
 }
 

@@ -61,7 +61,7 @@ pub(super) enum Beyond {
 
 /// What a packet sets, or the sum of what several set for one interval.
 #[derive(Debug)]
-pub(super) struct Change {
+pub(super) struct Layer {
     pub interval: Option<Interval>,
     pub source: Source,
     pub method: Option<Method>,
@@ -74,33 +74,33 @@ pub(super) struct Change {
 
 #[derive(Debug, Default)]
 pub(super) struct Property {
-    pub layers: Vec<Change>,
+    pub layers: Vec<Layer>,
     /// The last layer with each interval.
     by_interval: HashMap<Option<[u64; 2]>, usize>,
 }
 
 impl Property {
     /// Samples join those of the same interval. Anything else covers what was there.
-    pub fn apply(&mut self, change: Change) {
-        let key = change.interval.map(|interval| [interval.start_s.to_bits(), interval.end_s.to_bits()]);
+    pub fn apply(&mut self, added: Layer) {
+        let key = added.interval.map(|interval| [interval.start_s.to_bits(), interval.end_s.to_bits()]);
         let is_open = |&at: &usize| key.is_some() || at + 1 == self.layers.len();
         let same = self.by_interval.get(&key).copied().filter(is_open).map(|at| &mut self.layers[at]);
-        if let (Some(layer), Source::Samples(added)) = (same, &change.source)
+        if let (Some(layer), Source::Samples(more)) = (same, &added.source)
             && let Source::Samples(samples) = &mut layer.source
         {
-            samples.extend_from_slice(added);
-            layer.method = change.method.or(layer.method);
-            layer.degree = change.degree.or(layer.degree);
-            layer.has_velocity &= change.has_velocity;
-            layer.beyond = [0, 1].map(|side| change.beyond[side].or(layer.beyond[side]));
-            layer.beyond_s = [0, 1].map(|side| change.beyond_s[side].or(layer.beyond_s[side]));
+            samples.extend_from_slice(more);
+            layer.method = added.method.or(layer.method);
+            layer.degree = added.degree.or(layer.degree);
+            layer.has_velocity &= added.has_velocity;
+            layer.beyond = [0, 1].map(|side| added.beyond[side].or(layer.beyond[side]));
+            layer.beyond_s = [0, 1].map(|side| added.beyond_s[side].or(layer.beyond_s[side]));
             return;
         }
         if key.is_none() {
             *self = Self::default();
         }
         self.by_interval.insert(key, self.layers.len());
-        self.layers.push(change);
+        self.layers.push(added);
     }
 
     /// Converts every time, and puts samples in order. Of two at one time the later counts.
@@ -117,7 +117,7 @@ impl Property {
     }
 
     /// The parts of the layers that no later layer covers, in order of time.
-    pub fn uncovered(&self) -> Vec<(Interval, &Change)> {
+    pub fn uncovered(&self) -> Vec<(Interval, &Layer)> {
         let intervals: Vec<_> = self.layers.iter().map(|layer| layer.interval.unwrap_or(Interval::ALWAYS)).collect();
         topmost(&intervals).into_iter().map(|(interval, at)| (interval, &self.layers[at])).collect()
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use glam::{DVec3, DVec4, Quat};
 use rayon::prelude::*;
 
-use super::property::{Change, Interval, Property, Source, Value, topmost};
+use super::property::{Interval, Layer, Property, Source, Value, topmost};
 use super::{Document, Entity, MAX_CZML_POINTS, curve};
 use crate::formats::FormatError;
 use crate::formats::log::facing::AlongTrack;
@@ -45,7 +45,7 @@ pub(super) fn build(
 }
 
 /// For each entity, the uncovered parts of one property.
-type Layers<'a> = Vec<Vec<(Interval, &'a Change)>>;
+type Layers<'a> = Vec<Vec<(Interval, &'a Layer)>>;
 
 struct Builder<'a> {
     document: &'a Document,
@@ -63,16 +63,15 @@ impl Builder<'_> {
         available.iter().filter_map(|(interval, _)| interval.within(timeline)).collect()
     }
 
-    /// Spends no more than [`Builder::track`] will.
+    /// Counts points against the limit; never more than [`Builder::track`] will.
     fn count_samples(&self, index: usize) -> Result<(), FormatError> {
-        let mut count = |window: Interval, layer: &Change| {
+        let mut count = |window: Interval, layer: &Layer| {
             let Source::Samples(samples) = &layer.source else { return Ok(()) };
             let before = |edge_s| samples.partition_point(|sample| sample.time_s < edge_s);
             self.spend(before(window.end_s).saturating_sub(before(window.start_s) + 1))
         };
-        self.windows(index)
-            .into_iter()
-            .try_for_each(|window| self.resolve(&self.positions, index, window, 0, &mut count))
+        let windows = self.windows(index);
+        windows.into_iter().try_for_each(|window| self.resolve(&self.positions, index, window, 0, &mut count))
     }
 
     fn track(&self, index: usize) -> Result<Track, FormatError> {
@@ -109,12 +108,11 @@ impl Builder<'_> {
         index: usize,
         window: Interval,
         depth: usize,
-        take: &mut dyn FnMut(Interval, &Change) -> Result<(), FormatError>,
+        take: &mut dyn FnMut(Interval, &Layer) -> Result<(), FormatError>,
     ) -> Result<(), FormatError> {
         let first = layers[index].partition_point(|(interval, _)| interval.end_s < window.start_s);
-        for (window, layer) in
-            layers[index][first..].iter().map_while(|(part, layer)| Some((part.within(window)?, layer)))
-        {
+        for (part, layer) in &layers[index][first..] {
+            let Some(window) = part.within(window) else { break };
             self.spend(1)?;
             let Source::Reference(id) = &layer.source else {
                 take(window, layer)?;
@@ -123,15 +121,13 @@ impl Builder<'_> {
             let Some(&target) = self.document.by_id.get(id) else {
                 return Err(FormatError::invalid(format_args!("it refers to \"{id:.60}\", which is not in the file")));
             };
-            if depth == MAX_REFERENCE_DEPTH {
-                return Err(FormatError::too_large("references in a chain or circle", MAX_REFERENCE_DEPTH as u64));
-            }
+            FormatError::check_limit(depth + 1, MAX_REFERENCE_DEPTH, "references in a chain or circle")?;
             self.resolve(layers, target, window, depth + 1, take)?;
         }
         Ok(())
     }
 
-    fn turn(&self, turns: &mut Turns, window: Interval, layer: &Change) -> Result<(), FormatError> {
+    fn turn(&self, turns: &mut Turns, window: Interval, layer: &Layer) -> Result<(), FormatError> {
         let show_from_ecef = self.show_frame.show_from_logged();
         // A CZML body has x forward and z up.
         let show_from_drone = |value: &Value| {
@@ -160,8 +156,7 @@ impl Builder<'_> {
     }
 
     fn spend(&self, points: usize) -> Result<(), FormatError> {
-        let within = self.spent.fetch_add(points, Relaxed) <= MAX_CZML_POINTS;
-        within.then_some(()).ok_or_else(|| FormatError::too_large("points of paths", MAX_CZML_POINTS as u64))
+        FormatError::check_limit(self.spent.fetch_add(points, Relaxed), MAX_CZML_POINTS, "points of paths")
     }
 }
 

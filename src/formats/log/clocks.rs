@@ -6,9 +6,9 @@ use glam::DVec2;
 const MAX_HELD_S: f64 = 30.0;
 /// A message may be overtaken by those that are sent this much later.
 const MAX_OVERTAKEN_S: f64 = 5.0;
-/// No vehicle starts again in less.
+/// No vehicle reboots faster than this.
 const MIN_REBOOT_S: f64 = 2.0;
-/// Real clocks agree far better than this share, and simulators in real time a little better.
+/// In seconds per second. Real clocks drift far less, and simulators that run in real time a little less.
 const MAX_DRIFT: f64 = 0.05;
 
 /// What a log's times count from.
@@ -63,12 +63,12 @@ pub(crate) fn boots<T>(mut reports: &mut [(Stamp, T)], tick_s: f64) -> Vec<&mut 
     boots
 }
 
-/// What aligning leaves open.
+/// What is still uncertain once the two clocks are aligned.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Alignment {
     /// The shared clock's seconds in one of the vehicle's, where they are far from the same, as in a simulator.
     pub odd_pace: Option<f64>,
-    /// By how much the shared clock's ticks leave the start open.
+    /// How far off the start may be, as the shared clock is rounded to ticks.
     pub slack_s: f64,
 }
 
@@ -78,7 +78,7 @@ impl Alignment {
     }
 }
 
-/// Gives reports the steps of the vehicle's clock, laid on the shared one.
+/// Corrects the shared times of reports, so that they advance as the vehicle's own clock does.
 ///
 /// A `tick_s` of 0 says that the shared times are those of arrival, so that the least delayed are right. Otherwise
 /// they were cut to whole ticks, and those just after a tick are right.
@@ -87,11 +87,12 @@ pub(crate) fn align<T: PartialEq>(reports: &mut [(Stamp, T)], tick_s: f64) -> Al
 }
 
 fn align_boot<T: PartialEq>(boot: &mut [(Stamp, T)], tick_s: f64) -> Alignment {
-    let [(first, _), .., (last, _)] = *boot else { return Alignment { odd_pace: None, slack_s: tick_s } };
+    let unaligned = Alignment { odd_pace: None, slack_s: tick_s };
+    let [(first, _), .., (last, _)] = *boot else { return unaligned };
     // Simple senders leave their clock at 0, and some tables round it.
     let stalls = boot.windows(2).filter(|pair| pair[0].0.own_s == pair[1].0.own_s && pair[0].1 != pair[1].1).count();
     if stalls * 100 > boot.len() || first.own_s == last.own_s {
-        return Alignment { odd_pace: None, slack_s: tick_s };
+        return unaligned;
     }
     let sign = if tick_s > 0.0 { -1.0 } else { 1.0 };
     let point = |stamp: &Stamp| DVec2::new(stamp.own_s - first.own_s, sign * (stamp.offset_s() - first.offset_s()));

@@ -49,15 +49,17 @@ const UP: Role = Role { setting: &[Setting::ZColumn], names: "up down u d z alt 
 const BESIDE: &str = "home target origin ref setpoint error err std accuracy speed velocity vel acc accel \
                       acceleration gyro mag orientation angular zone message msg frame";
 
-/// Each is tried on the first rows.
+/// Bounds the search for a second clock, which tries each column on the first rows.
 const MAX_OTHER_TIMES: usize = 8;
 
-/// A column's name, as lower-case words.
 #[derive(Clone, Debug)]
 pub(super) struct Column {
     pub index: usize,
     pub name: String,
+    /// Those of its name, in lower case.
     words: Vec<String>,
+    /// Its name without unit and punctuation.
+    bare: String,
     /// What a row of units says of it.
     under: String,
 }
@@ -65,13 +67,18 @@ pub(super) struct Column {
 impl Column {
     fn new(index: usize, heading: &str) -> Self {
         let (name, under) = heading.split_once('\n').unwrap_or((heading, ""));
-        Self { index, name: name.to_owned(), words: words_of(name), under: under.to_owned() }
+        let words = words_of(name);
+        let mut units = TIME_UNITS.iter().chain(&LENGTH_UNITS).chain(&ANGLE_UNITS);
+        let bare = match words.split_last() {
+            Some((last, rest)) if !rest.is_empty() && units.any(|unit| is_among(last, unit.words)) => rest.concat(),
+            _ => words.concat(),
+        };
+        Self { index, name: name.to_owned(), words, bare, under: under.to_owned() }
     }
 
     /// Whether the name leaves no doubt that the column tells vehicles apart.
     pub fn names_vehicles(&self) -> bool {
-        let bare = self.bare();
-        bare != "id" && ID.names.split(' ').any(|name| name == bare)
+        self.bare != "id" && is_among(&self.bare, ID.names)
     }
 
     /// Whether it is the id of a part of a vehicle, such as its satellite receiver.
@@ -86,7 +93,7 @@ impl Column {
     /// Whether its name fits a clock that starts with the vehicle or its log.
     pub fn may_be_elapsed(&self) -> bool {
         (self.has("boot") && self.has("time ms us usec"))
-            || is_among(&self.bare(), "time t elapsed elapsedtime timeelapsed uptime flighttime flytime millis")
+            || is_among(&self.bare, "time t elapsed elapsedtime timeelapsed uptime flighttime flytime millis")
     }
 
     /// Whether its name fits the date and time of each row.
@@ -117,7 +124,7 @@ impl Column {
     fn unit(&self, units: &[Unit], settings: &'static [Setting]) -> Result<Option<Unit>, FormatError> {
         let in_name = units.iter().find(|unit| self.has(unit.words)).copied();
         let words = words_of(&self.under);
-        let unit_of = |word: &String| units.iter().find(|unit| unit.words.split(' ').any(|own| own == word)).copied();
+        let unit_of = |word: &String| units.iter().find(|unit| is_among(word, unit.words)).copied();
         let under = words.iter().find_map(unit_of);
         let is_scaled = words.iter().any(|word| word.starts_with(|c: char| c.is_ascii_digit()));
         if under.is_some_and(|under| is_scaled || in_name.is_some_and(|in_name| in_name != under)) {
@@ -134,50 +141,37 @@ impl Column {
             format_args!("{name:?} has {under:?} under it, so its unit is not clear; {remedy}"),
         )
     }
-
-    /// Its name without unit and punctuation.
-    fn bare(&self) -> String {
-        let mut units =
-            TIME_UNITS.iter().chain(&LENGTH_UNITS).chain(&ANGLE_UNITS).flat_map(|unit| unit.words.split(' '));
-        match self.words.split_last() {
-            Some((last, rest)) if !rest.is_empty() && units.any(|unit| unit == last) => rest.concat(),
-            _ => self.words.concat(),
-        }
-    }
 }
 
-/// A header, with each column's bare name.
-struct Header(Vec<(Column, String)>);
+struct Header(Vec<Column>);
 
 impl Header {
     fn new(names: &[String]) -> Self {
-        let columns = names.iter().enumerate().map(|(index, name)| Column::new(index, name));
-        Self(columns.map(|column| (column.clone(), column.bare())).collect())
+        Self(names.iter().enumerate().map(|(index, name)| Column::new(index, name)).collect())
     }
 
     fn named(&self, names: &str) -> Option<Column> {
-        names.split(' ').find_map(|name| self.0.iter().find(|(_, bare)| bare == name)).map(|(column, _)| column.clone())
+        names.split(' ').find_map(|name| self.0.iter().find(|column| column.bare == name)).cloned()
     }
 
     fn find(&self, role: &Role, given: &Option<String>) -> Result<Option<Column>, FormatError> {
         if let Some(given) = given {
-            let columns = || self.0.iter().map(|(column, _)| column);
-            let exact = columns().find(|column| column.name == *given);
-            let found = exact.or_else(|| columns().find(|column| column.name.eq_ignore_ascii_case(given.trim())));
+            let exact = self.0.iter().find(|column| column.name == *given);
+            let found = exact.or_else(|| self.0.iter().find(|column| column.name.eq_ignore_ascii_case(given.trim())));
             let missing = || self.error(role.setting, format_args!("there is no column {given:?}"));
             return found.cloned().map(Some).ok_or_else(missing);
         }
-        let best = role.names.split(' ').find(|name| self.0.iter().any(|(_, bare)| bare == name));
-        let mut fitting = self.0.iter().filter(|(column, bare)| match best {
-            Some(best) => bare == best,
+        let best = self.named(role.names);
+        let mut fitting = self.0.iter().filter(|column| match &best {
+            Some(best) => column.bare == best.bare,
             None => column.has(role.words) && !column.has(BESIDE),
         });
         match (fitting.next(), fitting.next()) {
-            (Some((a, _)), Some((b, _))) => Err(FormatError::needs(
+            (Some(a), Some(b)) => Err(FormatError::needs(
                 role.setting,
                 format_args!("both {:?} and {:?} could be meant; choose one", a.name, b.name),
             )),
-            (only, _) => Ok(only.map(|(column, _)| column.clone())),
+            (only, _) => Ok(only.cloned()),
         }
     }
 
@@ -197,7 +191,7 @@ impl Header {
 
     fn error(&self, settings: &'static [Setting], why: std::fmt::Arguments) -> FormatError {
         const SHOWN: usize = 20;
-        let names: Vec<_> = self.0.iter().take(SHOWN).map(|(column, _)| format!("{:.40}", column.name)).collect();
+        let names: Vec<_> = self.0.iter().take(SHOWN).map(|column| format!("{:.40}", column.name)).collect();
         if names.is_empty() {
             return FormatError::invalid("found no header row; a log needs one, such as time,id,lat,lon,alt");
         }
@@ -206,7 +200,9 @@ impl Header {
     }
 }
 
-pub(super) fn describe_positions(names: &[String], options: &LogOptions) -> bool {
+/// Whether a table with this header is a position log: it has latitude and longitude, or a time and three local
+/// coordinates, or `options` names a column. A Skybrush drone's CSV passes too, so test for that first.
+pub fn is_position_log(names: &[String], options: &LogOptions) -> bool {
     let header = Header::new(names);
     let LogOptions { time_column, id_column, lat_column, lon_column, alt_column, x_column, y_column, z_column, .. } =
         options;
@@ -235,21 +231,13 @@ pub(super) struct Columns {
     pub other_times: Vec<Column>,
     pub time_unit: Option<Unit>,
     pub id: Option<Column>,
-    pub coordinates: Coordinates,
-    /// Each with what turns it into degrees or metres.
-    pub position: [(Column, f64); 3],
-    /// Whether the file or the user says what its heights count from, or for local metres which way z points.
-    pub states_vertical: bool,
-    /// Whether these are an autopilot's local metres, which count from where it was started.
-    pub has_own_origins: bool,
+    pub position: PositionColumns,
     /// Heading or yaw, pitch and roll.
     pub angles: Option<(Column, [Option<Column>; 2])>,
     /// The axes that the angles turn about, right-handed. For a compass heading these are north, east and down.
     pub angle_axes: LogAxes,
     pub angle_unit: Option<Unit>,
     pub colour: Option<[Column; 3]>,
-    /// How the position was understood, for the user.
-    pub position_read: String,
 }
 
 impl Columns {
@@ -264,31 +252,28 @@ impl Columns {
         let wants_geographic = options.lat_column.is_some() || options.lon_column.is_some();
         let can_be_local = header.has(&X) || header.has(&EAST);
         let is_local = !wants_geographic && (wants_local || (can_be_local && !(header.has(&LAT) && header.has(&LON))));
-        let Position { coordinates, columns: position, states_vertical, position_read } =
-            if is_local { local(&header, options)? } else { geographic(&header, options)? };
+        let position = if is_local { local(&header, options)? } else { geographic(&header, options)? };
 
         let heading = header.named("heading hdg compassheading yaw");
-        let angle_axes = match (coordinates, &heading) {
+        let angle_axes = match (position.coordinates, &heading) {
             (Coordinates::Local(axes), Some(heading)) if heading.has("yaw") => axes,
             _ => LogAxes::Ned,
         };
         let colour = ["red green blue", "ledr ledg ledb", "r g b"].iter().find_map(|names| {
             names.split(' ').map(|name| header.named(name)).collect::<Option<Vec<_>>>()?.try_into().ok()
         });
-        let time_unit = options.time_unit.map(|unit| match unit {
-            TimeUnit::Seconds => SECONDS,
-            TimeUnit::Milliseconds => MILLISECONDS,
-            TimeUnit::Microseconds => MICROSECONDS,
-            TimeUnit::Nanoseconds => NANOSECONDS,
-        });
-        let angle_unit = options.angle_unit.map(|unit| if unit == AngleUnit::Degrees { DEGREES } else { RADIANS });
-        let time_unit = match time_unit {
+        let time_unit = match options.time_unit {
+            Some(TimeUnit::Seconds) => Some(SECONDS),
+            Some(TimeUnit::Milliseconds) => Some(MILLISECONDS),
+            Some(TimeUnit::Microseconds) => Some(MICROSECONDS),
+            Some(TimeUnit::Nanoseconds) => Some(NANOSECONDS),
             None => time.unit(&TIME_UNITS, &[Setting::TimeUnit])?,
-            given => given,
         };
-        let angle_unit = match (angle_unit, &heading) {
+        let angle_unit = match (options.angle_unit, &heading) {
+            (Some(AngleUnit::Degrees), _) => Some(DEGREES),
+            (Some(AngleUnit::Radians), _) => Some(RADIANS),
             (None, Some(heading)) => heading.unit(&ANGLE_UNITS, &[Setting::AngleUnit])?,
-            (given, _) => given,
+            (None, None) => None,
         };
         let is_other_time = |column: &&Column| {
             let is_clock = (column.may_be_dates() || column.may_be_elapsed()) && !column.has(BESIDE);
@@ -296,40 +281,32 @@ impl Columns {
         };
         Ok(Self {
             date: header.named("date"),
-            other_times: header
-                .0
-                .iter()
-                .map(|(column, _)| column)
-                .filter(is_other_time)
-                .take(MAX_OTHER_TIMES)
-                .cloned()
-                .collect(),
-            states_vertical,
-            has_own_origins: is_local
-                && (header.is_px4_local() || position[0].0.name.starts_with("LOCAL_POSITION_NED")),
+            other_times: header.0.iter().filter(is_other_time).take(MAX_OTHER_TIMES).cloned().collect(),
             time_unit,
             angle_unit,
             angles: heading.map(|heading| (heading, ["pitch", "roll"].map(|name| header.named(name)))),
             time,
             id,
-            coordinates,
             position,
             angle_axes,
             colour,
-            position_read,
         })
     }
 }
 
-/// The part of [`Columns`] that is about the position.
-struct Position {
-    coordinates: Coordinates,
-    columns: [(Column, f64); 3],
-    states_vertical: bool,
-    position_read: String,
+pub(super) struct PositionColumns {
+    pub coordinates: Coordinates,
+    /// Each with the factor that turns it into degrees or metres.
+    pub columns: [(Column, f64); 3],
+    /// Whether the file or the user says what its heights count from, or for local metres which way z points.
+    pub states_vertical: bool,
+    /// Whether these are an autopilot's local metres, which count from where it was started.
+    pub has_own_origins: bool,
+    /// How they were understood, for the user.
+    pub explanation: String,
 }
 
-fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
+fn geographic(header: &Header, options: &LogOptions) -> Result<PositionColumns, FormatError> {
     let in_degrees = |column: Column| {
         let unit = column.unit(&ANGLE_UNITS, &[])?;
         let factor = if column.is_mavlink_int() { 1e-7 } else { unit.unwrap_or(DEGREES).factor / DEGREES.factor };
@@ -346,14 +323,14 @@ fn geographic(header: &Header, options: &LogOptions) -> Result<Position, FormatE
         LogDatum::Sea
     });
     let unit = length_unit(&alt, options)?;
-    let position_read = format!("read {:?} as {}", alt.name, unit.name());
+    let explanation = format!("read {:?} as {}", alt.name, unit.name());
     let names_sea = alt.says("msl amsl asl sea geoid egm96 absolute abs") || alt.is_mavlink_int();
     let states_vertical = options.log_datum.is_some() || datum != LogDatum::Sea || names_sea;
-    let columns = [lat, lon, (alt, unit.factor)];
-    Ok(Position { coordinates: Coordinates::Geographic(datum), columns, states_vertical, position_read })
+    let (coordinates, columns) = (Coordinates::Geographic(datum), [lat, lon, (alt, unit.factor)]);
+    Ok(PositionColumns { coordinates, columns, states_vertical, has_own_origins: false, explanation })
 }
 
-fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError> {
+fn local(header: &Header, options: &LogOptions) -> Result<PositionColumns, FormatError> {
     let by_compass = options.x_column.is_none() && header.has(&EAST) && header.has(&NORTH);
     let [x, y, z] = if by_compass { [EAST, NORTH, UP] } else { [X, Y, Z] };
     let x = header.need(&x, &options.x_column, "x")?;
@@ -376,9 +353,11 @@ fn local(header: &Header, options: &LogOptions) -> Result<Position, FormatError>
     let [x, y, z] = columns.each_ref().map(|column| &column.name);
     let [unit, z_unit] = [units[0].name(), units[2].name()];
     let unit = if unit == z_unit { unit.into() } else { format!("{unit} and {z_unit}") };
-    let position_read = format!("read {x:?}, {y:?}, {z:?} as {unit} {directions}");
+    let explanation = format!("read {x:?}, {y:?}, {z:?} as {unit} {directions}");
+    let has_own_origins = header.is_px4_local() || x.starts_with("LOCAL_POSITION_NED");
     let columns = std::array::from_fn(|at| (columns[at].clone(), units[at].factor));
-    Ok(Position { coordinates: Coordinates::Local(axes), columns, states_vertical, position_read })
+    let coordinates = Coordinates::Local(axes);
+    Ok(PositionColumns { coordinates, columns, states_vertical, has_own_origins, explanation })
 }
 
 fn length_unit(column: &Column, options: &LogOptions) -> Result<Unit, FormatError> {

@@ -11,7 +11,7 @@ use super::dates::DAY_S;
 use super::doubts::GIVE_ITS_LOG;
 use super::ids::Ids;
 use super::row::{Parsed, Parser, Tally};
-use super::samples::{self, Series, Vehicle, time_range};
+use super::samples::{self, TimeSeries, Vehicle, time_range};
 use super::times::{Times, Timing};
 use super::units::DEGREES;
 use super::unplaced::Log;
@@ -33,10 +33,10 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
         let columns = Columns::find(dialect.header(), options)?;
         let mut parser = Parser { dialect, times: Times::new(&columns, options.time_format.as_deref()), columns };
         let mut rows =
-            Rows { vehicles: Vec::new(), ids: Ids::default(), unplaced: BTreeSet::new(), bytes: 0, tally: Tally::NONE };
+            Rows { vehicles: Vec::new(), ids: Ids::default(), no_fix: BTreeSet::new(), bytes: 0, tally: Tally::NONE };
         let mut chunks = Chunks { dialect: parser.dialect.clone(), table: table.peekable(), cut_off: false };
 
-        // While the pool parses one batch, this thread files the batch before it and reads the one after.
+        // While the pool parses one batch, this thread groups the batch before it and reads the one after.
         let (mut batch, mut parsed) = (chunks.batch(progress)?, Vec::new());
         let mut has_room = false;
         while !batch.is_empty() || !parsed.is_empty() {
@@ -59,7 +59,7 @@ pub(super) fn read(entry: &Entry, options: &LogOptions, progress: &Progress) -> 
             // The start of a large file tells how much is to come.
             if !has_room && (entry.size() / 64 + 1..entry.size() / 2).contains(&rows.bytes) {
                 let factor = 1.02 * entry.size() as f64 / rows.bytes as f64;
-                rows.vehicles.iter_mut().for_each(|vehicle| vehicle.expect(factor));
+                rows.vehicles.iter_mut().for_each(|vehicle| vehicle.reserve_growth(factor));
                 has_room = true;
             }
         }
@@ -95,13 +95,13 @@ impl<R: Read> Chunks<R> {
     }
 }
 
-/// Rows, filed by vehicle.
+/// The rows so far, grouped by vehicle.
 struct Rows {
     vehicles: Vec<Vehicle>,
     ids: Ids,
     /// The ids of rows without a position.
-    unplaced: BTreeSet<Box<[u8]>>,
-    /// Of the text that they came from.
+    no_fix: BTreeSet<Box<[u8]>>,
+    /// The size of the text that they came from.
     bytes: u64,
     tally: Tally,
 }
@@ -110,7 +110,7 @@ impl Rows {
     fn add(&mut self, parsed: &Parsed) -> Result<(), FormatError> {
         self.tally.add(parsed.tally);
         self.bytes += parsed.bytes;
-        self.unplaced.extend(parsed.unplaced.iter().take(MAX_DRONES.saturating_sub(self.unplaced.len())).cloned());
+        self.no_fix.extend(parsed.no_fix.iter().take(MAX_DRONES.saturating_sub(self.no_fix.len())).cloned());
         for (row, &(time, position)) in parsed.positions.iter().enumerate() {
             let id = parsed.ids.get(row);
             let index = self.ids.index_of(id)?;
@@ -134,7 +134,7 @@ impl Rows {
 }
 
 fn finish(rows: Rows, file_stem: &str, parser: &Parser, options: &LogOptions) -> Result<Log, FormatError> {
-    let (Rows { mut vehicles, ids, unplaced, tally, .. }, columns) = (rows, &parser.columns);
+    let (Rows { mut vehicles, ids, no_fix, tally, .. }, columns) = (rows, &parser.columns);
     let id = settle_ids(&mut vehicles, columns, options)?;
     if id.is_none() {
         vehicles.iter_mut().for_each(|vehicle| vehicle.name = file_stem.into());
@@ -152,38 +152,34 @@ fn finish(rows: Rows, file_stem: &str, parser: &Parser, options: &LogOptions) ->
     let (conflicts, conflict_doubt) = samples::tidy(&mut vehicles);
     let (start_s, end_s) = time_range(&vehicles);
     if end_s - start_s > MAX_SPAN_S {
-        return Err(FormatError::needs(
-            &[Setting::TimeUnit],
-            "the times span more than ten years; check their unit, and for stray rows",
-        ));
+        let why = "the times span more than ten years; check their unit, and for stray rows";
+        return Err(FormatError::needs(&[Setting::TimeUnit], why));
     }
     // A column called just "id" may be that of a row, a flight or a message.
     if options.id_column.is_none() && id.is_none_or(|id| !id.names_vehicles()) {
         if conflicts * 4 > row_count {
-            return Err(FormatError::needs(
-                &[Setting::IdColumn, Setting::TimeColumn],
-                format_args!(
-                    "{conflicts} of {row_count} rows put one vehicle in two places at once; name the column that tells \
+            let why = format!(
+                "{conflicts} of {row_count} rows put one vehicle in two places at once; name the column that tells \
                  vehicles apart, or that of a finer time"
-                ),
-            ));
-        } else if let Some(id) = id.filter(|_| vehicles.len() == row_count && end_s > start_s) {
-            return Err(FormatError::needs(
-                &[Setting::IdColumn],
-                format_args!(
-                    "every row has another {:?}; name the vehicles' column, or `none` if this only counts the rows",
-                    id.name
-                ),
-            ));
+            );
+            return Err(FormatError::needs(&[Setting::IdColumn, Setting::TimeColumn], why));
+        } else if let Some(Column { name, .. }) = id
+            && vehicles.len() == row_count
+            && end_s > start_s
+        {
+            let why = format!(
+                "every row has another {name:?}; name the vehicles' column, or `none` if this only counts the rows"
+            );
+            return Err(FormatError::needs(&[Setting::IdColumn], why));
         }
     }
     assumed.extend(lookalike_ids(&vehicles).map(|text| WarningKind::Assumed.of(text)));
 
-    let (space, datum_doubt) = vertical::settle(&vehicles, columns)?;
-    assumed.push(vertical::explain(columns, space));
-    let unplaced = unplaced.iter().find(|name| id.is_some() && !ids.contains(name));
-    let unplaced =
-        unplaced.map(|name| Doubt::new(format!("{:?} has no position.", String::from_utf8_lossy(name)), GIVE_ITS_LOG));
+    let (space, datum_doubt) = vertical::settle(&vehicles, &columns.position)?;
+    assumed.push(vertical::explain(&columns.position, space));
+    let no_fix = no_fix.iter().find(|name| id.is_some() && !ids.contains(name));
+    let no_fix =
+        no_fix.map(|name| Doubt::new(format!("{:?} has no position.", String::from_utf8_lossy(name)), GIVE_ITS_LOG));
     let skipped = [
         (tally.without_position, "without a position, or at latitude 0, longitude 0"),
         (conflicts as u64, "with the same vehicle and time as a later row"),
@@ -191,12 +187,12 @@ fn finish(rows: Rows, file_stem: &str, parser: &Parser, options: &LogOptions) ->
     let skipped =
         skipped.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("skipped rows {why}: {count}"));
     Ok(Log {
-        has_own_origins: columns.has_own_origins,
+        has_own_origins: columns.position.has_own_origins,
         clock,
         clock_slack_s: alignment.slack_s,
         assumed,
         skipped: skipped.collect(),
-        doubts: [conflict_doubt, unplaced, datum_doubt, alignment.doubt()].into_iter().flatten().collect(),
+        doubts: [conflict_doubt, no_fix, datum_doubt, alignment.doubt()].into_iter().flatten().collect(),
         ..Log::sampled(vehicles, space, tally.lowest_m, options.max_gap)
     })
 }
@@ -219,15 +215,11 @@ fn settle_ids<'a>(
         return Ok(None);
     }
     // Devices that report side by side are trackers, each on its own vehicle.
-    id.has("device").then_some(Some(id)).ok_or_else(|| {
-        FormatError::needs(
-            &[Setting::IdColumn],
-            format_args!(
-                "{0:?} may tell sensors or vehicles apart; keep one sensor's rows, or name it as the vehicles' column",
-                id.name
-            ),
-        )
-    })
+    if id.has("device") {
+        return Ok(Some(id));
+    }
+    let why = "may tell sensors or vehicles apart; keep one sensor's rows, or name it as the vehicles' column";
+    Err(FormatError::needs(&[Setting::IdColumn], format_args!("{:?} {why}", id.name)))
 }
 
 /// Ids are compared exactly, so a slip of the hand would split a vehicle in two unnoticed.
@@ -241,10 +233,12 @@ fn lookalike_ids(vehicles: &[Vehicle]) -> Option<String> {
 
 /// Drops rotations whose unit is in doubt, and says how the angles were understood.
 fn settle_angles(vehicles: &mut [Vehicle], columns: &Columns, largest_angle: f64) -> Option<String> {
-    let has_angles = vehicles.iter().any(|vehicle| !vehicle.rotations.0.is_empty());
-    let name = &columns.angles.as_ref().filter(|_| has_angles)?.0.name;
+    if vehicles.iter().all(|vehicle| vehicle.rotations.0.is_empty()) {
+        return None;
+    }
+    let name = &columns.angles.as_ref()?.0.name;
     if columns.angle_unit.is_none() && largest_angle > 0.0 && largest_angle < 6.3 {
-        vehicles.iter_mut().for_each(|vehicle| vehicle.rotations = Series::default());
+        vehicles.iter_mut().for_each(|vehicle| vehicle.rotations = TimeSeries::default());
         return Some(format!("{name:?} could be degrees or radians, so vehicles face along their track"));
     }
     let sense = match columns.angle_axes {

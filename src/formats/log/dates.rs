@@ -32,7 +32,7 @@ pub(super) fn unambiguous(text: &str) -> Option<f64> {
         // A year of two digits could be a day.
         let has_year = text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 4);
         let mut patterns = DATES.iter().flat_map(|date| TIMES.map(|time| format!("{date} {time}")));
-        patterns.find_map(|pattern| by_pattern(text, &pattern)).filter(|_| has_year)
+        if has_year { patterns.find_map(|pattern| by_pattern(text, &pattern)) } else { None }
     })
 }
 
@@ -72,7 +72,9 @@ impl LastMinute {
             return;
         };
         let end = start + text[start..].iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'.').count();
-        if let Some(seconds) = seconds(&text[start..end]).filter(|_| text.get(end) != Some(&b',')) {
+        if let Some(seconds) = seconds(&text[start..end])
+            && text.get(end) != Some(&b',')
+        {
             text.clone_into(&mut self.text);
             (self.seconds, self.start_s) = (start..end, (time_s - seconds).round());
         }

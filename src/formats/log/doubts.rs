@@ -18,29 +18,24 @@ pub(super) fn of_datum(cause: String) -> Doubt {
 
 /// For positions that were dropped, as another of the same vehicle has their time.
 pub(crate) fn of_conflicts(vehicle: &str, count: usize) -> Doubt {
-    Doubt::new(
-        format!(
-            "{vehicle:?} is in two places at one time, and only one of them is checked (positions left out: {count})."
-        ),
-        "Give each vehicle its own id and each position its own time, or name their columns.",
-    )
-    .with_settings(&[Setting::IdColumn, Setting::TimeColumn])
+    let cause = format!(
+        "{vehicle:?} is in two places at one time, and only one of them is checked (positions left out: {count})."
+    );
+    let remedy = "Give each vehicle its own id and each position its own time, or name their columns.";
+    Doubt::new(cause, remedy).with_settings(&[Setting::IdColumn, Setting::TimeColumn])
 }
 
 impl Alignment {
     pub(crate) fn doubt(&self) -> Option<Doubt> {
-        let cause = format!(
-            "A second of a vehicle's clock lasts {:.2} s on the recorder's, which gives the speeds.",
-            self.odd_pace?
-        );
-        Some(
-            Doubt::new(cause, "Record a simulator in real time, or choose a table's clock.")
-                .with_settings(&[Setting::TimeColumn]),
-        )
+        let pace = self.odd_pace?;
+        let cause =
+            format!("A second of a vehicle's clock lasts {pace:.2} s on the recorder's, which gives the speeds.");
+        let remedy = "Record a simulator in real time, or choose a table's clock.";
+        Some(Doubt::new(cause, remedy).with_settings(&[Setting::TimeColumn]))
     }
 }
 
-/// The doubts of each file, of which those with the same remedy are given once, and those of the files together.
+/// The doubts of single files, one for each remedy, and then those about the files together.
 pub(super) fn find(logs: &[(Entry, Log)], options: &LogOptions) -> Vec<Doubt> {
     let mut found: Vec<(Doubt, usize)> = Vec::new();
     for (entry, log) in logs {
@@ -57,10 +52,12 @@ pub(super) fn find(logs: &[(Entry, Log)], options: &LogOptions) -> Vec<Doubt> {
         _ => Doubt { cause: format!("{} More of this kind: {more}.", doubt.cause), ..doubt },
     });
     let logs: Vec<_> = logs.iter().filter(|(_, log)| !log.starts.is_empty()).collect();
-    let is_fleet = logs.iter().map(|(_, log)| log.starts.len()).sum::<usize>() > 1;
-    let together = is_fleet
-        .then(|| [of_clocks(&logs).filter(|_| !options.shared_clock), of_heights(&logs, options), of_origins(&logs)]);
-    counted.chain(together.into_iter().flatten().flatten()).collect()
+    let mut doubts: Vec<_> = counted.collect();
+    if logs.iter().map(|(_, log)| log.starts.len()).sum::<usize>() > 1 {
+        let clocks = if options.shared_clock { None } else { of_clocks(&logs) };
+        doubts.extend([clocks, of_heights(&logs, options), of_origins(&logs)].into_iter().flatten());
+    }
+    doubts
 }
 
 fn name(entry: &Entry) -> String {
@@ -85,36 +82,28 @@ fn of_clocks(logs: &[&(Entry, Log)]) -> Option<Doubt> {
         }
         _ => None,
     })?;
-    Some(
-        Doubt::new(
-            format!("{cause}, so it is unknown which positions are of the same moment."),
-            "Use logs with dates and time zones, or say that they share a clock if their times match as they are.",
-        )
-        .with_settings(&[Setting::SharedClock]),
-    )
+    let cause = format!("{cause}, so it is unknown which positions are of the same moment.");
+    let remedy = "Use logs with dates and time zones, or say that they share a clock if their times match as they are.";
+    Some(Doubt::new(cause, remedy).with_settings(&[Setting::SharedClock]))
 }
 
 fn of_heights(logs: &[&(Entry, Log)], options: &LogOptions) -> Option<Doubt> {
     /// Vehicles that start within this of each other take off from one field.
     const FIELD_M: f64 = 200.0;
     let (relative, log) = logs.iter().find(|(_, log)| log.space == Space::AboveGround)?;
+    let relative = name(relative);
     let knows_ground = logs.iter().any(|(_, log)| log.ground_m.is_some());
     if let Some((other, _)) = logs.iter().find(|(_, log)| log.space == Space::Earth && !knows_ground) {
-        let cause =
-            format!("The heights of {} count from the ground, but those of {} do not.", name(relative), name(other));
+        let cause = format!("The heights of {relative} count from the ground, but those of {} do not.", name(other));
         return Some(of_datum(cause));
     }
     let up = log.starts[0].normalize();
     let is_elsewhere = |start: &DVec3| (*start - log.starts[0]).reject_from_normalized(up).length() > FIELD_M;
     let is_spread = options.log_datum.is_none() && logs.iter().flat_map(|(_, log)| &log.starts).any(is_elsewhere);
-    let cause = format!(
-        "The heights of {} count from the ground, which may not be level between the vehicles.",
-        name(relative)
-    );
-    is_spread.then(|| {
-        Doubt::new(cause, "Use altitudes above sea level, or say that they count from the ground if it is level.")
-            .with_settings(&[Setting::LogDatum])
-    })
+    let cause =
+        format!("The heights of {relative} count from the ground, which may not be level between the vehicles.");
+    let remedy = "Use altitudes above sea level, or say that they count from the ground if it is level.";
+    is_spread.then(|| Doubt::new(cause, remedy).with_settings(&[Setting::LogDatum]))
 }
 
 fn of_origins(logs: &[&(Entry, Log)]) -> Option<Doubt> {

@@ -23,7 +23,7 @@ pub(crate) struct Course {
 
 impl Course {
     const MIN_LEG_S: f64 = 0.5;
-    /// What is not covered in this time is drift.
+    /// A vehicle that needs longer than this to move `min_move_m` is only drifting.
     const MAX_LEG_S: f64 = 5.0;
 
     /// Satellite positions wander more than those of a simulator or of motion capture.
@@ -43,19 +43,18 @@ impl Course {
         if has_moved || time_s - self.since_s > Self::MAX_LEG_S {
             (self.from, self.since_s) = (position, time_s);
         }
-        let direction = leg.try_normalize().filter(|_| has_moved)?;
-        Some(Quat::from_rotation_arc_2d(glam::Vec2::Y, direction))
+        if has_moved { Some(Quat::from_rotation_arc_2d(glam::Vec2::Y, leg.try_normalize()?)) } else { None }
     }
 }
 
-/// East, north and up along a vehicle's way. They are found again only when it has moved far enough to matter.
-pub(crate) struct Upright {
+/// The east, north and up axes at a vehicle. They are recomputed only when it has moved far enough to matter.
+pub(crate) struct LocalAxes {
     site: Option<SiteFrame>,
     found_at: DVec3,
     enu_from_local: Quat,
 }
 
-impl Upright {
+impl LocalAxes {
     /// The vertical turns by 0.005 degrees over this distance.
     const GOOD_FOR_M: f64 = 500.0;
 
@@ -83,7 +82,7 @@ impl Upright {
 
 /// The attitude of a vehicle that faces along its track, built from its positions in order.
 pub(crate) struct AlongTrack {
-    upright: Upright,
+    axes: LocalAxes,
     turns: Turns,
     course: Option<Course>,
     /// `None` until it first moves, so that it waits facing the way it will go.
@@ -100,26 +99,28 @@ impl AlongTrack {
 
     pub fn new(site: Option<SiteFrame>) -> Self {
         let last = (0.0, Quat::IDENTITY);
-        Self { upright: Upright::new(site), turns: Turns::default(), course: None, heading: None, moved_s: 0.0, last }
+        Self { axes: LocalAxes::new(site), turns: Turns::default(), course: None, heading: None, moved_s: 0.0, last }
     }
 
     #[inline]
     pub fn pass(&mut self, time_s: f64, enu: DVec3, after_gap: bool) {
-        let enu_from_local = self.upright.enu_from_local(enu);
+        let enu_from_local = self.axes.enu_from_local(enu);
         let (last_s, last_axes) = std::mem::replace(&mut self.last, (time_s, enu_from_local));
         let mut face = |time_s, axes, heading| self.turns.turn_to(time_s, quarter_turn_right() * axes * heading);
-        let Some(course) = self.course.as_mut().filter(|_| !after_gap) else {
+        let (Some(course), false) = (&mut self.course, after_gap) else {
             if self.course.is_some() {
                 let heading = self.heading.unwrap_or_default();
                 face(last_s, last_axes, heading);
                 face(time_s, enu_from_local, heading);
             }
-            self.course = Some(Course::new(time_s, enu, self.upright.site.is_some()));
+            self.course = Some(Course::new(time_s, enu, self.axes.site.is_some()));
             return;
         };
         let Some(heading) = course.advance(time_s, enu, enu_from_local) else { return };
         let paused = last_s - std::mem::replace(&mut self.moved_s, time_s) > Course::MIN_LEG_S;
-        if let Some(held) = self.heading.replace(heading).filter(|_| paused) {
+        if let Some(held) = self.heading.replace(heading)
+            && paused
+        {
             face(last_s - Self::HALF_TURN_S, last_axes, held);
         }
         if time_s - last_s > 2.0 * Self::HALF_TURN_S {

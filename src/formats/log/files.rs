@@ -9,12 +9,8 @@ use crate::formats::source::{self, Entry};
 use crate::formats::table::Table;
 use crate::show::Doubt;
 
-fn is_named(entry: &Entry, extensions: &str) -> bool {
-    extensions.split(' ').any(|extension| entry.has_extension(extension))
-}
-
 pub(super) fn is_named_as_log(entry: &Entry) -> bool {
-    is_named(entry, "csv tsv tlog czml")
+    entry.has_extension("csv tsv tlog czml")
 }
 
 /// Whether it is a log that can be read, by its name or else by how it starts.
@@ -26,7 +22,7 @@ pub(super) fn is_log(entry: &Entry) -> bool {
         || entry.stream(|stream| Ok(is_position_log(Table::new(stream)?.dialect().header(), &LogOptions::default())));
     is_named_as_log(entry)
         || (entry.has_extension("json") && entry.start().is_ok_and(is_czml))
-        || (is_named(entry, "txt log dat") && has_positions().unwrap_or(false))
+        || (entry.has_extension("txt log dat") && has_positions().unwrap_or(false))
 }
 
 /// For files that may be another vehicle's log. One that shares its name with a log is that log in another form.
@@ -35,7 +31,8 @@ pub(super) fn doubt_of_skipped(skipped: &[&Entry], logs: &[&Entry]) -> Option<Do
     let mut unread = skipped.iter().filter(|entry| {
         // DJI's flight records are called .txt, but are not text.
         let is_binary = || entry.stream(|stream| Table::new(stream).map(drop)).is_err();
-        let is_log = is_named(entry, "ulg ulog bin rlog dat gpx igc nmea bag db3 mcap xlsx xls parquet zip gz skyc");
+        let is_log =
+            entry.has_extension("ulg ulog bin rlog dat gpx igc nmea bag db3 mcap xlsx xls parquet zip gz skyc");
         // ArduPilot's logs as text.
         let is_log = is_log || (entry.has_extension("log") && entry.starts_with("FMT"));
         (is_log || (entry.has_extension("txt") && is_binary())) && !stems.contains(entry.stem())

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use crate::MAX_DRONES;
 use crate::formats::FormatError;
 
-/// A list of ids as written, which a name that is not UTF-8 is not.
+/// A list of ids. They stay bytes, since two that are not UTF-8 could become the same text.
 #[derive(Default)]
 pub(super) struct IdColumn {
-    /// End to end.
+    /// All ids, one after the other.
     bytes: Vec<u8>,
     ends: Vec<usize>,
 }

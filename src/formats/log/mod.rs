@@ -31,18 +31,16 @@ mod units;
 pub(super) mod unplaced;
 mod vertical;
 
-use rayon::prelude::*;
-
-pub use super::czml::{MAX_CZML_BYTES, MAX_CZML_DEGREE, MAX_CZML_POINTS, MAX_CZML_VALUES};
+pub use columns::is_position_log;
 pub use options::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
 
-use super::source::Entry;
+use super::source::{Entry, try_map};
 use super::{FormatError, czml, tlog};
 use crate::job::{Loaded, Progress, Setting, WarningKind};
 use crate::show::Show;
 
 /// The most bytes of all logs that are opened together.
-pub const MAX_LOG_BYTES: u64 = 16 << 30;
+const MAX_LOG_BYTES: u64 = 16 << 30;
 
 /// Reads logs of any mix of kinds into one show, whose time 0 is the earliest sample or a CZML clock's start.
 ///
@@ -58,37 +56,25 @@ pub fn open(entries: &[Entry], options: &LogOptions, progress: &Progress) -> Res
     let mut bytes = 0;
     for entry in &entries {
         bytes = entry.size().saturating_add(bytes);
-        if bytes > MAX_LOG_BYTES {
-            return Err(entry.blame(FormatError::too_large("bytes of logs", MAX_LOG_BYTES)));
-        }
+        FormatError::check_limit(bytes, MAX_LOG_BYTES, "bytes of logs").map_err(|error| entry.blame(error))?;
     }
     progress.begin("Reading", bytes);
-    let read = |&entry: &&Entry| {
+    let logs = try_map(&entries, |_, &entry| {
         let log = if entry.has_extension("tlog") {
             tlog::read(entry, options.max_gap, progress)
-        } else if entry.has_extension("czml") || entry.has_extension("json") {
+        } else if entry.has_extension("czml json") {
             czml::read(entry, progress)
         } else {
             csv::read(entry, options, progress)
         };
         log.map(|log| (entry.clone(), log)).map_err(|error| entry.blame(error))
-    };
-    // Collected in two steps, so that the error is that of the first bad file, whatever the threads do.
-    let logs: Vec<_> = entries.par_iter().map(read).collect();
-    let mut loaded = timeline::assemble(logs.into_iter().collect::<Result<_, _>>()?, options, progress)?;
+    })?;
+    let mut loaded = timeline::assemble(logs, options, progress)?;
     loaded.value.doubts.extend(files::doubt_of_skipped(&others, &entries));
     if let Some(first) = others.first() {
         let (count, name) = (others.len(), first.name());
-        loaded.warnings.push(
-            WarningKind::Skipped
-                .of(format!("skipped files that are not .csv, .tlog or .czml: {count}, such as {name:?}")),
-        );
+        let text = format!("skipped files that are not .csv, .tlog or .czml: {count}, such as {name:?}");
+        loaded.warnings.push(WarningKind::Skipped.of(text));
     }
     Ok(loaded)
-}
-
-/// Whether a table with this header is a position log: it has latitude and longitude, or a time and three local
-/// coordinates, or `options` names a column. A Skybrush drone's CSV passes too, so test for that first.
-pub fn is_position_log(header: &[String], options: &LogOptions) -> bool {
-    columns::describe_positions(header, options)
 }

@@ -17,15 +17,14 @@ use super::{LogAxes, LogDatum};
 use crate::formats::FormatError;
 use crate::formats::table::{Block, Chunk, Dialect, Row};
 use crate::geodesy::{Geodetic, GeoidCell};
-use crate::show::PackedQuat;
-use crate::show::quarter_turn_right;
+use crate::show::{PackedQuat, quarter_turn_right};
 
 /// What is learnt from rows, besides their samples.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tally {
-    /// Above the ellipsoid.
+    /// The lowest height above the ellipsoid.
     pub lowest_m: f64,
-    /// As written.
+    /// In the file's own unit.
     pub largest_angle: f64,
     pub without_position: u64,
 }
@@ -50,9 +49,9 @@ pub(super) struct Parsed {
     pub second_times: Vec<f64>,
     pub ids: IdColumn,
     /// The ids of rows without a position.
-    pub unplaced: BTreeSet<Box<[u8]>>,
+    pub no_fix: BTreeSet<Box<[u8]>>,
     pub tally: Tally,
-    /// Of the chunk.
+    /// The size of the chunk's text.
     pub bytes: u64,
 }
 
@@ -71,7 +70,7 @@ impl Parser<'_> {
             rotations: Vec::new(),
             lights: Vec::new(),
             second_times: Vec::new(),
-            unplaced: BTreeSet::new(),
+            no_fix: BTreeSet::new(),
             ids: IdColumn::with_capacity(rows),
             tally: Tally::NONE,
             bytes: chunk.text.len() as u64,
@@ -96,7 +95,7 @@ impl Parser<'_> {
     ) -> Result<(), (usize, FormatError)> {
         let Columns { time, id, position, angles, colour, .. } = &self.columns;
         let numbers = |column: &Column| block.numbers(column.index);
-        let [a, b, c] = position.each_ref().map(|(column, factor)| (numbers(column), *factor));
+        let [a, b, c] = position.columns.each_ref().map(|(column, factor)| (numbers(column), *factor));
         let times = (self.times.main.spelling == Some(Spelling::Number)).then(|| numbers(time));
         let angles =
             angles.as_ref().map(|(yaw, tilts)| (numbers(yaw), tilts.each_ref().map(|tilt| tilt.as_ref().map(numbers))));
@@ -128,7 +127,7 @@ impl Parser<'_> {
                 parsed.lights.push(is_whole.then(|| levels.map(|level| (level + 0.5) as u8)));
             }
         }
-        // In a pass of its own, which tables with one clock are spared.
+        // A separate pass, so that it does not slow down tables with one clock.
         if let Some(second) = &self.times.second {
             let placed =
                 (0..block.len()).filter(|&at| self.point([a.0[at] * a.1, b.0[at] * b.1, c.0[at] * c.1]).is_some());
@@ -140,7 +139,7 @@ impl Parser<'_> {
     /// The position cells, in degrees and metres, if they name a place.
     #[inline]
     fn point(&self, [a, b, c]: [f64; 3]) -> Option<[f64; 3]> {
-        match self.columns.coordinates {
+        match self.columns.position.coordinates {
             Coordinates::Geographic(_) if a == 0.0 && b == 0.0 => None,
             Coordinates::Geographic(_) => Geodetic::new(a, b, c).ok().map(|at| [at.lat_deg, at.lon_deg, at.height_m]),
             Coordinates::Local(_) => Some([a, b, c]).filter(|all| all.iter().all(|m| m.abs() <= PackedPoint::REACH_M)),
@@ -157,18 +156,18 @@ impl Parser<'_> {
         let id = self.columns.id.as_ref().map_or(&[][..], |id| row.cell(id.index));
         // A row without a time is a note or a total, and no vehicle's.
         if !id.is_empty()
-            && !parsed.unplaced.contains(id)
+            && !parsed.no_fix.contains(id)
             && self.times.main.read(row, &mut LastMinute::default()).is_some()
         {
-            parsed.unplaced.insert(id.into());
+            parsed.no_fix.insert(id.into());
         }
-        for (column, _) in &self.columns.position {
+        for (column, _) in &self.columns.position.columns {
             if is_missing(row, column) {
                 return Ok(());
             }
             row.number(column.index, &column.name)?;
         }
-        match self.columns.coordinates {
+        match self.columns.position.coordinates {
             Coordinates::Geographic(_) if a == 0.0 && b == 0.0 => Ok(()),
             Coordinates::Geographic(_) => Geodetic::new(a, b, c).map(drop).map_err(FormatError::invalid),
             Coordinates::Local(_) => Err(FormatError::too_large("metres from the origin", PackedPoint::REACH_M as u64)),
@@ -177,7 +176,7 @@ impl Parser<'_> {
 
     /// Adds `points` as positions that are Earth-centred, or east, north and up.
     fn place(&self, points: &mut [(f64, [f64; 3])], Parsed { positions, tally, .. }: &mut Parsed) {
-        match self.columns.coordinates {
+        match self.columns.position.coordinates {
             Coordinates::Geographic(datum) => {
                 if datum != LogDatum::Ellipsoid {
                     let mut sea = GeoidCell::empty();

@@ -4,7 +4,7 @@ use glam::{DVec3, Quat};
 use rayon::prelude::*;
 
 use super::doubts;
-use super::facing::{AlongTrack, Upright};
+use super::facing::{AlongTrack, LocalAxes};
 use super::unplaced::{Log, ShowFrame, Space};
 use crate::job::Progress;
 use crate::show::{Attitude, Doubt, Lights, PackedQuat, Path, SHOW_FROM_ENU, Track, Turns};
@@ -23,7 +23,7 @@ impl PackedPoint {
     /// The furthest that a coordinate may be from 0.
     pub const REACH_M: f64 = 1.09e8;
     const STEPS_PER_M: f64 = 20_000.0;
-    /// With this added, a number is rounded, and the low 42 bits of the float are it plus half their range.
+    /// Adding this rounds a float to a whole number, and leaves that number plus 2^41 in its low 42 bits.
     const BIAS: f64 = ((1u64 << 52) + (1 << 41)) as f64;
     const LOW_BITS: u64 = (1 << 42) - 1;
 
@@ -47,15 +47,15 @@ impl PackedPoint {
 
 /// Values with their times.
 #[derive(Debug)]
-pub(crate) struct Series<T>(pub Vec<(f64, T)>);
+pub(crate) struct TimeSeries<T>(pub Vec<(f64, T)>);
 
-impl<T> Default for Series<T> {
+impl<T> Default for TimeSeries<T> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T: Copy> Series<T> {
+impl<T: Copy> TimeSeries<T> {
     #[inline]
     pub fn push(&mut self, time: f64, value: T) {
         // Doubling would leave a third of a large log's memory unused.
@@ -65,8 +65,8 @@ impl<T: Copy> Series<T> {
         self.0.push((time, value));
     }
 
-    /// Makes room to grow by `factor`, if there is any to be had.
-    fn expect(&mut self, factor: f64) {
+    /// Makes room for `factor` times as many samples, unless memory is short.
+    fn reserve_growth(&mut self, factor: f64) {
         if !self.0.is_empty() {
             let _ = self.0.try_reserve_exact(((self.0.len() + 1) as f64 * factor) as usize - self.0.len());
         }
@@ -94,21 +94,21 @@ impl<T: Copy> Series<T> {
 #[derive(Debug, Default)]
 pub(crate) struct Vehicle {
     pub name: Box<str>,
-    pub positions: Series<PackedPoint>,
+    pub positions: TimeSeries<PackedPoint>,
     /// Within east, north and up at the vehicle's own place.
-    pub rotations: Series<PackedQuat>,
-    pub lights: Series<[u8; 3]>,
-    /// What a table's second clock read at each position, until the two are made one.
-    pub second_times: Series<f64>,
+    pub rotations: TimeSeries<PackedQuat>,
+    pub lights: TimeSeries<[u8; 3]>,
+    /// What a table's second clock read at each position. Empty once the clocks are aligned.
+    pub second_times: TimeSeries<f64>,
 }
 
 impl Vehicle {
     /// Makes room for `factor` times as many samples, which spares copying them as they grow.
-    pub fn expect(&mut self, factor: f64) {
-        self.positions.expect(factor);
-        self.rotations.expect(factor);
-        self.lights.expect(factor);
-        self.second_times.expect(factor);
+    pub fn reserve_growth(&mut self, factor: f64) {
+        self.positions.reserve_growth(factor);
+        self.rotations.reserve_growth(factor);
+        self.lights.reserve_growth(factor);
+        self.second_times.reserve_growth(factor);
     }
 
     pub fn sort(&mut self) {
@@ -166,7 +166,7 @@ impl Vehicle {
         let usual_step_s = || median(self.some_steps().map(|step| step.0)).unwrap_or_default();
         let max_gap_s = max_gap_s.unwrap_or_else(|| MIN_GAP_S.max(MIN_GAP_STEPS * usual_step_s()));
         let mut along_track = self.rotations.0.is_empty().then(|| AlongTrack::new(show_frame.site));
-        let (mut turns, mut upright) = (Turns::default(), Upright::new(show_frame.site));
+        let (mut turns, mut axes) = (Turns::default(), LocalAxes::new(show_frame.site));
         let mut rotations = self.rotations.0.iter().peekable();
         let (end_s, mut last_s) = (self.positions.0.last().map(|last| last.0), 0.0);
         let path = Path::logged_from(self.positions.0, |(logged_s, position)| {
@@ -177,7 +177,7 @@ impl Vehicle {
             }
             let is_last = end_s == Some(logged_s);
             while let Some(&(turned_s, rotation)) = rotations.next_if(|next| is_last || next.0 <= logged_s) {
-                turns.turn_to(show_frame.time_s(turned_s), upright.show_from_local(enu) * Quat::from(rotation));
+                turns.turn_to(show_frame.time_s(turned_s), axes.show_from_local(enu) * Quat::from(rotation));
             }
             (time_s, SHOW_FROM_ENU * enu, after_gap)
         });

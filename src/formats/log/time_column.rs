@@ -93,16 +93,11 @@ impl<'a> TimeColumn<'a> {
             let too_large = |_| FormatError::invalid(format_args!("{name} is {text}, too large for a time"));
             return row.number(*index, name).map_or_else(|error| error, too_large);
         }
-        FormatError::needs(
-            &[Setting::TimeFormat],
-            match self.format {
-                Some(pattern) => format!("{name} is {text:?}, which does not fit the pattern {pattern:?}"),
-                None => format!(
-                    "{name} is {text:?}, which is not a clear date and time; \
-                 give its pattern, such as \"%d/%m/%Y %H:%M:%S\""
-                ),
-            },
-        )
+        let why = match self.format {
+            Some(pattern) => format!("does not fit the pattern {pattern:?}"),
+            None => "is not a clear date and time; give its pattern, such as \"%d/%m/%Y %H:%M:%S\"".into(),
+        };
+        FormatError::needs(&[Setting::TimeFormat], format_args!("{name} is {text:?}, which {why}"))
     }
 }
 
@@ -114,7 +109,6 @@ pub(super) fn usable_time(time: f64) -> Option<f64> {
 /// Whether a cell says that there is no value, as loggers and spreadsheets do.
 pub(super) fn is_missing(row: &Row, column: &Column) -> bool {
     let cell = row.cell(column.index);
-    ["", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-"]
-        .iter()
-        .any(|no| cell.eq_ignore_ascii_case(no.as_bytes()))
+    const MISSING: [&str; 9] = ["", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-"];
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }

@@ -30,24 +30,20 @@ pub(super) fn infer(vehicles: &[Vehicle]) -> Result<Unit, FormatError> {
     }
     // As days since 1900 these are the years 2000 to 2100; as seconds, over 1,000 positions a second.
     if (36_526.0..73_050.0).contains(&first) && usual > 0.0 && usual < 9e-4 {
-        return Err(FormatError::needs(
-            &[Setting::TimeUnit],
-            format_args!(
-                "times such as {first} look like a spreadsheet's day numbers; save them as dates, or give their unit as s"
-            ),
-        ));
+        let why = format!(
+            "times such as {first} look like a spreadsheet's day numbers; save them as dates, or give their unit as s"
+        );
+        return Err(FormatError::needs(&[Setting::TimeUnit], why));
     }
     let whole = steps.iter().all(|step| step.0.fract() == 0.0);
     let could_be_ms = usual >= 20.0 || (whole && usual >= 2.0 && last - first >= 1000.0);
     let pace = median(steps.iter().filter(|step| step.1 > 0.0).map(|step| step.1 / step.0)).unwrap_or_default();
     if could_be_ms && pace / MILLISECONDS.factor <= SPEED_OF_SOUND {
-        return Err(FormatError::needs(
-            &[Setting::TimeUnit],
-            format_args!(
-                "times run from {first} in steps of {usual}, which could be seconds or a smaller unit; \
+        let why = format!(
+            "times run from {first} in steps of {usual}, which could be seconds or a smaller unit; \
              say which: s, ms, us or ns"
-            ),
-        ));
+        );
+        return Err(FormatError::needs(&[Setting::TimeUnit], why));
     }
     Ok(SECONDS)
 }

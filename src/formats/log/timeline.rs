@@ -30,9 +30,7 @@ pub(super) fn assemble(
     logs.retain(|(_, log)| !log.starts.is_empty());
     let all = || logs.iter().map(|(_, log)| log);
     let vehicle_count: usize = all().map(|log| log.starts.len()).sum();
-    if vehicle_count > MAX_DRONES {
-        return Err(logs[0].0.blame(FormatError::too_large("vehicles", MAX_DRONES as u64)));
-    }
+    FormatError::check_limit(vehicle_count, MAX_DRONES, "vehicles").map_err(|error| logs[0].0.blame(error))?;
     let local = logs.iter().find(|(_, log)| log.space == Space::Local);
     if let (Some((entry, _)), true) = (local, all().any(|log| log.space != Space::Local)) {
         let why = "it has local metres, so it cannot be placed among logs with latitude and longitude";
@@ -42,8 +40,8 @@ pub(super) fn assemble(
     let earliest = |dated| all().filter(|log| log.clock.is_dated() == dated).map(|log| log.start_s).reduce(f64::min);
     let (dated_zero_s, undated_zero_s) = (earliest(true), earliest(false));
     if dated_zero_s.is_some() && undated_zero_s.is_some() {
-        warnings
-            .push(WarningKind::Assumed.of("some logs have no dates; they start together with the earliest that has"));
+        let text = "some logs have no dates; they start together with the earliest that has";
+        warnings.push(WarningKind::Assumed.of(text));
     }
     let zero_s = |log: &Log| if log.clock.is_dated() { dated_zero_s } else { undated_zero_s }.unwrap_or_default();
     let end_s = all().map(|log| log.end_s - zero_s(log)).fold(0.0, f64::max);

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::clocks::{self, Alignment, Clock, Stamp};
 use super::columns::Columns;
 use super::dates::DAY_S;
-use super::samples::{Series, Vehicle, time_range};
+use super::samples::{TimeSeries, Vehicle, time_range};
 use super::time_column::{Spelling, TimeColumn};
 use super::time_unit::{self, is_unix_time};
 use super::units::{MICROSECONDS, MILLISECONDS, NANOSECONDS, SECONDS, Unit};
@@ -35,12 +35,8 @@ pub(super) struct Timing {
 
 impl<'a> Times<'a> {
     pub fn new(columns: &Columns, format: Option<&'a str>) -> Self {
-        Self {
-            main: TimeColumn::new(&columns.time, &columns.date, format),
-            second: None,
-            second_is_own: false,
-            unread_dates: None,
-        }
+        let main = TimeColumn::new(&columns.time, &columns.date, format);
+        Self { main, second: None, second_is_own: false, unread_dates: None }
     }
 
     /// Settles the spellings and the second clock, if `chunk` has any time.
@@ -75,23 +71,24 @@ impl<'a> Times<'a> {
             spelling => spelling.is_some(),
         });
         self.unread_dates = unread.map(|times| times.column.name);
-        let own = own.next().filter(|_| !is_count || is_date(&self.main));
-        (self.second_is_own, self.second) = (own.is_some(), own.or(date.filter(|_| is_count)));
+        let own = if !is_count || is_date(&self.main) { own.next() } else { None };
+        self.second_is_own = own.is_some();
+        self.second = if is_count { own.or(date) } else { own };
     }
 
     pub fn to_seconds(&self, vehicles: &mut [Vehicle], columns: &Columns) -> Result<Timing, FormatError> {
         let (clock, assumed) = self.main_to_seconds(vehicles, columns)?;
         let mut timing = Timing { clock, alignment: Alignment::default(), assumed: vec![assumed] };
         let main_is_own = clock == Clock::Elapsed;
-        let factor =
-            self.second.as_ref().filter(|_| self.second_is_own != main_is_own).and_then(|second| match main_is_own {
-                true => shared_factor(second, vehicles),
-                false => {
-                    let unit =
-                        second.column.time_unit().or_else(|| unit_by_pace(vehicles, |shared_s, own| (shared_s, own)));
-                    unit.map(|unit| unit.factor)
-                }
-            });
+        // What turns the second clock into seconds. It helps only if one is the vehicle's own and the other shared.
+        let factor = match (&self.second, main_is_own, self.second_is_own) {
+            (Some(shared), true, false) => shared_factor(shared, vehicles),
+            (Some(own), false, true) => {
+                let by_pace = || unit_by_pace(vehicles, |shared_s, own| (shared_s, own));
+                own.column.time_unit().or_else(by_pace).map(|unit| unit.factor)
+            }
+            _ => None,
+        };
         let (Some(second), Some(factor)) = (&self.second, factor) else {
             return Ok(self.by_main_alone(timing, vehicles));
         };
@@ -113,35 +110,32 @@ impl<'a> Times<'a> {
         }
         let (own_name, shared_name) = (&own.column.name, &shared.column.name);
         let aligned = vehicles.par_iter_mut().map(|vehicle| {
-            let why = || FormatError::invalid(format_args!("no row of {:?} has a time in {shared_name}", vehicle.name));
             let stamps: Vec<_> = vehicle.second_times.0.iter().map(stamp).collect();
             if stamps.iter().all(|stamp| stamp.time_s.is_nan()) {
-                return Err(why());
+                return Err(FormatError::invalid(format!("no row of {:?} has a time in {shared_name}", vehicle.name)));
             }
             Ok(align(vehicle, stamps, tick_s))
         });
-        let aligned: Vec<_> = aligned.collect();
-        timing.alignment =
-            aligned.into_iter().try_fold(Alignment::default(), |all, one| one.map(|one| all.and(one)))?;
+        for alignment in aligned.collect::<Vec<_>>() {
+            timing.alignment = timing.alignment.and(alignment?);
+        }
         if main_is_own {
             timing.clock = dated_clock(shared);
         }
-        timing.assumed.push(Warning::assumed(
-            format!("took the steps from {own_name:?} and the start from {shared_name:?}"),
-            &[Setting::TimeColumn],
-        ));
+        let text = format!("took the steps from {own_name:?} and the start from {shared_name:?}");
+        timing.assumed.push(Warning::assumed(text, &[Setting::TimeColumn]));
         Ok(timing)
     }
 
     fn by_main_alone(&self, mut timing: Timing, vehicles: &mut [Vehicle]) -> Timing {
         if timing.clock == Clock::Elapsed && (self.main.column.counts_from_boot() || self.unread_dates.is_some()) {
             timing.clock = Clock::EachVehicle;
-            let unread = |name| {
-                Warning::assumed(format!("{name:?} is not read as dates; give their pattern"), &[Setting::TimeFormat])
-            };
-            timing.assumed.extend(self.unread_dates.as_ref().map(unread));
+            if let Some(name) = &self.unread_dates {
+                let text = format!("{name:?} is not read as dates; give their pattern");
+                timing.assumed.push(Warning::assumed(text, &[Setting::TimeFormat]));
+            }
         }
-        vehicles.iter_mut().for_each(|vehicle| vehicle.second_times = Series::default());
+        vehicles.iter_mut().for_each(|vehicle| vehicle.second_times = TimeSeries::default());
         timing
     }
 
@@ -165,7 +159,8 @@ impl<'a> Times<'a> {
             }
             Some(Spelling::Number) | None => {
                 let by_dates = || {
-                    let factor = shared_factor(self.second.as_ref().filter(|_| !self.second_is_own)?, vehicles)?;
+                    let (Some(dates), false) = (&self.second, self.second_is_own) else { return None };
+                    let factor = shared_factor(dates, vehicles)?;
                     unit_by_pace(vehicles, |own, shared| (shared * factor, own))
                 };
                 let unit = columns.time_unit.or_else(by_dates).map_or_else(|| time_unit::infer(vehicles), Ok)?;
@@ -186,19 +181,16 @@ fn dated_clock(times: &TimeColumn) -> Clock {
 
 /// What turns the second column into Unix seconds, if it holds dates.
 fn shared_factor(second: &TimeColumn, vehicles: &[Vehicle]) -> Option<f64> {
-    let first = vehicles
-        .iter()
-        .flat_map(|vehicle| &vehicle.second_times.0)
-        .map(|times| times.1)
-        .find(|&at| at > BEFORE_FIX_S)?;
+    let mut times = vehicles.iter().flat_map(|vehicle| &vehicle.second_times.0).map(|times| times.1);
+    let first = times.find(|&at| at > BEFORE_FIX_S)?;
     match second.spelling? {
         Spelling::Number => time_unit::unix_unit(first, 0.0).map(|unit| unit.factor),
         _ => Some(1.0),
     }
 }
 
-/// The unit in which a count runs as fast as the seconds beside it. `split` makes those seconds and that count of a
-/// step of the main and the second column.
+/// The unit in which a counter runs as fast as the clock beside it. `split` is given a step of the main and of the
+/// second column, and returns the clock's step in seconds and the counter's step.
 fn unit_by_pace(vehicles: &[Vehicle], split: impl Fn(f64, f64) -> (f64, f64)) -> Option<Unit> {
     let pairs = vehicles.iter().take(100).flat_map(|vehicle| vehicle.second_times.0.windows(2));
     let steps = pairs.map(|pair| split(pair[1].0 - pair[0].0, pair[1].1 - pair[0].1));
@@ -227,9 +219,9 @@ fn align(vehicle: &mut Vehicle, mut stamps: Vec<Stamp>, tick_s: f64) -> Alignmen
     rows.into_iter().zip(reports).for_each(|(row, (stamp, _))| stamps[row] = stamp);
     // A row without a date goes by the last that has one, or else by the first.
     let mut dated = stamps.iter().copied().find(|stamp| !stamp.time_s.is_nan());
-    let times_s = stamps.into_iter().map(|stamp| match dated.filter(|_| stamp.time_s.is_nan()) {
-        Some(dated) => dated.time_s + (stamp.own_s - dated.own_s),
-        None => dated.insert(stamp).time_s,
+    let times_s = stamps.into_iter().map(|stamp| match dated {
+        Some(dated) if stamp.time_s.is_nan() => dated.time_s + (stamp.own_s - dated.own_s),
+        _ => dated.insert(stamp).time_s,
     });
     vehicle.set_times(&times_s.collect::<Vec<_>>());
     alignment

@@ -31,7 +31,7 @@ pub(crate) struct Log {
     pub end_s: f64,
     /// Where each vehicle is first seen.
     pub starts: Vec<DVec3>,
-    /// Above the ellipsoid.
+    /// The lowest height above the ellipsoid.
     pub lowest_m: f64,
     /// The ground's height above the ellipsoid, where the log states it.
     pub ground_m: Option<f64>,
@@ -86,7 +86,7 @@ impl ShowFrame {
     /// Show time, to the microsecond: Unix seconds are not exact, and a sample at 10 s must be at 10 s.
     #[inline]
     pub fn time_s(&self, logged_s: f64) -> f64 {
-        // A sum of this size has no room for a fraction. `round` would be a call for each sample.
+        // Adding and subtracting this rounds. `round` would cost a function call for each sample.
         const ROUNDER: f64 = (3u64 << 51) as f64;
         ((logged_s - self.zero_s) * 1e6 + ROUNDER - ROUNDER) / 1e6
     }

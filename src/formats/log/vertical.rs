@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::LogDatum;
-use super::columns::{Columns, Coordinates};
+use super::columns::{Coordinates, PositionColumns};
 use super::doubts::of_datum;
 use super::samples::Vehicle;
 use super::unplaced::Space;
@@ -12,23 +12,24 @@ use crate::geodesy::Geodetic;
 use crate::job::{Setting, Warning};
 use crate::show::Doubt;
 
-/// The space of tidy vehicles.
-pub(super) fn settle(vehicles: &[Vehicle], columns: &Columns) -> Result<(Space, Option<Doubt>), FormatError> {
+/// What the positions of sorted vehicles are measured from.
+pub(super) fn settle(vehicles: &[Vehicle], position: &PositionColumns) -> Result<(Space, Option<Doubt>), FormatError> {
     /// An altitude that starts this near to 0 was set to 0 at the start.
     const ZERO_M: f64 = 1.0;
     /// A vehicle that starts higher than this may count from the sea instead.
     const HIGH_M: f64 = 150.0;
-    let name = &columns.position[2].0.name;
-    match columns.coordinates {
-        Coordinates::Local(_) if !columns.states_vertical && lies_under_its_start(vehicles) => Err(FormatError::needs(
-            &[Setting::LogAxes],
-            format_args!(
-                "the flight lies under its start, so {name:?} may point down; give its axes as ned, or enu if it points up"
-            ),
-        )),
+    let name = &position.columns[2].0.name;
+    match position.coordinates {
+        Coordinates::Local(_) if !position.states_vertical && lies_under_its_start(vehicles) => {
+            let why = format!(
+                "the flight lies under its start, so {name:?} may point down; \
+                 give its axes as ned, or enu if it points up"
+            );
+            Err(FormatError::needs(&[Setting::LogAxes], why))
+        }
         Coordinates::Local(_) => Ok((Space::Local, None)),
         Coordinates::Geographic(LogDatum::Ground) => Ok((Space::AboveGround, None)),
-        Coordinates::Geographic(_) if columns.states_vertical => Ok((Space::Earth, None)),
+        Coordinates::Geographic(_) if position.states_vertical => Ok((Space::Earth, None)),
         Coordinates::Geographic(_) => {
             let starts =
                 vehicles.par_iter().filter_map(|vehicle| Geodetic::from_ecef(vehicle.positions.0.first()?.1.get()));
@@ -44,15 +45,15 @@ pub(super) fn settle(vehicles: &[Vehicle], columns: &Columns) -> Result<(Space, 
 }
 
 /// How the position was understood, once its space is settled.
-pub(super) fn explain(Columns { coordinates, position_read, .. }: &Columns, space: Space) -> Warning {
+pub(super) fn explain(PositionColumns { coordinates, explanation, .. }: &PositionColumns, space: Space) -> Warning {
     let above = match coordinates {
-        Coordinates::Local(_) => return Warning::assumed(position_read, &[Setting::LengthUnit, Setting::LogAxes]),
+        Coordinates::Local(_) => return Warning::assumed(explanation, &[Setting::LengthUnit, Setting::LogAxes]),
         Coordinates::Geographic(LogDatum::Ground) => "the ground",
         Coordinates::Geographic(_) if space == Space::AboveGround => "the ground, as it starts at 0",
         Coordinates::Geographic(LogDatum::Sea) => "sea level",
         Coordinates::Geographic(LogDatum::Ellipsoid) => "the ellipsoid",
     };
-    Warning::assumed(format!("{position_read} above {above}"), &[Setting::LengthUnit, Setting::LogDatum])
+    Warning::assumed(format!("{explanation} above {above}"), &[Setting::LengthUnit, Setting::LogDatum])
 }
 
 /// Whether local vehicles go below both their start and 0, and hardly above their start.

@@ -17,13 +17,13 @@ type Entries = Vec<(String, Vec<u8>)>;
 type OfDrone = dyn Fn(usize, &str) -> Result<Entries, FormatError> + Send + Sync;
 
 /// The entries of a zip: `first`, then what `of_drone` makes of each id and name.
-pub(super) struct Archive {
+pub(super) struct ShowZip {
     pub first: Entries,
     pub names: Vec<String>,
     pub of_drone: Box<OfDrone>,
 }
 
-impl Archive {
+impl ShowZip {
     /// Drones are compressed in parallel, a few at a time.
     pub fn write(&self, path: &Path, progress: &Progress) -> Result<(), FormatError> {
         const BATCH: usize = 128;

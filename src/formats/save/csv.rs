@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::archive::{Archive, harmless_names};
+use super::archive::{ShowZip, harmless_names};
 use super::{check, paths, with_paths};
 use crate::formats::show_csv::{self, Samples};
 use crate::formats::source::try_map;
@@ -13,7 +13,7 @@ use crate::show::{Attitude, Basis, Location, Path, Show, Track};
 
 /// The rows of a zipped CSV are not made denser once all drones together would have more than this many.
 /// At four rows a second, it may have ten times as many.
-pub const MAX_REFINED_CSV_ROWS: u64 = 60_000_000;
+const MAX_REFINED_CSV_ROWS: u64 = 60_000_000;
 
 /// One drone's table is whole in memory while it is written.
 const MAX_CSV_ROWS_PER_DRONE: u64 = 4_000_000;
@@ -27,7 +27,7 @@ pub(super) fn prepare(
     location: Option<Location>,
     warnings: &mut Vec<Warning>,
     progress: &Progress,
-) -> Result<(Archive, Show), FormatError> {
+) -> Result<(ShowZip, Show), FormatError> {
     progress.begin("Preparing", show.tracks.len() as u64);
     let paths = try_map(&show.tracks, |id, track| {
         progress.advance(1)?;
@@ -71,21 +71,18 @@ pub(super) fn prepare(
         let (path, lights) = &drones[id];
         Ok(vec![(format!("{name}.csv"), show_csv::write_drone(path, lights, rows.times_ms())?)])
     };
-    Ok((Archive { first: Vec::new(), names, of_drone: Box::new(of_drone) }, flown))
+    Ok((ShowZip { first: Vec::new(), names, of_drone: Box::new(of_drone) }, flown))
 }
 
 /// The sparsest rows that follow the paths and break no limit that the paths keep; their error, and their show.
-fn choose_rows(exact: &Show, progress: &Progress) -> Result<(Rows, f64, Show), FormatError> {
+fn choose_rows(exact: &Show, progress: &Progress) -> Result<(RowTimes, f64, Show), FormatError> {
     const MAX_RETRIES: usize = 3;
     let end_ms = (exact.duration_s() * 1000.0 - 1e-6).ceil() as u64;
-    let [usual, denser @ ..] = CSV_STEPS_MS.map(|step_ms| Rows { step_ms, end_ms });
-    let total = |rows: Rows| rows.count() * exact.tracks.len() as u64;
-    if total(usual) > 10 * MAX_REFINED_CSV_ROWS {
-        return Err(FormatError::too_large("rows of CSV", 10 * MAX_REFINED_CSV_ROWS));
-    } else if usual.count() > MAX_CSV_ROWS_PER_DRONE {
-        return Err(FormatError::too_large("rows of CSV for one drone", MAX_CSV_ROWS_PER_DRONE));
-    }
-    let fits = |&rows: &Rows| total(rows) <= MAX_REFINED_CSV_ROWS && rows.count() <= MAX_CSV_ROWS_PER_DRONE;
+    let [usual, denser @ ..] = CSV_STEPS_MS.map(|step_ms| RowTimes { step_ms, end_ms });
+    let total = |rows: RowTimes| rows.count() * exact.tracks.len() as u64;
+    FormatError::check_limit(total(usual), 10 * MAX_REFINED_CSV_ROWS, "rows of CSV")?;
+    FormatError::check_limit(usual.count(), MAX_CSV_ROWS_PER_DRONE, "rows of CSV for one drone")?;
+    let fits = |&rows: &RowTimes| total(rows) <= MAX_REFINED_CSV_ROWS && rows.count() <= MAX_CSV_ROWS_PER_DRONE;
     let mut ladder = vec![usual];
     ladder.extend(denser.into_iter().filter(fits));
 
@@ -124,12 +121,12 @@ fn choose_rows(exact: &Show, progress: &Progress) -> Result<(Rows, f64, Show), F
 
 /// The rows of a CSV: every `step_ms` from 0, and one at the end.
 #[derive(Clone, Copy)]
-struct Rows {
+struct RowTimes {
     step_ms: u64,
     end_ms: u64,
 }
 
-impl Rows {
+impl RowTimes {
     fn count(self) -> u64 {
         self.end_ms.div_ceil(self.step_ms) + 1
     }

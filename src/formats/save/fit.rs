@@ -5,10 +5,8 @@ use glam::DVec3;
 use crate::formats::skyc::packing::{MAX_UPLOAD_BYTES, SEGMENT_BYTES};
 use crate::show::{Lights, Path, Piece, Segment};
 
-/// The farthest that a path strays when it has to be fitted with curves to fit into a drone.
-pub const MAX_FIT_ERROR_M: f64 = 0.02;
-/// The errors that are tried in turn.
-pub(super) const ERRORS_M: [f64; 2] = [0.01, MAX_FIT_ERROR_M];
+/// How far a fitted path, and a fitted colour channel, may stray. Each is tried in turn.
+pub(super) const ERRORS_M: [f64; 2] = [0.01, 0.02];
 pub(super) const COLOUR_ERRORS: [u8; 3] = [1, 2, 4];
 
 /// The most points that one cubic replaces, which bounds the work at each step.
@@ -150,7 +148,7 @@ fn farthest<T>(items: &[T], from: usize, reaches: impl Fn(&T) -> bool) -> usize 
     let mut far = items.len().min(2 * near - from);
     while near + 1 < far {
         let middle = near.midpoint(far);
-        *(if reaches(&items[middle]) { &mut near } else { &mut far }) = middle;
+        if reaches(&items[middle]) { near = middle } else { far = middle }
     }
     near
 }

@@ -8,21 +8,18 @@ mod skyc;
 
 use std::path::{Path, PathBuf};
 
-pub use csv::MAX_REFINED_CSV_ROWS;
-pub use fit::MAX_FIT_ERROR_M;
-
 use super::{Cause, FormatError};
 use crate::job::{Progress, Warning, WarningKind};
 use crate::safety::{self, CheckError, Report};
 use crate::show::{Location, Placement, Show, Track};
-use archive::Archive;
+use archive::ShowZip;
 
 const SKYBRUSH_MAX_DRONES: usize = 5000;
 
 /// A `.skyc`, or a `.zip` of Skybrush CSV files, that is ready to be written.
 pub struct FlightFile {
     path: PathBuf,
-    archive: Archive,
+    archive: ShowZip,
     flown: Show,
     warnings: Vec<Warning>,
 }
@@ -50,19 +47,15 @@ impl FlightFile {
         };
         let (archive, flown) = prepared.map_err(|error| error.in_file(path))?;
         if show.tracks.iter().any(|track| track.path.absent_before || track.path.absent_after) {
-            warnings
-                .push(WarningKind::Lost.of(
-                    "vehicles cannot be absent in this file: they wait at their ends and fly straight across gaps",
-                ));
+            let text = "vehicles cannot be absent in this file: they wait at their ends and fly straight across gaps";
+            warnings.push(WarningKind::Lost.of(text));
         }
         if show.tracks.iter().any(|track| track.path.start_s() < 0.0) {
             warnings.push(WarningKind::Lost.of("what happens before time 0 is left out"));
         }
         if show.tracks.len() > SKYBRUSH_MAX_DRONES {
-            warnings.push(
-                WarningKind::Unflyable
-                    .of(format!("Skybrush Viewer does not open more than {SKYBRUSH_MAX_DRONES} drones")),
-            );
+            let text = format!("Skybrush Viewer does not open more than {SKYBRUSH_MAX_DRONES} drones");
+            warnings.push(WarningKind::Unflyable.of(text));
         }
         let flown = Show { location, doubts: show.doubts.clone(), ..flown };
         Ok(Self { path: path.to_owned(), archive, flown, warnings })

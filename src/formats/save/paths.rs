@@ -75,28 +75,28 @@ pub(super) fn on_whole_ms(path: &Path) -> Path {
 
 /// A path [`on_whole_ms`], rounded as it is written, with one segment at least. Segments whose duration would not
 /// survive an upload are cut into parts that do.
-pub(super) fn with_lasting_durations(path: &Path) -> Path {
+pub(super) fn with_uploadable_durations(path: &Path) -> Path {
     const PARKED_S: f64 = 1.0;
-    let lasts = |ms: u64| ms <= MAX_SEGMENT_MS && packing::duration_ms(ms as f64 / 1000.0) == ms;
-    let (mut lasting, mut room, home) =
+    let survives = |ms: u64| ms <= MAX_SEGMENT_MS && packing::duration_ms(ms as f64 / 1000.0) == ms;
+    let (mut cut, mut room, home) =
         (Path::default(), [DVec3::ZERO; _], rounded(path.hull().next().unwrap_or_default()));
-    lasting.reserve(path.key_count());
-    lasting.line_to(0.0, home);
+    cut.reserve(path.key_count());
+    cut.line_to(0.0, home);
     for segment in path.segments() {
         let piece = Piece { start_s: segment.start_s, end_s: segment.end_s, points: segment.points() };
         let [mut now_ms, end_ms] = [piece.start_s, piece.end_s].map(|time_s| (time_s * 1000.0).round() as u64);
         while now_ms < end_ms {
             let left_ms = end_ms - now_ms;
-            let even_ms = if lasts(left_ms) { left_ms } else { left_ms / left_ms.div_ceil(MAX_SEGMENT_MS).max(2) };
-            now_ms += (1..=even_ms).rfind(|&ms| lasts(ms)).unwrap_or(1);
-            let part = piece.part(lasting.end_s(), now_ms as f64 / 1000.0, &mut room);
+            let even_ms = if survives(left_ms) { left_ms } else { left_ms / left_ms.div_ceil(MAX_SEGMENT_MS).max(2) };
+            now_ms += (1..=even_ms).rfind(|&ms| survives(ms)).unwrap_or(1);
+            let part = piece.part(cut.end_s(), now_ms as f64 / 1000.0, &mut room);
             let controls = [1, 2].map(|index| rounded(part.points.get(index).copied().unwrap_or_default()));
-            lasting.curve_to(part.end_s, &controls[..part.points.len() - 2], rounded(part.last()));
+            cut.curve_to(part.end_s, &controls[..part.points.len() - 2], rounded(part.last()));
         }
     }
-    if lasting.key_count() == 1 {
-        lasting.line_to(PARKED_S, home);
+    if cut.key_count() == 1 {
+        cut.line_to(PARKED_S, home);
     }
-    lasting.shrink_to_fit();
-    lasting
+    cut.shrink_to_fit();
+    cut
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::archive::{Archive, harmless_names};
+use super::archive::{ShowZip, harmless_names};
 use super::{fit, paths, with_paths};
 use crate::formats::FormatError;
 use crate::formats::skyc::light_program::{self, MAX_LIGHT_KEYS};
-use crate::formats::skyc::packing::{self, Unit};
+use crate::formats::skyc::packing::{self, Scale};
 use crate::formats::skyc::write::{self, Drone};
 use crate::formats::source::try_map;
 use crate::job::{Progress, Warning, WarningKind};
@@ -18,7 +18,7 @@ use crate::show::{Attitude, Location, Path, Show, Track};
 struct Errors {
     fit_m: f64,
     colour: u8,
-    unit_m: f64,
+    scale_m: f64,
 }
 
 /// The archive, and the show as it is flown.
@@ -27,12 +27,12 @@ pub(super) fn prepare(
     location: Option<Location>,
     warnings: &mut Vec<Warning>,
     progress: &Progress,
-) -> Result<(Archive, Show), FormatError> {
+) -> Result<(ShowZip, Show), FormatError> {
     let (folders, end_s) = (harmless_names(show), show.duration_s());
     let prepare_drone = |id: usize, track: &Track| {
-        let ((path, unit, fit_m), (program, colour)) = (trajectory(&track.path)?, light_program(track, end_s)?);
+        let ((path, scale, fit_m), (program, colour)) = (trajectory(&track.path)?, light_program(track, end_s)?);
         let (flown, errors) =
-            (packing::flown(&path, unit), Errors { fit_m, colour, unit_m: unit.m() + written_step_m(&path) });
+            (packing::flown(&path, scale), Errors { fit_m, colour, scale_m: scale.m() + written_step_m(&path) });
         Ok((Drone::new(show, id, &folders[id], path, program)?, flown, errors))
     };
     progress.begin("Preparing", show.tracks.len() as u64);
@@ -41,13 +41,13 @@ pub(super) fn prepare(
         prepare_drone(id, track).map_err(|error: FormatError| error.at(show.name_of(id)))
     })?;
     let (drones, paths, errors): (Vec<_>, Vec<_>, Vec<_>) = prepared.into_iter().collect();
-    let Errors { fit_m, colour, unit_m } = errors.into_iter().fold(Errors::default(), |a, b| Errors {
+    let Errors { fit_m, colour, scale_m } = errors.into_iter().fold(Errors::default(), |a, b| Errors {
         fit_m: a.fit_m.max(b.fit_m),
         colour: a.colour.max(b.colour),
-        unit_m: a.unit_m.max(b.unit_m),
+        scale_m: a.scale_m.max(b.scale_m),
     });
 
-    let mut flown = Show { coordinate_step_m: unit_m, own_fence: show.own_fence.clone(), ..with_paths(show, paths) };
+    let mut flown = Show { coordinate_step_m: scale_m, own_fence: show.own_fence.clone(), ..with_paths(show, paths) };
     for (flown, track) in flown.tracks.iter_mut().zip(&show.tracks) {
         if let Attitude::Yaw(_) = track.attitude {
             flown.attitude = track.attitude.clone();
@@ -66,16 +66,16 @@ pub(super) fn prepare(
     ];
     warnings.extend(notes.into_iter().flatten().map(|note| WarningKind::Lost.of(note)));
     let first = write::show_entries(show, &drones, location, warnings)?;
-    Ok((Archive { first, names: folders, of_drone: Box::new(move |id, folder| drones[id].entries(folder)) }, flown))
+    Ok((ShowZip { first, names: folders, of_drone: Box::new(move |id, folder| drones[id].entries(folder)) }, flown))
 }
 
-/// The path as it is written, its unit, and within what distance it had to be fitted.
-fn trajectory(path: &Path) -> Result<(Path, Unit, f64), FormatError> {
+/// The path as it is written, its scale, and within what distance it had to be fitted.
+fn trajectory(path: &Path) -> Result<(Path, Scale, f64), FormatError> {
     let path = paths::on_whole_ms(&paths::gapless(path)?);
-    Unit::of(&path)?;
+    Scale::of(&path)?;
     let packed = |path: &Path, error_m| {
-        let path = paths::with_lasting_durations(path);
-        packing::check_trajectory(&path).map(|unit| (path, unit, error_m))
+        let path = paths::with_uploadable_durations(path);
+        packing::check_trajectory(&path).map(|scale| (path, scale, error_m))
     };
     packed(&path, 0.0).or_else(|too_large| {
         let fitted = |&error_m: &f64| packed(&fit::curves(&path, error_m)?, error_m).ok();
@@ -90,9 +90,7 @@ fn light_program(track: &Track, end_s: f64) -> Result<(Vec<u8>, u8), FormatError
         return packed(own.into(), 0);
     }
     let plain = track.lights.unrolled(end_s, MAX_LIGHT_KEYS);
-    if plain.keys().len() > MAX_LIGHT_KEYS {
-        return Err(FormatError::too_large("changes of colour", MAX_LIGHT_KEYS as u64));
-    }
+    FormatError::check_limit(plain.keys().len(), MAX_LIGHT_KEYS, "changes of colour")?;
     packed(light_program::encode(&plain), 0).or_else(|too_large| {
         let joined = |&error: &u8| packed(light_program::encode(&fit::fades(&plain, error)), error).ok();
         fit::COLOUR_ERRORS.iter().find_map(joined).ok_or(too_large)

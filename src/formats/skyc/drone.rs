@@ -47,11 +47,8 @@ pub(super) fn read(archive: &Archive, node: &Node) -> Result<(Track, Remarks), F
 
     let is_generic = drone.parse::<String>("type").is_ok_and(|kind| kind.as_deref() == Some("generic"));
     extras.members.keep(&["item"], &drone, if is_generic { &["settings", "type"] } else { &["settings"] });
-    extras.members.keep(
-        &["item", "settings"],
-        &settings,
-        &["name", "home", "landAt", "trajectory", "lights", "yawControl"],
-    );
+    let written_anew = ["name", "home", "landAt", "trajectory", "lights", "yawControl"];
+    extras.members.keep(&["item", "settings"], &settings, &written_anew);
     extras.members.keep(&["item", "settings", "yawControl"], &yaw_control, &["version", "setpoints"]);
     let extras = (!extras.is_empty()).then(|| DroneExtras { path_fingerprint: path.fingerprint(), ..extras });
     Ok((Track { name, path, lights, attitude, extras: extras.map(Extras::new).unwrap_or_default() }, remarks))

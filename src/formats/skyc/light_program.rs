@@ -6,9 +6,9 @@ use crate::formats::FormatError;
 use crate::show::Lights;
 
 /// How deeply the loops of a light program may nest. Drones manage four levels.
-pub const MAX_LOOP_DEPTH: usize = 8;
+const MAX_LOOP_DEPTH: usize = 8;
 /// The most changes of colour in one drone's light program; for writing, with its loops written out.
-pub const MAX_LIGHT_KEYS: usize = 2_000_000;
+pub(in crate::formats) const MAX_LIGHT_KEYS: usize = 2_000_000;
 
 const TICKS_PER_S: f64 = 50.0;
 
@@ -16,7 +16,7 @@ const END: u8 = 0x00;
 const NOTHING: u8 = 0x01;
 const HOLD: u8 = 0x02;
 const HOLD_UNTIL: u8 = 0x03;
-/// Followed by the commands for a grey, black and white, like `FADE`.
+/// `SET` and `FADE` take red, green and blue. The three codes after each are for a grey, black and white.
 const SET: u8 = 0x04;
 const FADE: u8 = 0x08;
 const LOOP: u8 = 0x0C;
@@ -60,7 +60,7 @@ pub(super) struct Decoded {
     pub lights: Lights,
     /// How many commands were run to find that.
     pub commands: usize,
-    /// Whether it only sets, fades and waits, so that `lights` say all.
+    /// Whether it only sets, fades and waits, so that `lights` describe it fully.
     pub is_plain: bool,
     pub fires_pyro: bool,
 }
@@ -78,9 +78,8 @@ pub(super) fn decode(program: &[u8]) -> Result<Decoded, FormatError> {
             player.lights.shrink_to_fit();
             let (is_plain, fires_pyro) = (player.highest_command < LOOP, player.highest_command >= SWITCH_PYRO);
             return Ok(Decoded { lights: player.lights, commands, is_plain, fires_pyro });
-        } else if player.lights.keys().len() > MAX_LIGHT_KEYS {
-            return Err(FormatError::too_large("changes of colour", MAX_LIGHT_KEYS as u64));
         }
+        FormatError::check_limit(player.lights.keys().len(), MAX_LIGHT_KEYS, "changes of colour")?;
     }
     Err(FormatError::too_large("commands run in a light program of this size", max_commands as u64))
 }
@@ -94,7 +93,10 @@ impl Player<'_> {
             END => return Ok(false),
             NOTHING => {}
             HOLD => self.change(self.colour, true)?,
-            HOLD_UNTIL => self.varint().map(|ticks| self.pass_to(self.clock_start + ticks))?,
+            HOLD_UNTIL => {
+                let ticks = self.varint()?;
+                self.pass_to(self.clock_start + ticks);
+            }
             SET..LOOP => {
                 let colour = match command % 4 {
                     0 => [self.byte()?, self.byte()?, self.byte()?],
@@ -104,10 +106,8 @@ impl Player<'_> {
                 };
                 self.change(colour, command >= FADE)?;
             }
-            LOOP if self.loops.len() == MAX_LOOP_DEPTH => {
-                return Err(FormatError::too_large("loops inside each other", MAX_LOOP_DEPTH as u64));
-            }
             LOOP => {
+                FormatError::check_limit(self.loops.len() + 1, MAX_LOOP_DEPTH, "loops inside each other")?;
                 let rounds = self.byte()?;
                 self.loops.push(Loop { body: self.next, rounds, second_round: None });
             }

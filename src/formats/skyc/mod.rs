@@ -13,9 +13,6 @@ pub(super) mod write;
 use glam::{DQuat, DVec3};
 
 pub(super) use extras::has_drone_settings;
-pub use light_program::{MAX_LIGHT_KEYS, MAX_LOOP_DEPTH};
-pub use node::{MAX_REFERENCE_DEPTH, MAX_REREAD_BYTES};
-pub use packing::{MAX_UPLOAD_BYTES, MAX_UPLOAD_REACH_M};
 pub use upload::as_uploaded;
 
 use super::FormatError;
@@ -57,16 +54,15 @@ fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Lo
     let (environment, settings, meta) = (root.fields("environment")?, root.fields("settings")?, root.fields("meta")?);
     let mut warnings = Vec::new();
     if remarks.iter().any(|remarks| remarks.has_pyro) {
-        warnings.push(
-            WarningKind::Skipped.of("the show's pyrotechnics are not shown or checked; a .skyc export keeps them"),
-        );
+        let text = "the show's pyrotechnics are not shown or checked; a .skyc export keeps them";
+        warnings.push(WarningKind::Skipped.of(text));
     }
-    // A fence that cannot be read is still one, and no drone is known to be inside it.
+    // An unreadable fence becomes an empty one, so that no drone counts as inside it.
     let own_fence = read_geofence(&settings).unwrap_or_else(|error| {
         warnings.push(WarningKind::Skipped.of(format!("the show's own geofence cannot be read: {error}")));
         vec![OwnArea { is_inclusion: true, corners: Vec::new() }]
     });
-    let mut cues = what_is_sound(&settings.fields("cues")?.items("items")?, "cues", read_cue, &mut warnings);
+    let mut cues = read_optional(&settings.fields("cues")?.items("items")?, "cues", read_cue, &mut warnings);
     cues.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
     let media = root.fields("media")?;
     let audio = media.get("audio").cloned();
@@ -84,11 +80,11 @@ fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Lo
         title: meta.parse("title")?,
         phases: meta.parse("segments").unwrap_or_default().unwrap_or_default(),
         cues,
-        cameras: what_is_sound(&environment.items("cameras")?, "cameras", read_camera, &mut warnings),
+        cameras: read_optional(&environment.items("cameras")?, "cameras", read_camera, &mut warnings),
         limits: limits::read(&settings.fields("validation")?, &mut warnings)?,
         indoor: environment.parse::<String>("type")?.is_some_and(|kind| kind.eq_ignore_ascii_case("indoor")),
         location: environment.get("location").map(read_location).transpose()?,
-        audio: what_is_sound(audio.as_slice(), "audio", read_audio, &mut warnings).pop(),
+        audio: read_optional(audio.as_slice(), "audio", read_audio, &mut warnings).pop(),
         own_fence,
         extras: Extras::new(members),
         ..Show::default()
@@ -96,10 +92,8 @@ fn read_show(archive: &Archive, root: &Fields, progress: &Progress) -> Result<Lo
     let mut refusals = remarks.into_iter().enumerate().filter_map(|(id, remarks)| Some((id, remarks.refusal?)));
     if let Some((id, refusal)) = refusals.next() {
         let (count, refusal) = (1 + refusals.count(), refusal.at(show.name_of(id)));
-        warnings.push(
-            WarningKind::Unflyable
-                .of(format!("drones that cannot be uploaded from this file: {count}, such as {refusal}")),
-        );
+        let text = format!("drones that cannot be uploaded from this file: {count}, such as {refusal}");
+        warnings.push(WarningKind::Unflyable.of(text));
     }
     Ok(Loaded { value: show, warnings })
 }
@@ -112,21 +106,22 @@ fn check_version(version: Option<f64>) -> Result<(), FormatError> {
 }
 
 /// Reads things that a show can fly without, and warns of the broken ones.
-fn what_is_sound<T>(
+fn read_optional<T>(
     nodes: &[Node],
     what: &str,
     read: fn(&Fields) -> Result<T, FormatError>,
     warnings: &mut Vec<Warning>,
 ) -> Vec<T> {
-    let mut first_error = None;
-    let read = |node: &Node| node.fields().and_then(|fields| read(&fields));
-    let sound = nodes.iter().filter_map(|node| read(node).map_err(|error| _ = first_error.get_or_insert(error)).ok());
-    let sound: Vec<_> = sound.collect();
-    let skipped = nodes.len() - sound.len();
-    warnings.extend(
-        first_error.map(|error| WarningKind::Skipped.of(format!("skipped {what}: {skipped}, such as {error}"))),
-    );
-    sound
+    let (mut items, mut first_error) = (Vec::new(), None);
+    for node in nodes {
+        match node.fields().and_then(|fields| read(&fields)) {
+            Ok(item) => items.push(item),
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    let skipped = nodes.len() - items.len();
+    warnings.extend(first_error.map(|e| WarningKind::Skipped.of(format!("skipped {what}: {skipped}, such as {e}"))));
+    items
 }
 
 fn read_geofence(settings: &Fields) -> Result<Vec<OwnArea>, FormatError> {

@@ -15,9 +15,9 @@ use crate::formats::FormatError;
 use crate::formats::source::Entry;
 
 /// The most references and nested values that may lead to a value. A cycle meets this limit.
-pub const MAX_REFERENCE_DEPTH: u32 = 48;
+const MAX_REFERENCE_DEPTH: u32 = 48;
 /// How many bytes the references and light loops of a `.skyc` may come to, beyond 16 times its unpacked size.
-pub const MAX_REREAD_BYTES: u64 = 128 << 20;
+const MAX_REREAD_BYTES: u64 = 128 << 20;
 
 /// What following a reference costs however small its target is, in bytes.
 const REFERENCE_BYTES: u64 = 4096;
@@ -54,8 +54,8 @@ impl<'a> Archive<'a> {
 
     /// Counts bytes against what the archive may come to.
     pub fn spend(&self, bytes: u64) -> Result<(), FormatError> {
-        let is_within = self.spent.fetch_add(bytes, Relaxed) + bytes <= self.limit;
-        is_within.then_some(()).ok_or_else(|| FormatError::too_large("bytes by references and loops", self.limit))
+        let spent = self.spent.fetch_add(bytes, Relaxed) + bytes;
+        FormatError::check_limit(spent, self.limit, "bytes by references and loops")
     }
 
     pub fn document(&'a self, entry: &'a Entry, depth: u32) -> Result<Node<'a>, FormatError> {
@@ -177,7 +177,7 @@ impl<'a> Node<'a> {
         }
         const MAX_REFERENCE_BYTES: usize = 64 << 10;
         let could_be = self.text().starts_with('{') && self.range.len() < MAX_REFERENCE_BYTES && self.may_refer();
-        could_be.then(|| serde_json::from_str::<Reference>(self.text()).ok()).flatten().map(|reference| reference.to)
+        if could_be { Some(serde_json::from_str::<Reference>(self.text()).ok()?.to) } else { None }
     }
 
     /// The entry that a reference names, and the JSON pointer into it.
@@ -190,7 +190,9 @@ impl<'a> Node<'a> {
             return Err(refuse("leaves the archive"));
         }
         let mut parts: Vec<_> = self.entry.name().split('/').collect();
-        parts.pop_if(|_| !path.is_empty());
+        if !path.is_empty() {
+            parts.pop();
+        }
         for part in path.split(['/', '\\']) {
             match part {
                 "" | "." => {}

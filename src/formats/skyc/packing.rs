@@ -8,13 +8,13 @@ use crate::formats::values::rounded;
 use crate::show::Path;
 
 /// The most bytes of trajectory, and of light program, that can be uploaded to a drone.
-pub const MAX_UPLOAD_BYTES: usize = 65_535;
+pub(in crate::formats) const MAX_UPLOAD_BYTES: usize = 65_535;
 /// How far from the origin, along any axis, a trajectory can reach and still be uploaded.
-pub const MAX_UPLOAD_REACH_M: f64 = (127 * COUNTS - 1) as f64 / 1000.0;
+const MAX_UPLOAD_REACH_M: f64 = (127 * COUNTS - 1) as f64 / 1000.0;
 
 /// A longer segment is cut into equal parts.
 pub(in crate::formats) const MAX_SEGMENT_MS: u64 = 65_000;
-/// What a segment takes in which nothing moves.
+/// The size of a segment in which nothing moves.
 pub(in crate::formats) const SEGMENT_BYTES: usize = 3;
 const HEADER_BYTES: usize = 9;
 /// How many units a coordinate can count on each side of the origin.
@@ -38,11 +38,11 @@ fn part_count(duration_s: f64) -> usize {
 
 /// The step to which one drone's coordinates are cut.
 #[derive(Clone, Copy)]
-pub(in crate::formats) struct Unit {
+pub(in crate::formats) struct Scale {
     mm: f64,
 }
 
-impl Unit {
+impl Scale {
     /// The finest that holds every point and control of the path.
     pub fn of(path: &Path) -> Result<Self, FormatError> {
         let reach_m = rounded(path.hull().map(DVec3::abs).fold(DVec3::ZERO, DVec3::max)).max_element();
@@ -63,31 +63,29 @@ impl Unit {
 }
 
 /// Refuses a path that reaches too far or takes too many bytes.
-pub(in crate::formats) fn check_trajectory(path: &Path) -> Result<Unit, FormatError> {
+pub(in crate::formats) fn check_trajectory(path: &Path) -> Result<Scale, FormatError> {
     const MOST_SEGMENT_BYTES: usize = SEGMENT_BYTES + 3 * 14;
-    let unit = Unit::of(path)?;
+    let scale = Scale::of(path)?;
     let most_segments = path.key_count() + part_count(path.end_s() - path.start_s().min(0.0));
-    if HEADER_BYTES + most_segments * MOST_SEGMENT_BYTES > MAX_UPLOAD_BYTES && bytes(path, unit) > MAX_UPLOAD_BYTES {
+    if HEADER_BYTES + most_segments * MOST_SEGMENT_BYTES > MAX_UPLOAD_BYTES {
         let what = "bytes of trajectory that can be uploaded to a drone";
-        return Err(FormatError::too_large(what, MAX_UPLOAD_BYTES as u64));
+        FormatError::check_limit(bytes(path, scale), MAX_UPLOAD_BYTES, what)?;
     }
-    Ok(unit)
+    Ok(scale)
 }
 
 /// Refuses a light program that takes too many bytes.
 pub(in crate::formats) fn check_lights(program: &[u8]) -> Result<(), FormatError> {
     let what = "bytes of light program that can be uploaded to a drone";
-    (program.len() <= MAX_UPLOAD_BYTES)
-        .then_some(())
-        .ok_or_else(|| FormatError::too_large(what, MAX_UPLOAD_BYTES as u64))
+    FormatError::check_limit(program.len(), MAX_UPLOAD_BYTES, what)
 }
 
-fn bytes(path: &Path, unit: Unit) -> usize {
+fn bytes(path: &Path, scale: Scale) -> usize {
     let mut bytes = HEADER_BYTES + if path.start_s() > 0.0 { SEGMENT_BYTES * part_count(path.start_s()) } else { 0 };
     path.for_each_piece(path.start_s(), path.end_s(), &mut 0, |piece| {
-        let first = unit.cut(piece.first());
+        let first = scale.cut(piece.first());
         let moving_axes =
-            piece.points[1..].iter().fold(0, |axes, &point| axes | unit.cut(point).cmpne(first).bitmask());
+            piece.points[1..].iter().fold(0, |axes, &point| axes | scale.cut(point).cmpne(first).bitmask());
         let axis_bytes = match piece.points.len() {
             1 => return,
             2 => 2,
@@ -100,12 +98,12 @@ fn bytes(path: &Path, unit: Unit) -> usize {
 }
 
 /// What a drone flies for a path of lines and cubics.
-pub(in crate::formats) fn flown(path: &Path, unit: Unit) -> Path {
+pub(in crate::formats) fn flown(path: &Path, scale: Scale) -> Path {
     let (mut flown, mut now_ms, mut points) = (Path::default(), 0, Vec::new());
     flown.reserve(path.key_count());
     for segment in path.segments() {
         points.clear();
-        points.extend(segment.points().iter().map(|&point| unit.cut(point)));
+        points.extend(segment.points().iter().map(|&point| scale.cut(point)));
         now_ms += duration_ms(segment.end_s - segment.start_s);
         if let [first, controls @ .., last] = &points[..] {
             flown.line_to(0.0, *first);

@@ -20,7 +20,7 @@ pub(super) struct Trajectory {
     pub others: serde_json::Map<String, serde_json::Value>,
 }
 
-/// The points of a trajectory, which must wait for its `takeoffTime`.
+/// The points of a trajectory. They cannot go straight into a path, as `takeoffTime` may follow them in the file.
 #[derive(Default)]
 struct Points {
     /// Each point's time, and how many controls it has.
@@ -68,10 +68,10 @@ impl Trajectory {
                 let is_repeat = |path: &Path| {
                     time_s == path.end_s() && path.position_at(time_s).is_some_and(|last| last.distance(*point) < 1e-3)
                 };
-                let is_added = path.curve_to(time_s, controls, *point) || is_repeat(&path);
-                is_added
-                    .then_some(())
-                    .ok_or_else(|| FormatError::invalid("its time is not after that of the one before"))
+                if path.curve_to(time_s, controls, *point) || is_repeat(&path) {
+                    return Ok(());
+                }
+                Err(FormatError::invalid("its time is not after that of the one before"))
             };
             add().map_err(|error| error.at(format_args!("trajectory point {}", index + 1)))?;
         }

@@ -52,7 +52,8 @@ pub fn as_uploaded(show: &Show) -> Option<Show> {
 
 fn drift_of(track: &Track) -> Option<&Drift> {
     let extras = track.extras.get::<DroneExtras>()?;
-    extras.drift.as_ref().filter(|_| extras.is_for(&track.path))
+    let drift = extras.drift.as_ref()?;
+    extras.is_for(&track.path).then_some(drift)
 }
 
 impl Drift {

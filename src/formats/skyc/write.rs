@@ -27,7 +27,7 @@ pub struct Drone {
     lights: Box<RawValue>,
     /// Its item in `show.json`.
     item: Box<RawValue>,
-    /// The names of what its file had, and it has not.
+    /// The names of the members of its original file that are not written.
     pub lost: BTreeSet<String>,
 }
 
@@ -43,7 +43,7 @@ impl Drone {
         let (track, mut lost) = (&show.tracks[id], BTreeSet::new());
         let mut kept = json!({"item": {"type": "generic"}, "trajectory": {"landingTime": path.end_s()}, "lights": {}});
         if let Some(extras) = track.extras.get::<DroneExtras>() {
-            // Like a return plan, whatever is not known to go by the clock alone may depend on the path.
+            // If the path has changed, keep only what depends on time alone; a return plan would no longer fit.
             let is_unchanged = extras.is_for(&track.path);
             let is_timed =
                 |place: &[&str], key: &str| key == "pyro" || place == ["lights"] || place.contains(&"yawControl");
@@ -111,9 +111,9 @@ pub fn show_entries(
     if let Some(members) = show.extras.get::<Members>() {
         members.restore(&mut root, |_, _| true, &mut lost);
     }
-    warnings.extend(
-        (!lost.is_empty()).then(|| WarningKind::Lost.of(format!("left out, as it could not be read: {lost:?}"))),
-    );
+    if !lost.is_empty() {
+        warnings.push(WarningKind::Lost.of(format!("left out, as it could not be read: {lost:?}")));
+    }
     let (own_location, mut files) = (root["environment"]["location"].clone(), carried_files(show)?);
     let audio = show.audio.as_ref().map(|audio| {
         let mut name = String::from("assets/music.mp3");
@@ -146,10 +146,8 @@ pub fn show_entries(
     overlay(&mut root, ours);
     let placed = |location: &Value| (location["origin"].clone(), location["orientation"].as_f64());
     if !show.own_fence.is_empty() && placed(&own_location) != placed(&root["environment"]["location"]) {
-        warnings.push(
-            WarningKind::Assumed
-                .of("the show's own geofence is kept as it was, although the show has another location"),
-        );
+        let text = "the show's own geofence is kept as it was, although the show has another location";
+        warnings.push(WarningKind::Assumed.of(text));
     }
 
     #[derive(Serialize)]
@@ -174,9 +172,8 @@ fn carried_files(show: &Show) -> Result<Files, FormatError> {
     let mut files = Files::new();
     for (name, bytes) in show.extras.get::<Members>().into_iter().chain(of_drones).flat_map(|members| &members.files) {
         if files.entry(name.clone()).or_insert_with(|| bytes.clone()) != bytes {
-            return Err(
-                FormatError::invalid("drones from two files bring different entries of this name").in_entry(name)
-            );
+            let why = "drones from two files bring different entries of this name";
+            return Err(FormatError::invalid(why).in_entry(name));
         }
     }
     Ok(files)

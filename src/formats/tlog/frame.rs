@@ -20,14 +20,14 @@ pub(crate) enum Message {
     /// The charge in percent, or -1.
     Battery(i8),
     Position(GlobalPositionInt),
-    Attitude(Attitude),
+    Attitude(AttitudeAngles),
     /// Any other. Its checksum is not tested, since it depends on a definition that may not be known here.
     Other,
     /// One of those above, with a wrong checksum.
     Corrupt,
 }
 
-/// As it is on the wire, and in the memory of any machine that wgpu runs on.
+/// Laid out as on the wire. That is little-endian, like every machine that wgpu runs on.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, AnyBitPattern)]
 pub(crate) struct GlobalPositionInt {
@@ -42,7 +42,7 @@ pub(crate) struct GlobalPositionInt {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, AnyBitPattern)]
-pub(crate) struct Attitude {
+pub(crate) struct AttitudeAngles {
     time_boot_ms: u32,
     pub roll: f32,
     pub pitch: f32,

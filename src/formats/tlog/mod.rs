@@ -14,7 +14,7 @@ use self::system::Fix;
 use super::FormatError;
 use super::log::clocks::{self, Alignment, Stamp};
 use super::log::doubts::GIVE_ITS_LOG;
-use super::log::samples::{self, PackedPoint, Series, Vehicle};
+use super::log::samples::{self, PackedPoint, TimeSeries, Vehicle};
 use super::log::unplaced::{Log, Space};
 use super::source::Entry;
 use crate::MAX_DRONES;
@@ -57,30 +57,27 @@ pub(super) fn read(entry: &Entry, max_gap_s: Option<f64>, progress: &Progress) -
             }
             if record_count == 0 && (at_end || unreadable > BLOCK_LEN as u64) {
                 return Err(FormatError::invalid("not a MAVLink telemetry log: found no timed heartbeat or position"));
-            } else if senders.len() > MAX_DRONES {
-                return Err(FormatError::too_large("vehicles", MAX_DRONES as u64));
             }
+            FormatError::check_limit(senders.len(), MAX_DRONES, "vehicles")?;
             bytes.drain(..at);
         }
         Ok(())
     })?;
 
-    let alignment = senders.values_mut().map(Sender::mend).fold(Alignment::default(), Alignment::and);
+    let alignment = senders.values_mut().map(Sender::align).fold(Alignment::default(), Alignment::and);
     let fixes = senders.values().flat_map(|sender| &sender.fixes);
     let lowest_m = fixes.map(|(_, fix)| fix.place.height_m).fold(f64::INFINITY, f64::min);
     let ground_m = senders.values().filter_map(Sender::home_m).reduce(f64::min);
-    let unplaced = senders.iter().find(|(_, sender)| sender.system.is_vehicle && sender.fixes.is_empty());
-    let unplaced =
-        unplaced.map(|(id, _)| Doubt::new(format!("Vehicle {id} has a heartbeat, but no position."), GIVE_ITS_LOG));
+    let no_fix = senders.iter().find(|(_, sender)| sender.system.is_vehicle && sender.fixes.is_empty());
+    let no_fix =
+        no_fix.map(|(id, _)| Doubt::new(format!("Vehicle {id} has a heartbeat, but no position."), GIVE_ITS_LOG));
     // More than a few records: all those of one vehicle may be among them.
     let damage = (unreadable > (entry.size() / 20).max(2 * LOOKAHEAD as u64)).then(|| {
-        Doubt::new(
-            format!("{unreadable} bytes cannot be read, and may hold a vehicle."),
-            "Use an undamaged copy of the log.",
-        )
+        let cause = format!("{unreadable} bytes cannot be read, and may hold a vehicle.");
+        Doubt::new(cause, "Use an undamaged copy of the log.")
     });
     let mut vehicles: Vec<_> = senders.into_iter().map(|(id, sender)| sender.into_vehicle(id)).collect();
-    let doubts = [samples::tidy(&mut vehicles).1, unplaced, damage, alignment.doubt()].into_iter().flatten().collect();
+    let doubts = [samples::tidy(&mut vehicles).1, no_fix, damage, alignment.doubt()].into_iter().flatten().collect();
     let mut log = Log { ground_m, doubts, ..Log::sampled(vehicles, Space::Earth, lowest_m, max_gap_s) };
     if log.starts.is_empty() {
         log.skipped.push("it has no GLOBAL_POSITION_INT with a fix".into());
@@ -122,7 +119,8 @@ impl Sender {
         }
     }
 
-    fn mend(&mut self) -> Alignment {
+    /// Corrects its times, and its altitudes from before it had a home.
+    fn align(&mut self) -> Alignment {
         clocks::boots(&mut self.fixes, 0.0).into_iter().for_each(home::lift_to_home);
         clocks::align(&mut self.rotations, 0.0);
         clocks::align(&mut self.fixes, 0.0)
@@ -139,8 +137,8 @@ impl Sender {
         let positions = self.fixes.iter().map(|(stamp, fix)| (stamp.time_s, PackedPoint::new(fix.place.to_ecef())));
         Vehicle {
             name: id.to_string().into(),
-            positions: Series(positions.collect()),
-            rotations: Series(self.rotations.iter().map(|&(stamp, rotation)| (stamp.time_s, rotation)).collect()),
+            positions: TimeSeries(positions.collect()),
+            rotations: TimeSeries(self.rotations.iter().map(|&(stamp, rotation)| (stamp.time_s, rotation)).collect()),
             ..Vehicle::default()
         }
     }

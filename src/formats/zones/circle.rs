@@ -6,7 +6,7 @@ use geo::{Destination, Geodesic, Point};
 use glam::DVec2;
 use serde_json::Value;
 
-use super::found::{Found, on_earth};
+use super::found::{ZoneList, on_earth};
 use super::keys::{Key, Member, amount, quoted};
 use crate::formats::FormatError;
 use crate::formats::words::{FOOT_M, is_among, unit_m, words_of};
@@ -23,11 +23,10 @@ pub(super) struct Radius {
 }
 
 /// Adds a circle, or without a radius or height counts the point as a label.
-pub(super) fn add(centre: DVec2, radius: Option<Radius>, zone: &Zone, found: &mut Found) -> Result<(), FormatError> {
+pub(super) fn add(centre: DVec2, radius: Option<Radius>, zone: &Zone, found: &mut ZoneList) -> Result<(), FormatError> {
     const MAST: Radius = Radius { metres: 1.0, or_m: None };
-    let Some(Radius { metres, or_m }) =
-        radius.or((zone.ceiling.is_some() || zone.height_doubt.is_some()).then_some(MAST))
-    else {
+    let has_height = zone.ceiling.is_some() || zone.height_doubt.is_some();
+    let Some(Radius { metres, or_m }) = radius.or(has_height.then_some(MAST)) else {
         found.labels += 1;
         return Ok(());
     };
@@ -65,17 +64,14 @@ impl Radius {
         for &member @ (key, value) in members {
             let unread = || FormatError::invalid(format_args!("{} is not read as a radius", quoted(member)));
             let name = words_of(key).concat();
+            let is_about_size = ["radius", "diameter", "buffer"].iter().any(|word| name.contains(word));
             match name.strip_prefix("radius") {
                 Some(rest) if is_among(rest, "unit units uom") => own_unit_m = Some(unit_in(value).ok_or_else(unread)?),
                 Some(rest) if matches!(rest, "" | "val") || unit_m(rest).is_some() => {
                     let (amount, in_value_m) = amount(value).ok_or_else(unread)?;
                     radii.push((amount, in_value_m.or(unit_m(rest))));
                 }
-                _ if ["radius", "diameter", "buffer"].iter().any(|word| name.contains(word))
-                    && amount(value).is_some() =>
-                {
-                    return Err(unread());
-                }
+                _ if is_about_size && amount(value).is_some() => return Err(unread()),
                 _ => {}
             }
         }

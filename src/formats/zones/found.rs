@@ -6,20 +6,21 @@ use std::sync::Arc;
 use geo::{ConvexHull, Distance, Haversine, MultiPoint, Point};
 use glam::DVec2;
 
-use super::MAX_ZONE_POINTS;
 use super::heights::Heights;
 use crate::formats::FormatError;
 use crate::geodesy::Geodetic;
 use crate::job::{Loaded, WarningKind};
 use crate::safety::Zone;
 
+/// The most corners of all zones in one file.
+const MAX_CORNERS: usize = 2_000_000;
 /// The most points of all outlines in one file, with those that long sides need between their corners.
 const MAX_OUTLINE_POINTS: usize = 10_000_000;
-/// Every part of a shape bears its name, so longer names are cut.
+/// Every part of a shape holds a copy of its name, so longer names are cut.
 const MAX_NAME_CHARS: usize = 200;
 
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct ZoneList {
     file: Arc<str>,
     zones: Vec<Zone>,
     /// With their names.
@@ -31,7 +32,7 @@ pub(super) struct Found {
     pub labels: usize,
 }
 
-impl Found {
+impl ZoneList {
     pub fn in_file(file: &str) -> Self {
         Self { file: file.into(), ..Self::default() }
     }
@@ -53,9 +54,8 @@ impl Found {
         }
         zone.rings.retain(|ring| ring.len() >= 3);
         self.outline_points += zone.outline_points();
-        if self.outline_points > MAX_OUTLINE_POINTS {
-            return Err(FormatError::too_large("points along the sides", MAX_OUTLINE_POINTS as u64));
-        } else if zone.name.is_empty() {
+        FormatError::check_limit(self.outline_points, MAX_OUTLINE_POINTS, "points along the sides")?;
+        if zone.name.is_empty() {
             zone.name = format!("#{}", self.zones.len() + 1);
         }
         self.zones.push(Zone { file: self.file.clone(), ..zone });
@@ -74,9 +74,8 @@ impl Found {
 
     pub fn finish(mut self) -> Result<Loaded<Vec<Zone>>, FormatError> {
         if self.zones.is_empty() {
-            return Err(FormatError::invalid(
-                "it holds no polygon; a zone must be an area, not a point or an open line",
-            ));
+            let why = "it holds no polygon; a zone must be an area, not a point or an open line";
+            return Err(FormatError::invalid(why));
         }
         let (names, lines): (Vec<_>, Vec<_>) = std::mem::take(&mut self.open_lines).into_iter().unzip();
         for (first, line) in joined(&lines) {
@@ -92,10 +91,10 @@ impl Found {
 
     fn tidy(&mut self, line: &mut Vec<DVec2>) -> Result<(), FormatError> {
         self.points += line.len();
-        if self.points > MAX_ZONE_POINTS {
-            return Err(FormatError::too_large("corners", MAX_ZONE_POINTS as u64));
+        FormatError::check_limit(self.points, MAX_CORNERS, "corners")?;
+        for point in line.iter_mut() {
+            *point = on_earth(*point)?;
         }
-        line.iter_mut().try_for_each(|point| on_earth(*point).map(|place| *point = place))?;
         line.dedup();
         Ok(())
     }
@@ -127,9 +126,9 @@ pub(super) fn corner_key(point: DVec2) -> [u64; 2] {
 pub(super) fn joined(lines: &[Vec<DVec2>]) -> Vec<(usize, Vec<DVec2>)> {
     let mut ending_at: HashMap<_, Vec<usize>> = HashMap::new();
     for (index, line) in lines.iter().enumerate() {
-        [line[0], line[line.len() - 1]]
-            .iter()
-            .for_each(|&end| ending_at.entry(corner_key(end)).or_default().push(index));
+        for end in [line[0], line[line.len() - 1]] {
+            ending_at.entry(corner_key(end)).or_default().push(index);
+        }
     }
     let (mut chains, mut is_used) = (Vec::new(), vec![false; lines.len()]);
     for first in 0..lines.len() {

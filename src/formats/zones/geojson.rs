@@ -6,14 +6,14 @@ use glam::DVec2;
 use serde_json::Value;
 
 use super::circle::{self, Radius};
-use super::found::Found;
+use super::found::ZoneList;
 use super::heights::Heights;
 use super::keys::{Member, members_of, number_in};
 use crate::formats::FormatError;
 use crate::formats::words::{is_among, words_of};
 use crate::safety::Zone;
 
-pub(super) fn read(document: &Value, found: &mut Found) -> Result<(), FormatError> {
+pub(super) fn read(document: &Value, found: &mut ZoneList) -> Result<(), FormatError> {
     refuse_other_crs(document)?;
     let is_cut = [document, &document["properties"]].iter().any(|part| part["exceededTransferLimit"] == true);
     if is_cut || document["totalPages"].as_u64() > Some(1) {
@@ -34,14 +34,12 @@ fn refuse_other_crs(document: &Value) -> Result<(), FormatError> {
     const NEAR_WGS84: [&str; 10] = ["crs84", "crs84h", "4326", "4979", "4258", "4269", "4283", "7844", "4167", "6668"];
     let stated = &document["crs"]["properties"];
     let name = stated["name"].as_str().map(str::to_owned).or(stated["code"].as_u64().map(|code| code.to_string()));
-    match name {
-        Some(name) if !words_of(&name).last().is_some_and(|code| NEAR_WGS84.contains(&code.as_str())) => {
-            Err(FormatError::invalid(format_args!(
-                "its coordinates are in {name:.60}; save it as longitude and latitude (WGS84, EPSG:4326)"
-            )))
-        }
-        _ => Ok(()),
+    let Some(name) = name else { return Ok(()) };
+    if words_of(&name).last().is_some_and(|code| NEAR_WGS84.contains(&code.as_str())) {
+        return Ok(());
     }
+    let why = format!("its coordinates are in {name:.60}; save it as longitude and latitude (WGS84, EPSG:4326)");
+    Err(FormatError::invalid(why))
 }
 
 /// What a geometry takes over from its feature.
@@ -67,7 +65,7 @@ impl<'a> Feature<'a> {
     }
 }
 
-fn add_feature(feature: &Value, found: &mut Found) -> Result<(), FormatError> {
+fn add_feature(feature: &Value, found: &mut ZoneList) -> Result<(), FormatError> {
     let is_geometry = feature["type"] != "Feature" && feature.get("geometry").is_none();
     let geometry = if is_geometry { feature } else { &feature["geometry"] };
     // ED-269 and OpenAIP's own lists have no "properties", and keep them beside the geometry.
@@ -85,7 +83,7 @@ fn add_feature(feature: &Value, found: &mut Found) -> Result<(), FormatError> {
     add_geometry(geometry, &Heights::of(&members), &Feature::new(name.unwrap_or_default(), &members), found)
 }
 
-fn add_geometry(geometry: &Value, outer: &Heights, feature: &Feature, found: &mut Found) -> Result<(), FormatError> {
+fn add_geometry(geometry: &Value, outer: &Heights, feature: &Feature, found: &mut ZoneList) -> Result<(), FormatError> {
     if let Some(volumes) = geometry.as_array().filter(|volumes| !volumes.is_empty()) {
         return volumes.iter().try_for_each(|volume| add_geometry(volume, outer, feature, found));
     } else if let Some(projection) = geometry.get("horizontalProjection") {

@@ -72,7 +72,7 @@ pub(super) struct Heights {
 
 /// What a floor or ceiling leaves to be assumed, and what it says otherwise.
 #[derive(Clone, Copy, Default)]
-struct Spelling {
+struct Wording {
     assumes_metres: bool,
     assumes_ground: bool,
     has_feet: bool,
@@ -85,15 +85,15 @@ impl Heights {
         let keys: Vec<_> = members.iter().map(|&member| (Key::of(member.0), member)).collect();
         let others = || keys.iter().filter(|(key, _)| key.is_none()).map(|&(_, member)| member);
         let read = |side| {
-            let mut spelling = Spelling::default();
+            let mut wording = Wording::default();
             let bound = match others().find_map(|member| unread_height(member, side)) {
                 Some(member) => Bound::unknown(unread(member)),
-                None => bound(side, &keys, &mut spelling).unwrap_or_else(Bound::unknown),
+                None => bound(side, &keys, &mut wording).unwrap_or_else(Bound::unknown),
             };
-            (bound, spelling)
+            (bound, wording)
         };
         let ((floor, lower), (ceiling, upper)) = (read(Side::Lower), read(Side::Upper));
-        let beside = |bound, own: Spelling, other: Spelling| {
+        let beside = |bound, own: Wording, other: Wording| {
             let may_follow = (own.assumes_metres && other.has_feet) || (own.assumes_ground && other.has_datum);
             let why = "only one of its two limits names a unit or reference, which may be meant for both";
             if may_follow { Bound::unknown(why.into()) } else { bound }
@@ -121,12 +121,10 @@ impl Heights {
     pub fn zone(&self) -> Zone {
         let (floor, ceiling) = (self.floor.widest(), self.ceiling.widest());
         if floor.zip(ceiling).and_then(|(floor, ceiling)| rise_m(floor, ceiling)).is_some_and(|rise_m| rise_m <= 0.0) {
-            return Zone {
-                height_doubt: Some("its upper limit is not above its lower limit".into()),
-                ..Zone::default()
-            };
+            let height_doubt = Some("its upper limit is not above its lower limit".into());
+            return Zone { height_doubt, ..Zone::default() };
         }
-        let remark = self.remark.clone().filter(|_| self.ceiling == Bound::Unstated);
+        let remark = if self.ceiling == Bound::Unstated { self.remark.clone() } else { None };
         Zone { floor, ceiling, height_doubt: self.floor.doubt().or(self.ceiling.doubt()).or(remark), ..Zone::default() }
     }
 }
@@ -274,8 +272,8 @@ impl<'a, T: Copy + PartialEq> Qualifier<'a, T> {
         let key = wanted.into_iter().find(|&key| with(Some(key)).next().is_some()).unwrap_or(wanted[0]);
         let mut all = with(Some(key)).map(|member| (member, read(member.1)));
         let given = all.next();
-        if let Some(((first, _), (other, _))) =
-            given.and_then(|first| Some((first, all.find(|other| other.1 != first.1)?)))
+        if let Some((first, meaning)) = given
+            && let Some((other, _)) = all.find(|other| other.1 != meaning)
         {
             return Err(contradiction(first, other));
         }
@@ -311,7 +309,7 @@ fn contradiction(a: Member, b: Member) -> String {
 }
 
 /// What the known keys say of one side, or why that is in doubt.
-fn bound(side: Side, keys: &[(Option<Key>, Member)], spelling: &mut Spelling) -> Result<Bound, String> {
+fn bound(side: Side, keys: &[(Option<Key>, Member)], wording: &mut Wording) -> Result<Bound, String> {
     let is_of_side = |key: &Option<Key>| matches!(key, Some(Key::Height { side: own, .. }) if *own == side);
     if !keys.iter().any(|(key, _)| is_of_side(key)) {
         return Ok(Bound::Unstated);
@@ -337,11 +335,11 @@ fn bound(side: Side, keys: &[(Option<Key>, Member)], spelling: &mut Spelling) ->
                 let unit_m = units.settle(member, [unit.and_then(unit_m), stated.unit_m])?;
                 let is_flight_level = unit_m == Some(FLIGHT_LEVEL_M);
                 let is_open = stated.amount != 0.0 && !is_flight_level && !is_facility_map;
-                spelling.assumes_ground |= is_open && reference.is_none();
-                spelling.assumes_metres |= is_open && unit_m.is_none();
-                spelling.has_feet |= unit_m == Some(FOOT_M);
-                spelling.has_datum |= matches!(reference, Some(Reference::Sea | Reference::Ellipsoid));
-                // Airmen leave out feet, as in "1200 MSL", and others leave out metres.
+                wording.assumes_ground |= is_open && reference.is_none();
+                wording.assumes_metres |= is_open && unit_m.is_none();
+                wording.has_feet |= unit_m == Some(FOOT_M);
+                wording.has_datum |= matches!(reference, Some(Reference::Sea | Reference::Ellipsoid));
+                // The unit cannot be guessed: aviation leaves out feet, as in "1200 MSL", and others leave out metres.
                 let is_plain = !is_bare_value && stated.reference.is_none();
                 let usual_m = if is_facility_map { FOOT_M } else { 1.0 };
                 let unit_m = unit_m.or((is_plain || stated.amount == 0.0).then_some(usual_m));
@@ -376,13 +374,11 @@ fn placed(side: Side, metres: f64, reference: Option<Reference>, member: Member)
         Some(Reference::Ellipsoid) => Bound::At(Height::AboveEllipsoid(metres)),
         Some(Reference::Unlimited) => Bound::unknown(unread(member)),
         Some(Reference::Pressure) => {
-            // In air 55 K colder than the standard, under a low of 925 hPa. Were a floor left open, the airways over a
-            // country would put every show there in doubt.
+            // The lowest that a flight level can be: in air 55 K colder than the standard, at 925 hPa. Without this
+            // bound, the airways over a country would put every show there in doubt.
             let lowest = (side == Side::Lower).then_some(Height::AboveSeaLevel(0.8 * metres - 750.0));
-            Bound::Doubtful(
-                lowest,
-                format!("{} is a flight level, whose height depends on the weather", quoted(member)),
-            )
+            let why = format!("{} is a flight level, whose height depends on the weather", quoted(member));
+            Bound::Doubtful(lowest, why)
         }
     }
 }

@@ -83,13 +83,12 @@ fn known_words(mut name: &str) -> Option<Vec<&'static str>> {
 
 /// The side that a key seems to be about, if it looks like a height at all.
 pub(super) fn hinted_side(key: &str) -> Option<Side> {
+    const NAME_PARTS: [&str; 8] = ["altitud", "height", "ceiling", "elevation", "level", "hgt", "maxalt", "minalt"];
     let words = words_of(&key.replace(|c: char| c.is_ascii_digit(), " "));
     let name = words.concat();
     let has = |among: &str| words.iter().any(|word| is_among(word, among));
     let is_hinted = [UPPER, LOWER, HEIGHT, HINTS, "top bottom agl amsl msl"].into_iter().any(has)
-        || ["altitud", "height", "ceiling", "elevation", "level", "hgt", "maxalt", "minalt"]
-            .iter()
-            .any(|part| name.contains(part))
+        || NAME_PARTS.iter().any(|part| name.contains(part))
         || ["upper", "lower"].iter().any(|part| name.starts_with(part))
         || ((has("z h") || has(UNITS)) && (has(MOST) || has(LEAST)))
         || (has("limit limits") && has(UNITS))
@@ -107,11 +106,8 @@ pub(super) fn mentions_height(text: &str) -> bool {
         spaced.push(letter);
     }
     let words = words_of(&spaced);
-    let is_vertical = |word: &String| {
-        [UPPER, LOWER, MOST, HEIGHT, HINTS, REFERENCES, "up above below under high"]
-            .iter()
-            .any(|all| is_among(word, all))
-    };
+    let vertical_words = [UPPER, LOWER, MOST, HEIGHT, HINTS, REFERENCES, "up above below under high"];
+    let is_vertical = |word: &String| vertical_words.iter().any(|among| is_among(word, among));
     let has_pair = |fits: &dyn Fn(&str, &str) -> bool| words.windows(2).any(|pair| fits(&pair[0], &pair[1]));
     has_pair(&|a, b| (a == "fl" && is_number(b)) || (is_number(a) && is_among(b, "ft feet agl amsl msl")))
         || (has_pair(&|a, b| is_number(a) && unit_m(b) == Some(1.0)) && words.iter().any(is_vertical))

@@ -5,13 +5,13 @@ use roxmltree::{Document, Node};
 use serde_json::Value;
 
 use super::circle::{self, Radius};
-use super::found::Found;
+use super::found::ZoneList;
 use super::heights::{Bound, Heights};
 use super::keys::Member;
 use super::solid::{self, Altitudes, Shape};
 use crate::formats::FormatError;
 
-pub(super) fn read(text: &str, found: &mut Found) -> Result<(), FormatError> {
+pub(super) fn read(text: &str, found: &mut ZoneList) -> Result<(), FormatError> {
     let document =
         Document::parse(text).map_err(|error| FormatError::invalid(format_args!("not valid KML: {error}")))?;
     let mut read_up_to = 0;
@@ -36,7 +36,7 @@ fn at_line_of(node: Node, error: FormatError) -> FormatError {
     error.at_line(node.document().text_pos_at(node.range().start).row.into())
 }
 
-fn add_placemark(placemark: Node, found: &mut Found) -> Result<(), FormatError> {
+fn add_placemark(placemark: Node, found: &mut ZoneList) -> Result<(), FormatError> {
     let (name, properties) = (text(placemark, "name"), properties(placemark));
     let members: Vec<Member> = properties.iter().map(|(key, value)| (key.as_str(), value)).collect();
     let mut heights = Heights::of(&members);
@@ -104,10 +104,7 @@ fn corners(line: Node) -> Result<Vec<DVec3>, FormatError> {
         match numbers.as_deref() {
             Some(&[lon, lat]) => Ok(DVec3::new(lon, lat, 0.0)),
             Some(&[lon, lat, altitude]) => Ok(DVec3::new(lon, lat, altitude)),
-            _ => Err(FormatError::invalid(format_args!(
-                "{:?} is not longitude,latitude,altitude",
-                format!("{group:.60}")
-            ))),
+            _ => Err(FormatError::invalid(format!("{:?} is not longitude,latitude,altitude", format!("{group:.60}")))),
         }
     };
     // People type spaces after the commas, which Google Earth lets pass.

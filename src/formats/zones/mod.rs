@@ -13,17 +13,14 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use self::found::Found;
+use self::found::ZoneList;
 pub(super) use self::found::cover;
 use super::FormatError;
 use super::source::{self, Entry};
 use crate::job::Loaded;
 use crate::safety::Zone;
 
-/// The most bytes of a file of zones.
-pub const MAX_ZONE_FILE_BYTES: u64 = 32 << 20;
-/// The most corners of all zones in one file.
-pub const MAX_ZONE_POINTS: usize = 2_000_000;
+const MAX_ZONE_FILE_BYTES: u64 = 32 << 20;
 
 /// Reads every area of a file of zones, with its heights where it has them.
 ///
@@ -31,7 +28,7 @@ pub const MAX_ZONE_POINTS: usize = 2_000_000;
 /// area becomes a zone that covers it, also with a doubt.
 pub fn open_zones(path: &Path) -> Result<Loaded<Vec<Zone>>, FormatError> {
     let entries = source::entries(&[path.to_owned()])?;
-    let is_document = |entry: &&Entry| ["kml", "geojson", "json", "plan"].iter().any(|kind| entry.has_extension(kind));
+    let is_document = |entry: &Entry| entry.has_extension("kml geojson json plan");
     let documents: Vec<_> = entries.iter().filter(|entry| entries.len() == 1 || is_document(entry)).collect();
     match documents[..] {
         [entry] => read(entry, &path.file_name().unwrap_or_default().to_string_lossy()),
@@ -46,10 +43,8 @@ pub fn read_zones(entry: &Entry) -> Result<Loaded<Vec<Zone>>, FormatError> {
 
 fn read(entry: &Entry, file: &str) -> Result<Loaded<Vec<Zone>>, FormatError> {
     let read = || {
-        if entry.size() > MAX_ZONE_FILE_BYTES {
-            return Err(FormatError::too_large("bytes of zones", MAX_ZONE_FILE_BYTES));
-        }
-        let (bytes, mut found) = (entry.text()?, Found::in_file(file));
+        FormatError::check_limit(entry.size(), MAX_ZONE_FILE_BYTES, "bytes of zones")?;
+        let (bytes, mut found) = (entry.text()?, ZoneList::in_file(file));
         let text = String::from_utf8_lossy(&bytes);
         match text.trim_start().bytes().next() {
             Some(b'{' | b'[') => match serde_json::from_str::<Value>(&text)? {

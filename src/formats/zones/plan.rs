@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::circle;
-use super::found::{Found, on_earth};
+use super::found::{ZoneList, on_earth};
 use crate::formats::FormatError;
 use crate::safety::{Zone, ZoneRole};
 
@@ -41,12 +41,12 @@ struct Circle {
     radius: f64,
 }
 
-pub(super) fn read(plan: &Value, found: &mut Found) -> Result<(), FormatError> {
+pub(super) fn read(plan: &Value, found: &mut ZoneList) -> Result<(), FormatError> {
     let fence = Option::<GeoFence>::deserialize(&plan["geoFence"]);
     let mut fence = fence.map_err(|error| FormatError::from(error).at("geoFence"))?.unwrap_or_default();
-    fence
-        .polygons
-        .extend((!fence.polygon.is_empty()).then_some(FencePolygon { inclusion: true, polygon: fence.polygon }));
+    if !fence.polygon.is_empty() {
+        fence.polygons.push(FencePolygon { inclusion: true, polygon: fence.polygon });
+    }
     if fence.polygons.is_empty() && fence.circles.is_empty() {
         return Err(FormatError::invalid("this plan has no geofence"));
     }
@@ -68,8 +68,8 @@ pub(super) fn read(plan: &Value, found: &mut Found) -> Result<(), FormatError> {
             let zone = Zone { rings: vec![ring], stated_role: Some(ZoneRole::KeepOut), ..Zone::default() };
             found.add(Zone { name: format!("exclusion {name}"), ..zone }).map_err(|error| error.at(name))?;
         }
-        if inclusions.len() > 1 && corners > MAX_INCLUSION_CORNERS {
-            return Err(FormatError::too_large("corners of inclusion fences", MAX_INCLUSION_CORNERS as u64));
+        if inclusions.len() > 1 {
+            FormatError::check_limit(corners, MAX_INCLUSION_CORNERS, "corners of inclusion fences")?;
         }
     }
     let (name, parts) = match &inclusions[..] {
@@ -78,9 +78,8 @@ pub(super) fn read(plan: &Value, found: &mut Found) -> Result<(), FormatError> {
         all => ("the overlap of the inclusion fences".into(), overlap(all.iter().map(|(_, ring)| ring))),
     };
     if parts.is_empty() {
-        return Err(FormatError::invalid(
-            "its inclusion fences do not overlap, and a drone must be inside all of them",
-        ));
+        let why = "its inclusion fences do not overlap, and a drone must be inside all of them";
+        return Err(FormatError::invalid(why));
     }
     let zone = Zone { name, stated_role: Some(ZoneRole::Fence), ..Zone::default() };
     parts.into_iter().try_for_each(|rings| found.add(Zone { rings, ..zone.clone() }))

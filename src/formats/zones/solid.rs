@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::{DVec2, DVec3};
 
-use super::found::{Found, corner_key, is_closed, joined};
+use super::found::{ZoneList, corner_key, is_closed, joined};
 use super::heights::{Bound, Heights, rise_m};
 use crate::formats::FormatError;
 use crate::geodesy::Height;
@@ -91,12 +91,14 @@ impl Shape {
 }
 
 /// Adds the zones that one placemark's shapes make. Faces that lie over each other are one zone, with their walls.
-pub(super) fn add(name: &str, shapes: &[Shape], stated: &Heights, found: &mut Found) -> Result<(), FormatError> {
+pub(super) fn add(name: &str, shapes: &[Shape], stated: &Heights, found: &mut ZoneList) -> Result<(), FormatError> {
     let (mut stacks, mut stack_of): (Vec<Vec<&Shape>>, _) = (Vec::new(), HashMap::new());
     let (mut walls, mut wall_at, mut lines) = (Vec::new(), HashMap::<_, Span>::new(), Vec::new());
     for shape in shapes {
         let outline = flat(shape.outline());
-        if let Some(foot) = shape.as_wall().filter(|_| shape.span().is_some_and(|span| span.high_m > span.low_m)) {
+        if let Some(foot) = shape.as_wall()
+            && shape.span().is_some_and(|span| span.high_m > span.low_m)
+        {
             walls.push(foot);
             for corner in shape.outline() {
                 let own = Span { low_m: corner.z, high_m: corner.z, altitudes: shape.altitudes };
@@ -119,7 +121,7 @@ pub(super) fn add(name: &str, shapes: &[Shape], stated: &Heights, found: &mut Fo
     };
     let mut add = |rings: Vec<Vec<DVec2>>, drawn: Drawn| {
         let zone = found.zone(name, &drawn.with(stated));
-        let drawn_top = drawn.top.filter(|_| stated.ceiling == Bound::Unstated && zone.height_doubt.is_none());
+        let drawn_top = if stated.ceiling == Bound::Unstated && zone.height_doubt.is_none() { drawn.top } else { None };
         found.add(Zone { rings, drawn_top, ..zone })
     };
     for stack in &stacks {
