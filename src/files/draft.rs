@@ -5,7 +5,7 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::{HeldFolder, Inputs};
+use super::{HeldFolder, Inputs, real_path};
 use crate::job::lock;
 
 const FOLDER_NAME: (&str, &str) = (".geoswarm-", ".draft");
@@ -61,7 +61,7 @@ impl Draft {
     pub fn beside(destination: &Path) -> io::Result<Self> {
         let name = std::path::absolute(destination)?;
         Inputs::default().check_output(&name)?;
-        let destination = name.canonicalize().unwrap_or_else(|_| name.clone());
+        let destination = real_path(&name);
         let folder = DraftFolder::within(destination.parent().unwrap_or(&destination))?;
         let path = folder.path().join("unfinished");
         let file = File::create_new(&path)?;

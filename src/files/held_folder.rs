@@ -30,7 +30,9 @@ impl HeldFolder {
     pub fn abandoned(parent: &Path, (prefix, suffix): (&str, &str)) -> Vec<Self> {
         let take_over = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
-            (name.starts_with(prefix) && name.ends_with(suffix) && entry.file_type().ok()?.is_dir()).then_some(())?;
+            if !(name.starts_with(prefix) && name.ends_with(suffix) && entry.file_type().ok()?.is_dir()) {
+                return None;
+            }
             let lock = entry.path().join(LOCK);
             lock.symlink_metadata().ok().filter(|lock| lock.is_file() && lock.len() > 0)?;
             let lock = File::options().write(true).open(lock).ok().filter(|lock| lock.try_lock().is_ok())?;

@@ -15,13 +15,9 @@ const START_BYTES: u64 = 1 << 20;
 /// A kind of file that geoswarm writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutputKind {
-    /// The safety report.
     Report,
-    /// A Skybrush show.
     Skyc,
-    /// A show as zipped CSV.
     ZippedCsv,
-    /// A scene file.
     Scene,
     /// A picture, or a frame of a video.
     Png,
@@ -54,12 +50,11 @@ impl OutputKind {
 
     /// Refuses a name that stands for anything else.
     pub fn check_name(self, path: &Path) -> io::Result<()> {
-        let refusal = || format!("the name of {} must end in .{}", self.noun(), self.extensions().join(" or ."));
         if Self::named(path) == Some(self) {
-            Ok(())
-        } else {
-            Err(io::Error::new(io::ErrorKind::InvalidInput, refusal()))
+            return Ok(());
         }
+        let refusal = format!("the name of {} must end in .{}", self.noun(), self.extensions().join(" or ."));
+        Err(io::Error::new(io::ErrorKind::InvalidInput, refusal))
     }
 
     pub(super) fn noun(self) -> &'static str {

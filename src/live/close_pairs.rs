@@ -23,7 +23,7 @@ pub struct ClosePair {
 
 /// Where vehicles were a moment ago, so that no meeting slips through between two looks.
 #[derive(Default)]
-pub(super) struct Wakes {
+pub(super) struct RecentPositions {
     /// The older positions and the newer; `None` for a vehicle that was absent or stale.
     kept: [Vec<Option<DVec3>>; 2],
     kept_s: [f64; 2],
@@ -38,7 +38,7 @@ struct Movement {
     is_parked: bool,
 }
 
-impl Wakes {
+impl RecentPositions {
     /// Takes note of the positions at `shown_s`, before the vehicles move on to `next_s`.
     pub fn note(&mut self, shown_s: f64, next_s: f64, positions: impl Iterator<Item = Option<DVec3>>) {
         if (next_s - self.kept_s[1]).abs() >= KEPT_EVERY_S {
@@ -71,12 +71,9 @@ impl Wakes {
             let is_parked = is_grounded(index) && from.distance(via).max(via.distance(to)) < PARKED_LEG_M;
             newer.push(Movement { index, from: via, travel: to - via, is_parked });
             // A newcomer was not there then, so it met nobody.
-            older.extend((self.kept[1].get(index).is_some_and(Option::is_some)).then_some(Movement {
-                index,
-                from,
-                travel: via - from,
-                is_parked,
-            }));
+            if self.kept[1].get(index).is_some_and(Option::is_some) {
+                older.push(Movement { index, from, travel: via - from, is_parked });
+            }
         }
         let mut pairs = meetings(newer, limit_m);
         pairs.extend(meetings(older, limit_m));

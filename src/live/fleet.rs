@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec3, Quat};
 
-use super::close_pairs::Wakes;
+use super::close_pairs::RecentPositions;
 use super::hub::{Counters, Hub};
 use super::record::Recorder;
 use super::vehicle::Vehicle;
@@ -62,7 +62,7 @@ pub struct Fleet {
     drones: Vec<Drone>,
     /// The frame of the drones.
     site: SiteFrame,
-    wakes: Wakes,
+    recent: RecentPositions,
     counters: Counters,
     suggested_site: Option<Location>,
     warnings: Vec<Warning>,
@@ -85,7 +85,7 @@ impl Fleet {
             names: Vec::new(),
             drones: Vec::new(),
             site: *site,
-            wakes: Wakes::default(),
+            recent: RecentPositions::default(),
             counters: Counters::default(),
             suggested_site: None,
             warnings: Vec::new(),
@@ -117,10 +117,11 @@ impl Fleet {
     /// As [`Fleet::poll`], for a frame that is shown at `now`.
     pub fn poll_at(&mut self, now: Instant, site: &SiteFrame) {
         let now_s = now.duration_since(self.hub.started).as_secs_f64();
-        let mut wakes = std::mem::take(&mut self.wakes);
+        let mut recent = std::mem::take(&mut self.recent);
+        // Positions in the frame of another site are forgotten.
         if std::mem::replace(&mut self.site, *site) == *site {
-            wakes.note(self.polled_s, now_s, self.known_positions());
-            self.wakes = wakes;
+            recent.note(self.polled_s, now_s, self.known_positions());
+            self.recent = recent;
         }
         self.is_behind = true;
         if let Ok(mut state) = self.hub.state.try_lock() {
@@ -161,12 +162,12 @@ impl Fleet {
     /// The search ends at [`MAX_CLOSE_PAIRS`](super::MAX_CLOSE_PAIRS).
     pub fn close_pairs(&self, limit_m: f64) -> Vec<ClosePair> {
         let is_grounded = |index: usize| self.vehicles[index].is_grounded(self.drones[index].position);
-        self.wakes.close_pairs(&self.known_positions().collect::<Vec<_>>(), is_grounded, limit_m)
+        self.recent.close_pairs(&self.known_positions().collect::<Vec<_>>(), is_grounded, limit_m)
     }
 
     /// When to poll again if no news comes: at once while drones move or their close pairs may change, else when the next one turns stale.
     pub fn poll_again_in(&self) -> Option<Duration> {
-        if self.is_behind || self.vehicles.iter().any(|vehicle| vehicle.rests_s() > self.wakes.since_s()) {
+        if self.is_behind || self.vehicles.iter().any(|vehicle| vehicle.rests_s() > self.recent.since_s()) {
             return Some(Duration::ZERO);
         }
         let left_s = self.vehicles.iter().map(|vehicle| vehicle.heard_s() + STALE_AFTER.as_secs_f64() - self.polled_s);
@@ -201,7 +202,9 @@ impl Fleet {
     /// Closes the ports and finishes the recording. Dropping the fleet does the same, but cannot report a failure.
     pub fn stop(&mut self) -> Result<(), LiveError> {
         self.hub.stopping.store(true, Relaxed);
-        self.receiver.take().map(JoinHandle::join);
+        if let Some(receiver) = self.receiver.take() {
+            _ = receiver.join();
+        }
         self.hub.lock().recorder = None;
         self.recorder.take().and_then(|recorder| recorder.join().ok()).unwrap_or(Ok(()))
     }

@@ -26,11 +26,11 @@ pub struct Counters {
 pub(super) struct Hub {
     pub started: Instant,
     pub stopping: AtomicBool,
-    pub state: Mutex<State>,
+    pub state: Mutex<Received>,
     wake: Option<Box<dyn Fn() + Send + Sync>>,
 }
 
-pub(super) struct State {
+pub(super) struct Received {
     pub vehicles: Vec<Vehicle>,
     pub names: Vec<Arc<str>>,
     by_name: HashMap<Arc<str>, usize>,
@@ -60,7 +60,7 @@ impl Batch {
 
 impl Hub {
     pub fn new(site: SiteFrame, wake: Option<Box<dyn Fn() + Send + Sync>>) -> Self {
-        let state = State {
+        let state = Received {
             vehicles: Vec::new(),
             names: Vec::new(),
             by_name: HashMap::new(),
@@ -83,17 +83,17 @@ impl Hub {
         self.stopping.load(Relaxed)
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, State> {
+    pub fn lock(&self) -> MutexGuard<'_, Received> {
         lock(&self.state)
     }
 
     /// Changes the state, and wakes the window if it has seen everything before.
-    pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+    pub fn change<T>(&self, change: impl FnOnce(&mut Received) -> T) -> T {
         let mut state = self.lock();
         let result = change(&mut state);
         let had_news = std::mem::replace(&mut state.has_news, true);
         drop(state);
-        if let (Some(wake), false) = (&self.wake, had_news) {
+        if !had_news && let Some(wake) = &self.wake {
             wake();
         }
         result
@@ -113,7 +113,9 @@ impl Hub {
             batch.updates.retain_mut(|update| state.apply(update));
             (state.recorder.clone(), state.site)
         });
-        if let Some(recorder) = recorder.filter(|_| !batch.updates.is_empty()) {
+        if !batch.updates.is_empty()
+            && let Some(recorder) = recorder
+        {
             // A recorder that has failed has said so itself.
             let _ = recorder.send(Rows { site, updates: std::mem::take(&mut batch.updates) });
         }
@@ -121,14 +123,16 @@ impl Hub {
     }
 }
 
-impl State {
+impl Received {
     /// Returns whether the update moved a vehicle, and then completes it with what was known before.
     fn apply(&mut self, update: &mut Update) -> bool {
         let index = self.by_name.get(&update.name).copied();
-        index.into_iter().for_each(|index| self.vehicles[index].apply(update));
-        let Some(index) = index.or_else(|| self.add(update)).filter(|_| update.place.is_some()) else { return false };
+        if let Some(index) = index {
+            self.vehicles[index].apply(update);
+        }
+        let (Some(index), Some(place)) = (index.or_else(|| self.add(update)), update.place) else { return false };
         self.counters.updates += 1;
-        if let (None, Some(Place::Earth(place))) = (self.suggested_site, update.place) {
+        if let (None, Place::Earth(place)) = (self.suggested_site, place) {
             let home_m =
                 place.height_m - update.above_home_m.unwrap_or_default() - geoid_height_m(place.lat_deg, place.lon_deg);
             let (lat_deg, lon_deg, height) = (place.lat_deg, place.lon_deg, Height::AboveSeaLevel(home_m));
@@ -142,10 +146,8 @@ impl State {
         let vehicle = Vehicle::new(update)?;
         if self.vehicles.len() == MAX_VEHICLES {
             if self.counters.refused == 0 {
-                self.warnings.push(
-                    WarningKind::Skipped
-                        .of(format!("more than the limit of {MAX_VEHICLES} live vehicles; new ids are skipped")),
-                );
+                let warning = format!("more than the limit of {MAX_VEHICLES} live vehicles; new ids are skipped");
+                self.warnings.push(WarningKind::Skipped.of(warning));
             }
             self.counters.refused += 1;
             return None;

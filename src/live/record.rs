@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-use glam::{EulerRot, Quat};
+use glam::EulerRot;
 
 use super::LiveError;
 use super::hub::{Hub, Rows};
@@ -48,9 +48,8 @@ impl Recorder {
             updates.iter().try_for_each(|update| self.row(update, &site, &mut text))?;
             self.file.write_all(&text)
         });
-        let error = written.and_then(|()| self.file.sync_all()).err();
-        let error = error.map(|error| LiveError::Record(self.path, error));
-        error.inspect(|error| hub.warn(error.to_string())).map_or(Ok(()), Err)
+        let finished = written.and_then(|()| self.file.sync_all());
+        finished.map_err(|error| LiveError::Record(self.path, error)).inspect_err(|error| hub.warn(error.to_string()))
     }
 
     fn row(&mut self, update: &Update, site: &SiteFrame, text: &mut Vec<u8>) -> io::Result<()> {
@@ -84,7 +83,7 @@ impl Recorder {
             Place::Site(enu) => enu.to_array().map(|metres| rounded(metres, 1e4)),
         };
         write!(text, ",{a},{b},{c}")?;
-        match update.rotation.map(|rotation: Quat| rotation.to_euler(EulerRot::ZXY)) {
+        match update.rotation.map(|rotation| rotation.to_euler(EulerRot::ZXY)) {
             Some((yaw, pitch, roll)) => {
                 let degrees = [(-yaw).rem_euclid(std::f32::consts::TAU), pitch, roll].map(f32::to_degrees);
                 let [heading, pitch, roll] = degrees.map(|angle| rounded(angle.into(), 100.0));

@@ -17,7 +17,7 @@ use crate::formats::tlog::{Frame, News, System};
 /// One thread empties every port, then rests this long. Waking for each packet costs several times as much.
 const BUSY_REST: Duration = Duration::from_millis(4);
 const IDLE_REST: Duration = Duration::from_millis(20);
-/// So many packets of one port, then the next port has its turn.
+/// The most packets read from one port before the next port has its turn.
 const PACKETS_A_TURN: usize = 1024;
 /// Ids have up to 32 bits, so a faulty sender could fill the memory with them. Further ones count as garbage.
 const MAX_SYSTEMS_A_PORT: usize = 1 << 16;
@@ -28,11 +28,11 @@ pub(super) struct Link {
     pub address: SocketAddr,
     /// What its vehicles' names start with.
     name: String,
-    senders: HashMap<u32, Sender>,
+    systems: HashMap<u32, RemoteSystem>,
 }
 
 #[derive(Clone, Default)]
-struct Sender {
+struct RemoteSystem {
     name: Arc<str>,
     system: System,
     /// These may come before the first fix, when there is no vehicle to keep them.
@@ -50,7 +50,7 @@ pub(super) fn bind(listen: &[Listen]) -> Result<Vec<Link>, LiveError> {
     let link = |&wanted| {
         let (socket, address) = open(wanted).map_err(|error| LiveError::Listen(wanted, error))?;
         let name = if one_host { address.port().to_string() } else { address.to_string() };
-        Ok(Link { socket, address, name, senders: HashMap::new() })
+        Ok(Link { socket, address, name, systems: HashMap::new() })
     };
     addresses.iter().map(link).collect()
 }
@@ -113,20 +113,20 @@ impl Link {
                 continue;
             };
             packet = &packet[frame.len..];
-            if self.senders.len() == MAX_SYSTEMS_A_PORT && !self.senders.contains_key(&frame.system) {
+            if self.systems.len() == MAX_SYSTEMS_A_PORT && !self.systems.contains_key(&frame.system) {
                 is_damaged = true;
             } else if frame.is_checked() {
                 let name = || format!("{}/{}", self.name, frame.system).into();
-                let new = || Sender { name: name(), ..Sender::default() };
-                let sender = self.senders.entry(frame.system).or_insert_with(new);
-                batch.updates.extend(sender.hear(&frame, time_s));
+                let new = || RemoteSystem { name: name(), ..RemoteSystem::default() };
+                let system = self.systems.entry(frame.system).or_insert_with(new);
+                batch.updates.extend(system.hear(&frame, time_s));
             }
         }
         batch.garbage += u64::from(is_damaged);
     }
 }
 
-impl Sender {
+impl RemoteSystem {
     fn hear(&mut self, frame: &Frame, time_s: f64) -> Option<Update> {
         let news = self.system.hear(frame, time_s)?;
         let mut update = Update { name: self.name.clone(), time_s, ..Update::default() };

@@ -16,7 +16,7 @@ pub(super) struct Update {
     /// Seconds since the fleet started.
     pub time_s: f64,
     pub place: Option<Place>,
-    /// Where the link says.
+    /// Height above the take-off point, where the link reports it.
     pub above_home_m: Option<f64>,
     /// Within east, north and up at the vehicle.
     pub rotation: Option<Quat>,
@@ -164,11 +164,11 @@ impl Vehicle {
         /// A barometer drifts by metres; a simulator or motion capture is exact.
         const NEAR_HOME_M: f64 = 2.5;
         const NEAR_SITE_M: f64 = 0.5;
-        const STILL: f32 = 0.5;
+        const STILL_M_PER_S: f32 = 0.5;
         let earth_falls_m =
             if self.on_earth { enu.truncate().length_squared() / (2.0 * EQUATORIAL_RADIUS_M) } else { 0.0 };
         let is_low = self.above_home_m.map_or((enu.z + earth_falls_m).abs() < NEAR_SITE_M, |m| m.abs() < NEAR_HOME_M);
-        is_low && self.speed.is_none_or(|speed| speed < STILL)
+        is_low && self.speed.is_none_or(|speed| speed < STILL_M_PER_S)
     }
 
     pub fn drone_at(&self, time_s: f64, site: &SiteFrame, enu_from_ecef: Quat) -> Drone {

@@ -38,7 +38,7 @@ impl Subject<'_> {
     #[inline]
     pub(super) fn absences(&self, path: &Path) -> [Option<Absence>; 2] {
         let absence = |end: usize, from_s: f64, to_s: f64| {
-            let point = path.ends().filter(|_| from_s < to_s)?[end];
+            let point = if from_s < to_s { path.ends()?[end] } else { return None };
             let nav_m = self.limits.min_nav_altitude_m.value;
             let is_parked = self.ground_m.is_some_and(|ground_m| self.level.height_m(point) < ground_m + nav_m);
             Some(Absence { from_s, to_s, point, is_parked })
@@ -79,13 +79,16 @@ fn silences(subject: &Subject, approaches: &[Option<Approach>]) -> Option<Doubt>
     /// With more comparisons to make, the closest pair of the whole fleet stands for each vehicle's own.
     const MAX_WORK: usize = 20_000_000;
     let Subject { show, limits, timeline, .. } = subject;
+    if show.basis != Basis::Log {
+        return None;
+    }
     let is_too_close = |m: f64, silence: &Silence| m - silence.reach_m < limits.min_distance_m.value;
     let may_matter = |silence: &Silence| {
         // An absent vehicle is in no pair, but it was just before or after.
         let bins = timeline.bins_between(silence.from_s - timeline.bin_s(), silence.to_s + timeline.bin_s());
         approaches[bins].iter().flatten().any(|closest| is_too_close(closest.m, silence))
     };
-    let ids = (0..show.tracks.len()).into_par_iter().filter(|_| show.basis == Basis::Log);
+    let ids = (0..show.tracks.len()).into_par_iter();
     let silences: Vec<_> = ids.flat_map_iter(|id| silences_of(subject, id)).filter(may_matter).collect();
     let matters = |silence: &&Silence| {
         let own = &show.tracks[silence.id].path;
@@ -104,16 +107,11 @@ fn silences(subject: &Subject, approaches: &[Option<Approach>]) -> Option<Doubt>
 
 fn silences_of(subject: &Subject, id: usize) -> impl Iterator<Item = Silence> {
     let (path, limits) = (&subject.show.tracks[id].path, subject.limits.map(|limit| limit.value));
-    let ends =
-        subject.absences(path).into_iter().flatten().filter_map(move |Absence { from_s, to_s, is_parked, .. }| {
-            let is_short = (MIN_SILENCE_S..=MAX_LATE_S).contains(&(to_s - from_s));
-            (is_short && !is_parked).then_some(Silence {
-                id,
-                from_s,
-                to_s,
-                reach_m: limits.max_speed_xy * (to_s - from_s),
-            })
-        });
+    let in_air = subject.absences(path).into_iter().flatten().filter(|absence| !absence.is_parked);
+    let ends = in_air.filter_map(move |Absence { from_s, to_s, .. }| {
+        let silence = Silence { id, from_s, to_s, reach_m: limits.max_speed_xy * (to_s - from_s) };
+        (MIN_SILENCE_S..=MAX_LATE_S).contains(&(to_s - from_s)).then_some(silence)
+    });
     ends.chain(steps_over(MIN_SILENCE_S, id, path, &limits))
 }
 

@@ -14,8 +14,7 @@ pub(super) const REACTION_S: f64 = 0.5;
 /// The mean velocity of a shorter stride would be mostly rounding.
 const MIN_STRIDE_S: f64 = 0.199;
 
-/// A change of velocity.
-pub(super) struct Change {
+pub(super) struct VelocityChange {
     pub at_s: f64,
     /// The time that it may take.
     pub over_s: f64,
@@ -53,7 +52,7 @@ impl Corners {
 
     /// Takes in the next piece, and visits the changes that end in it.
     #[inline]
-    pub fn advance(&mut self, piece: &Piece, mut visit: impl FnMut(Change)) {
+    pub fn advance(&mut self, piece: &Piece, mut visit: impl FnMut(VelocityChange)) {
         if piece.start_s != std::mem::replace(&mut self.end_s, piece.end_s) {
             (self.start, self.strides, self.outlier) = Default::default();
         }
@@ -73,11 +72,11 @@ impl Corners {
 
     /// Ends the present stride, if it is long enough.
     #[inline]
-    fn reach(&mut self, time_s: f64, point: DVec3, visit: &mut impl FnMut(Change)) {
+    fn reach(&mut self, time_s: f64, point: DVec3, visit: &mut impl FnMut(VelocityChange)) {
         let Some((start_s, start)) = self.start.filter(|start| time_s - start.0 >= MIN_STRIDE_S) else { return };
         let per_s = (time_s - start_s).recip();
         let value = (point - start) * per_s;
-        let noise = self.rounding.way_m(value.length()) * per_s;
+        let noise = self.rounding.displacement_error_m(value.length()) * per_s;
         let now = Velocity { time_s: start_s.midpoint(time_s), value, noise };
         for before in self.strides.iter().flatten() {
             visit(before.change_to(now, start_s));
@@ -90,22 +89,19 @@ impl Corners {
 
     /// Compares a short piece's own velocity with the last stride's and the outlier: a stride averages a shake out.
     #[inline]
-    fn compare_within(&mut self, piece: &Piece, visit: &mut impl FnMut(Change)) {
+    fn compare_within(&mut self, piece: &Piece, visit: &mut impl FnMut(VelocityChange)) {
         let mut room: Points = [DVec3::ZERO; _];
         let (velocity, degree) = (piece.derivative(&mut room), (piece.points.len() - 1) as f64);
         let shares: &[f64] = if degree > 1.0 { &[0.0, 0.5, 1.0] } else { &[0.5] };
         for time_s in shares.iter().map(|&share| piece.time_at(share)) {
             let value = velocity.position(time_s);
-            let noise = degree * self.rounding.way_m(value.length()) / piece.duration_s();
+            let noise = degree * self.rounding.displacement_error_m(value.length()) / piece.duration_s();
             let now = Velocity { time_s, value, noise };
             for before in [self.strides[0], self.outlier].into_iter().flatten() {
                 // So short a piece is so noisy that only what is sure of the change counts.
                 let change = before.change_to(now, piece.start_s);
-                visit(Change {
-                    velocity: change.velocity.move_towards(DVec3::ZERO, change.noise),
-                    noise: 0.0,
-                    ..change
-                });
+                let velocity = change.velocity.move_towards(DVec3::ZERO, change.noise);
+                visit(VelocityChange { velocity, noise: 0.0, ..change });
             }
             let off = |other: Velocity| self.strides[0].map_or(0.0, |mean| mean.value.distance_squared(other.value));
             if self.outlier.is_none_or(|old| time_s - old.time_s >= REACTION_S || off(now) >= off(old)) {
@@ -117,8 +113,8 @@ impl Corners {
 
 impl Velocity {
     #[inline]
-    fn change_to(self, later: Self, at_s: f64) -> Change {
+    fn change_to(self, later: Self, at_s: f64) -> VelocityChange {
         let over_s = (later.time_s - self.time_s).max(REACTION_S);
-        Change { at_s, over_s, velocity: later.value - self.value, noise: self.noise + later.noise }
+        VelocityChange { at_s, over_s, velocity: later.value - self.value, noise: self.noise + later.noise }
     }
 }

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::slice;
 
@@ -43,9 +43,11 @@ impl FileStamps {
         let digest = |stamp: &(PathBuf, _)| {
             let digest = CheckedFile::of(&stamp.0)?;
             let is_same = Self::of(slice::from_ref(&stamp.0)).0 == slice::from_ref(stamp);
-            is_same
-                .then_some(digest)
-                .ok_or_else(|| io::Error::other("it has changed since it was checked; open it again"))
+            if is_same {
+                Ok(digest)
+            } else {
+                Err(io::Error::other("it has changed since it was checked; open it again"))
+            }
         };
         self.0.iter().map(|stamp| digest(stamp).map_err(|error| (&*stamp.0, error))).collect()
     }
@@ -53,22 +55,12 @@ impl FileStamps {
 
 impl CheckedFile {
     fn of(path: &Path) -> io::Result<Self> {
-        let mut hasher = Hasher(Sha256::new());
-        io::copy(&mut files::open(path)?, &mut hasher)?;
-        let sha256 = hasher.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        let (mut file, mut hasher, mut block) = (files::open(path)?, Sha256::new(), Vec::new());
+        while file.by_ref().take(1 << 16).read_to_end(&mut block)? > 0 {
+            hasher.update(&block);
+            block.clear();
+        }
+        let sha256 = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
         Ok(Self { name: path.file_name().unwrap_or_default().to_string_lossy().into(), sha256 })
-    }
-}
-
-struct Hasher(Sha256);
-
-impl Write for Hasher {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.update(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

@@ -1,24 +1,17 @@
 //! What the flights alone leave open, so that the check cannot tell.
 
+use super::motion::Kinematics;
 use super::polynomial::Polynomial;
-use super::violation::Approach;
-use super::violation::{Breach, Culprits};
+use super::separation::Separation;
+use super::violation::Breach;
 use super::wording::{GIVE_GROUND, sentence, worst};
 use super::{LimitSource, Subject, absences};
 use crate::job::Setting;
 use crate::show::{Attitude, Basis, Doubt, Path};
 
-/// What the measurements found that is neither a violation nor safe.
-pub(super) struct Unclear<'a> {
-    /// Pairs that may be too close.
-    pub pairs: &'a [(Culprits, Breach)],
-    pub corners: &'a [(usize, f64)],
-    pub approaches: &'a [Option<Approach>],
-}
-
-pub(super) fn find(subject: &Subject, unclear: &Unclear) -> Vec<Doubt> {
+pub(super) fn find(subject: &Subject, motion: &Kinematics, separation: &Separation) -> Vec<Doubt> {
     let Subject { show, limits, ground_m, .. } = subject;
-    let closest = unclear.pairs.iter().max_by(|a, b| a.1.badness.total_cmp(&b.1.badness).then(b.0.cmp(&a.0)));
+    let closest = separation.unclear.iter().max_by(|a, b| a.1.badness.total_cmp(&b.1.badness).then(b.0.cmp(&a.0)));
     let pairs = closest.map(|&((_, pair), Breach { badness, t, .. })| {
         let [a, b] = pair.map(|id| show.name_of(id as usize));
         let (unless, remedy) = match ground_m {
@@ -26,14 +19,15 @@ pub(super) fn find(subject: &Subject, unclear: &Unclear) -> Vec<Doubt> {
             None => ("and may be hovering there", GIVE_GROUND),
         };
         let cause = format!("{a} and {b} are {:.3} m apart at {t:.2} s, {unless}", -badness);
-        Doubt::new(sentence(cause, unclear.pairs.len(), "pair"), remedy)
+        Doubt::new(sentence(cause, separation.unclear.len(), "pair"), remedy)
     });
-    let corners = unclear.corners.first().map(|&(id, t)| {
+    let corners = motion.unclear_corners.first().map(|&(id, t)| {
         let cause = format!(
             "{} turns too sharply at {t:.2} s, unless it eases off between rows that are too far apart to show it",
             show.name_of(id)
         );
-        Doubt::new(sentence(cause, unclear.corners.len(), "drone"), "Export the show with at least one row a second.")
+        let remedy = "Export the show with at least one row a second.";
+        Doubt::new(sentence(cause, motion.unclear_corners.len(), "drone"), remedy)
     });
     let altitude = (ground_m.is_none() && limits.max_altitude_m.source == LimitSource::Option)
         .then(|| Doubt::new("The log does not say where the ground is, so its altitude is unknown.", GIVE_GROUND));
@@ -41,7 +35,7 @@ pub(super) fn find(subject: &Subject, unclear: &Unclear) -> Vec<Doubt> {
     let yaw = (show.basis == Basis::Log && limits.max_yaw_rate.source == LimitSource::Option && has_unread_turns())
         .then(|| Doubt::new("The yaw rate of a log is not measured.", "Set no limit on the yaw rate."));
     let found = [under_ground(subject), pairs, corners, altitude, yaw];
-    let found = absences::doubts(subject, unclear.approaches).into_iter().chain(found).flatten();
+    let found = absences::doubts(subject, &separation.approaches).into_iter().chain(found).flatten();
     show.doubts.iter().cloned().chain(found).collect()
 }
 
@@ -71,8 +65,6 @@ fn under_ground(subject: &Subject) -> Option<Doubt> {
     let describe = |depth_m: f64, t: f64| {
         format!("is {depth_m:.2} m under the level of the site at {t:.2} s, which may be underground")
     };
-    Some(
-        Doubt::new(worst(subject, deepest, describe)?, "Give the site's terrain, or raise the flight.")
-            .with_settings(&[Setting::Terrain]),
-    )
+    let cause = worst(subject, deepest, describe)?;
+    Some(Doubt::new(cause, "Give the site's terrain, or raise the flight.").with_settings(&[Setting::Terrain]))
 }

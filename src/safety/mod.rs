@@ -53,6 +53,7 @@ pub use separation::MAX_CLOSE_PAIRS;
 pub use site_map::{Audience, MappedZone, SiteMap};
 pub use summary::Finding;
 pub use violation::{Kind, Violation};
+pub(crate) use wording::one_line;
 pub use zone::{Zone, ZoneRole};
 
 use crate::job::{Cancelled, Progress};

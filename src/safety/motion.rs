@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::corners::{Change, Corners, REACTION_S};
+use super::corners::{Corners, REACTION_S, VelocityChange};
 use super::limits::ON_LIMIT_M;
 use super::polynomial::Polynomial;
 use super::rounding::Rounding;
@@ -64,7 +64,9 @@ pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Kinemati
         all.breaches.extend(batch.breaches);
         all.unclear_corners.extend(batch.unclear_corners);
         for (all, gauge) in all.gauges.iter_mut().zip(batch.gauges) {
-            gauge.peak.into_iter().for_each(|peak| all.offer(peak));
+            if let Some(peak) = gauge.peak {
+                all.offer(peak);
+            }
             all.series.iter_mut().zip(gauge.series).for_each(|(all, value)| *all = all.max(value));
         }
     }
@@ -81,7 +83,7 @@ impl Gauge {
 
 struct Meter<'a> {
     subject: &'a Subject<'a>,
-    /// The limits, with what still counts as on them.
+    /// Each limit plus its tolerance.
     allowed: [f64; KINDS.len()],
     /// The kind that upward acceleration counts as.
     upward: Kind,
@@ -177,7 +179,7 @@ impl<'a> Meter<'a> {
             let [across, climb, descent] = std::array::from_fn(|index| {
                 // Rounding excuses a short step that is too fast, but not a run of them.
                 let (allowed, ahead_m) = (self.allowed[slot(Kind::SpeedXy) + index], &mut self.ahead_m[index]);
-                let error_m = self.rounding.way_m(allowed);
+                let error_m = self.rounding.displacement_error_m(allowed);
                 *ahead_m = larger(0.0, *ahead_m + ways_m[index] - allowed * duration_s);
                 Stretch { noise: if *ahead_m > error_m { 0.0 } else { degree * error_m / duration_s }, ..stretch }
             });
@@ -188,7 +190,8 @@ impl<'a> Meter<'a> {
 
         if degree > 1.0 && duration_s >= REACTION_S {
             let acceleration = velocity.derivative(acceleration).points;
-            let noise = 2.0 * degree * (degree - 1.0) * self.rounding.way_m(0.0) / (duration_s * duration_s);
+            let noise =
+                2.0 * degree * (degree - 1.0) * self.rounding.displacement_error_m(0.0) / (duration_s * duration_s);
             let stretch = Stretch { noise, ..stretch };
             self.across(Kind::AccelerationXy, stretch, acceleration, up);
             self.signed(self.upward, stretch, acceleration, |acceleration| acceleration.dot(up));
@@ -201,7 +204,7 @@ impl<'a> Meter<'a> {
     #[inline]
     fn changes(&mut self, piece: Piece, up: DVec3) {
         let mut corners = self.corners;
-        corners.advance(&piece, |Change { at_s, over_s, velocity, noise }| {
+        corners.advance(&piece, |VelocityChange { at_s, over_s, velocity, noise }| {
             let (stretch, vertical) = (self.stretch(at_s, at_s), velocity.dot(up));
             let vertical_kind = if vertical > 0.0 { self.upward } else { Kind::AccelerationZ };
             let across = velocity.reject_from_normalized(up).length();

@@ -2,11 +2,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::doubts::{self, Unclear};
 use super::motion::{self, Kinematics};
 use super::separation::Separation;
 use super::violation::{Approach, Breach, Culprits};
-use super::{CheckedFile, CheckedSite, Clearance, Clearances, Kind, Limits, SiteMap, Subject, Violation};
+use super::{CheckedFile, CheckedSite, Clearance, Clearances, Kind, Limits, SiteMap, Subject, Violation, doubts};
 use crate::job::Setting;
 use crate::show::{Attitude, Basis, Doubt};
 
@@ -82,7 +81,7 @@ pub struct Report {
     /// The files that were checked, for a report that is handed on.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<CheckedFile>,
-    /// The site from above, likewise.
+    /// The site from above, for a report that is handed on.
     #[serde(skip)]
     pub map: Option<SiteMap>,
 }
@@ -153,15 +152,11 @@ impl Report {
         }));
         series.retain(|series| series.points.iter().any(|point| point.1.is_some()));
 
+        let doubts = doubts::find(subject, &motion, &separation);
         let mut breaches: Vec<_> = motion.breaches.into_iter().chain(separation.breaches).collect();
         breaches.sort_unstable_by(|(a, a_breach), (b, b_breach)| {
             a.0.cmp(&b.0).then(b_breach.badness.total_cmp(&a_breach.badness)).then(a.1.cmp(&b.1))
         });
-        let unclear = Unclear {
-            pairs: &separation.unclear,
-            corners: &motion.unclear_corners,
-            approaches: &separation.approaches,
-        };
         let (violations, violation_counts) = list(subject, &breaches);
         let report = Self {
             title: show.title.clone(),
@@ -169,7 +164,7 @@ impl Report {
             duration_s: show.duration_s(),
             verdict: Verdict::Unknown,
             passed: false,
-            doubts: doubts::find(subject, &unclear),
+            doubts: Vec::new(),
             limits: *limits,
             min_separation,
             min_contact,
@@ -192,7 +187,7 @@ impl Report {
             files: Vec::new(),
             map: None,
         };
-        report.with_doubts([])
+        report.with_doubts(doubts)
     }
 
     /// This report with more that could not be judged, and the verdict that follows.

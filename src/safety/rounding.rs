@@ -35,9 +35,9 @@ impl Rounding {
         Self { step_m: step_m + show.coordinate_step_m }
     }
 
-    /// How wrong the way between two points may be, across or up, when it is flown at `speed`.
+    /// The most that rounding adds to a displacement, horizontal or vertical, that is flown at `speed` m/s.
     #[inline]
-    pub fn way_m(self, speed: f64) -> f64 {
+    pub fn displacement_error_m(self, speed: f64) -> f64 {
         SQRT_2 * self.step_m + speed * TIME_STEP_S
     }
 }

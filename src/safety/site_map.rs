@@ -73,7 +73,7 @@ impl SiteMap {
 
 impl MappedZone {
     /// The point of its edge that is nearest to `point`.
-    pub fn nearest_to(&self, point: DVec2) -> Option<DVec2> {
+    pub(crate) fn nearest_to(&self, point: DVec2) -> Option<DVec2> {
         let feet = self.rings.iter().flat_map(|ring| ring.windows(2)).map(|side| nearest_on([side[0], side[1]], point));
         feet.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
     }

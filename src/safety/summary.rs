@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::violation::one_line;
-use super::wording::counted;
+use super::wording::{counted, one_line};
 use super::{CheckedSite, Kind, Limit, LimitSource, Peak, Report, Verdict};
 use crate::show::Doubt;
 

@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::wording::one_line;
+
 /// What is measured, and can be violated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -114,11 +116,6 @@ impl fmt::Display for Violation {
         let who = one_line(&format!("{}{zone}: {}", kind.label(), self.who()));
         write!(f, "{who}, {value:.3} {} at {t:.2} s (limit {limit}; from {from_s:.2} to {to_s:.2} s)", kind.unit())
     }
-}
-
-/// Names come from files, and must not break a line or steer a terminal.
-pub(super) fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 /// A violation while it is being gathered. `badness` grows as the value gets worse.

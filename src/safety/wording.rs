@@ -26,6 +26,11 @@ pub(super) fn worst<T: Send>(
     Some(sentence(format!("{} {}", subject.show.name_of(id), describe(size, detail)), count, "drone"))
 }
 
+/// Text from files must not break a line or steer a terminal.
+pub(crate) fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

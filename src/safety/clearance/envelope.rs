@@ -17,13 +17,13 @@ use crate::show::{Piece, Points, Show};
 #[derive(Clone, Debug)]
 pub struct Envelope {
     pub(super) level: Level,
-    flights: Vec<PathBoxes>,
+    flights: Vec<FlightPart>,
     tree: Tree<Bounds>,
 }
 
 /// One drone over a few of its pieces.
 #[derive(Clone, Copy, Debug)]
-struct PathBoxes {
+struct FlightPart {
     id: usize,
     from_s: f64,
     to_s: f64,
@@ -71,7 +71,7 @@ impl Envelope {
         progress.begin("Checking clearances", show.tracks.len() as u64);
         let flights_of = |id: usize| {
             let path = &show.tracks[id].path;
-            let (mut flights, mut keys) = (Vec::<(PathBoxes, Bounds)>::new(), usize::MAX);
+            let (mut flights, mut keys) = (Vec::<(FlightPart, Bounds)>::new(), usize::MAX);
             path.for_each_piece(path.start_s(), path.end_s(), &mut 0, |piece| {
                 let bounds = Bounds::around(piece.points.iter().map(|&point| mapped(&level, point)));
                 match flights.last_mut() {
@@ -79,7 +79,7 @@ impl Envelope {
                         (flight.to_s, *all) = (piece.end_s, all.union(bounds))
                     }
                     _ => {
-                        flights.push((PathBoxes { id, from_s: piece.start_s, to_s: piece.end_s }, bounds));
+                        flights.push((FlightPart { id, from_s: piece.start_s, to_s: piece.end_s }, bounds));
                         keys = 0;
                     }
                 }
@@ -118,8 +118,11 @@ impl Envelope {
 
     fn search<'a>(&'a self, show: &'a Show, obstacle: &'a dyn Obstacle, under_m: f64, goal: Goal) -> Search<'a> {
         let mut search = Search { envelope: self, show, obstacle, tightest: None, under_m, goal };
-        let is_near = |root: &Node| obstacle.least_clearance_m(&self.tree.bounds(*root).corners()) < under_m;
-        self.tree.root().filter(is_near).into_iter().for_each(|root| search.node(root));
+        if let Some(root) = self.tree.root()
+            && obstacle.least_clearance_m(&self.tree.bounds(root).corners()) < under_m
+        {
+            search.node(root);
+        }
         search
     }
 }
@@ -154,7 +157,7 @@ impl Search<'_> {
     fn node(&mut self, node: Node) {
         let Envelope { level, flights, tree } = self.envelope;
         if node.level == 0 {
-            let PathBoxes { id, from_s, to_s } = flights[node.index];
+            let FlightPart { id, from_s, to_s } = flights[node.index];
             let Some(track) = self.show.tracks.get(id) else { return };
             let mut room: Points = [DVec3::ZERO; _];
             return track.path.for_each_piece(from_s, to_s, &mut 0, |piece| {

@@ -7,15 +7,14 @@ use rayon::prelude::*;
 
 use super::envelope::Obstacle;
 use super::map::Map;
-use super::outline::Purpose;
-use super::prism::{OPEN, Part, Prism, Span};
+use super::prism::{HeightSpan, OPEN, Part, Prism};
 use crate::safety::limits::ON_LIMIT_M;
-use crate::safety::plan_bounds;
 use crate::safety::tree::{Node, Tree, arrange};
+use crate::safety::{ZoneRole, plan_bounds};
 
 /// Parts that are no farther apart than this touch: degrees to six places are about so coarse.
 const SEAM_M: f64 = 0.1;
-/// With more different heights, parts are joined only between this many of them.
+/// Parts are joined at no more than this many different floor and ceiling heights.
 const MAX_HEIGHTS: usize = 12;
 
 /// Prisms that all lie within the fence, so that a drone is at least as deep in it as in any of them.
@@ -32,19 +31,17 @@ impl<'a> Fence<'a> {
     pub fn of(parts: &[Part], map: &'a Map) -> Self {
         let own = parts.iter().map(|part| (MultiPolygon(vec![part.plan.clone()]), part.span));
         let all = own.chain(if parts.len() > 1 { joined(parts) } else { Vec::new() });
-        let with_bounds = |(plans, span): (MultiPolygon, Span)| {
+        let with_bounds = |(plans, span): (MultiPolygon, HeightSpan)| {
             let bounds = plans.bounding_rect()?;
             Some(([bounds.min(), bounds.max()].map(|corner| DVec2::from(corner.x_y())), plans, span))
         };
         let mut all: Vec<_> = all.filter_map(with_bounds).collect();
         arrange(&mut all, 1, &|([low, high], ..)| (low + high).as_vec2().extend(0.0).to_array());
+        let prisms = all.par_iter().map(|(_, plans, span)| Prism::new(&plans.0, *span, ZoneRole::Fence, map));
         Self {
             tree: Tree::new(all.iter().map(|prism| prism.0).collect(), plan_bounds::union),
             draped: all.iter().position(|(.., span)| span.draped_m != OPEN),
-            prisms: all
-                .par_iter()
-                .map(|(_, plans, span)| Prism::new(&plans.0, *span, Purpose::StayInside, map))
-                .collect(),
+            prisms: prisms.collect(),
         }
     }
 
@@ -64,7 +61,7 @@ impl<'a> Fence<'a> {
     }
 }
 
-fn joined(parts: &[Part]) -> Vec<(MultiPolygon, Span)> {
+fn joined(parts: &[Part]) -> Vec<(MultiPolygon, HeightSpan)> {
     // Growing and shrinking again closes the slivers that rounding leaves, and keeps corners sharp.
     let by = |distance_m| BufferStyle::new(distance_m).line_join(LineJoin::Miter(0.1));
     let grown: Vec<_> = parts.par_iter().map(|part| part.plan.buffer_with_style(by(0.5 * SEAM_M))).collect();
@@ -73,9 +70,10 @@ fn joined(parts: &[Part]) -> Vec<(MultiPolygon, Span)> {
     let spans = || parts.iter().map(|part| part.span).zip(&grown);
     let level: Vec<_> = spans().filter(|(span, _)| span.draped_m == OPEN).map(|(s, plan)| (s.level_m, plan)).collect();
     let draped: Vec<_> = spans().filter(|(span, _)| span.level_m == OPEN).map(|(s, plan)| (s.draped_m, plan)).collect();
-    let mut joined: Vec<_> = layers(&level).map(|(plans, level_m)| (plans, Span { level_m, draped_m: OPEN })).collect();
+    let mut joined: Vec<_> =
+        layers(&level).map(|(plans, level_m)| (plans, HeightSpan { level_m, draped_m: OPEN })).collect();
     if draped.iter().any(|part| part.0 != OPEN) {
-        joined.extend(layers(&draped).map(|(plans, draped_m)| (plans, Span { level_m: OPEN, draped_m })));
+        joined.extend(layers(&draped).map(|(plans, draped_m)| (plans, HeightSpan { level_m: OPEN, draped_m })));
     }
     joined.into_par_iter().map(|(plans, span)| (plans.buffer_with_style(by(-0.5 * SEAM_M)), span)).collect()
 }
@@ -116,7 +114,9 @@ fn layers(parts: &[([f64; 2], &MultiPolygon)]) -> impl Iterator<Item = (MultiPol
 impl Obstacle for Fence<'_> {
     fn least_clearance_m(&self, points: &[DVec3]) -> f64 {
         let mut best_m = -super::FAR_M;
-        self.tree.root().into_iter().for_each(|root| self.deepen(root, points, &mut best_m));
+        if let Some(root) = self.tree.root() {
+            self.deepen(root, points, &mut best_m);
+        }
         best_m
     }
 

@@ -34,8 +34,8 @@ pub(super) enum Surface {
 
 /// What is lacking to put a height on the map.
 #[derive(Clone, Copy)]
-pub(super) enum Lacking {
-    SiteHeight,
+pub(super) enum UnknownHeight {
+    Site,
     Ground,
 }
 
@@ -45,7 +45,7 @@ impl<'a> Map<'a> {
         let origin = site.geodetic_from_enu(placement.enu_from_show(DVec3::ZERO)).unwrap_or(site.origin());
         Self {
             placement: Placement::new(SiteFrame::new(origin), placement.bearing_deg()),
-            terrain: surroundings.terrain.filter(|_| knows_height),
+            terrain: if knows_height { surroundings.terrain } else { None },
             level_ground_m: vertical::ground_m(show, surroundings.ground_m),
             knows_height,
             failure: OnceLock::new(),
@@ -69,11 +69,11 @@ impl<'a> Map<'a> {
     }
 
     /// A height, as it is around `near`.
-    pub fn surface(&self, height: Height, near: DVec2) -> Result<Surface, Lacking> {
+    pub fn surface(&self, height: Height, near: DVec2) -> Result<Surface, UnknownHeight> {
         match height {
             Height::AboveGround(m) if self.terrain.is_some() => Ok(Surface::Draped(m)),
-            Height::AboveGround(m) => Ok(Surface::Level(m + self.level_ground_m.ok_or(Lacking::Ground)?)),
-            _ if !self.knows_height => Err(Lacking::SiteHeight),
+            Height::AboveGround(m) => Ok(Surface::Level(m + self.level_ground_m.ok_or(UnknownHeight::Ground)?)),
+            _ if !self.knows_height => Err(UnknownHeight::Site),
             _ => {
                 let Geodetic { lat_deg, lon_deg, .. } = self.place(near);
                 Ok(Surface::Level(height.above_ellipsoid_m(lat_deg, lon_deg, 0.0) - self.origin().height_m))
@@ -95,7 +95,7 @@ impl<'a> Map<'a> {
 
     /// The terrain under the convex hull of `points`, in heights of the map.
     pub fn terrain_under(&self, points: &[DVec3]) -> GroundRange {
-        let Some(terrain) = self.terrain.filter(|_| self.failure.get().is_none()) else { return GroundRange::UNKNOWN };
+        let (Some(terrain), None) = (self.terrain, self.failure.get()) else { return GroundRange::UNKNOWN };
         let site_lon_deg = self.origin().lon_deg;
         let Bounds { low, high } = Bounds::around(points.iter().map(|point| {
             let Geodetic { lat_deg, lon_deg, .. } = self.place(point.truncate());

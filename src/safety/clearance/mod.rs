@@ -42,7 +42,7 @@ pub struct Surroundings<'a> {
     pub terrain: Option<&'a dyn Ground>,
     /// The margin to keep, and how far a logged vehicle can stray between two positions.
     pub limits: Limits,
-    /// Whether the placement's height is only somewhere to stand.
+    /// Whether the placement's height is a placeholder, because neither the file nor the user gave one.
     pub site_height_is_unknown: bool,
     /// As [`super::Options::ground_m`].
     pub ground_m: Option<f64>,
@@ -102,7 +102,7 @@ pub struct Clearances {
     pub violations: Vec<Violation>,
     /// What could not be judged.
     pub doubts: Vec<Doubt>,
-    /// What the result rests on.
+    /// What was assumed or not checked, one sentence each.
     pub left_out: Vec<String>,
 }
 
@@ -131,32 +131,25 @@ impl Envelope {
     ) -> Result<Clearances, CheckError> {
         let Surroundings { fences, keep_out, buildings, terrain, limits, .. } = *surroundings;
         let asked = surroundings.kinds();
-        let (Some(placement), Some(flown)) = (placement, self.bounds()) else {
-            return if placement.is_none() && !asked.is_empty() {
-                Err(CheckError::NoSite)
-            } else {
-                Ok(Default::default())
-            };
-        };
+        if placement.is_none() && !asked.is_empty() {
+            return Err(CheckError::NoSite);
+        }
+        let (Some(placement), Some(flown)) = (placement, self.bounds()) else { return Ok(Clearances::default()) };
         progress.begin("Checking clearances", (fences.len() + keep_out.len() + buildings.len()) as u64);
         let map = Map::new(show, placement, surroundings);
-        let logged = show.tracks.iter().enumerate().filter(|_| show.basis == Basis::Log);
-        let dropouts = logged.flat_map(|(id, track)| absences::dropouts(id, &track.path, &limits)).collect();
+        let logged = if show.basis == Basis::Log { &show.tracks[..] } else { &[] };
+        let dropouts =
+            logged.iter().enumerate().flat_map(|(id, track)| absences::dropouts(id, &track.path, &limits)).collect();
         let margin_m = limits.margin_m;
         let mut survey =
             Survey { envelope: self, show, map: &map, flown, margin_m, dropouts, progress, found: Default::default() };
         fences.iter().try_for_each(|zones| survey.fence(zones))?;
         keep_out.chunk_by(|a, b| a.file == b.file).try_for_each(|zones| survey.keep_out(zones))?;
         survey.buildings(buildings)?;
+        let mut zones = fences.iter().flatten().chain(keep_out).chain(buildings);
         if terrain.is_some() {
             survey.terrain(!surroundings.site_height_is_unknown);
-        } else if fences
-            .iter()
-            .flatten()
-            .chain(keep_out)
-            .chain(buildings)
-            .any(|zone| zone.floor.or(zone.ceiling).is_some())
-        {
+        } else if zones.any(|zone| zone.floor.or(zone.ceiling).is_some()) {
             survey.found.left_out.push("Without terrain, the ground is taken as level with the site.".into());
         }
 

@@ -5,25 +5,17 @@ use geo::{Orient, Polygon};
 use glam::{DVec2, DVec3, IVec2};
 
 use super::envelope::Bounds;
-use crate::safety::plan_bounds;
 use crate::safety::tree::{Node, Tree, arrange};
+use crate::safety::{ZoneRole, plan_bounds};
 
 const PER_LEAF: usize = 8;
 
 type Side = [DVec2; 2];
 
-/// Why an area matters, which decides what is made of polygons that are not sound.
-#[derive(Clone, Copy)]
-pub(super) enum Purpose {
-    /// What any hole covers is outside.
-    StayInside,
-    /// Holes that overlap each other, or reach out of their polygon, are inside there.
-    StayOutside,
-}
-
 /// The edge of an area, sorted so that a search looks only at the sides nearby.
 pub(super) struct Outline {
-    purpose: Purpose,
+    /// Decides what is made of polygons that are not sound.
+    role: ZoneRole,
     /// Each with whether it is a hole's.
     sides: Vec<(Side, bool)>,
     /// The low and high corners around the sides.
@@ -43,22 +35,18 @@ struct Nearness<'a> {
 
 impl Outline {
     /// The polygons must not overlap.
-    pub fn of(polygons: &[Polygon], purpose: Purpose) -> Self {
+    pub fn of(polygons: &[Polygon], role: ZoneRole) -> Self {
         let mut sides: Vec<(Side, bool)> = Vec::new();
         for polygon in polygons.iter().map(|polygon| polygon.orient(Direction::Default)) {
             for (index, ring) in [polygon.exterior()].into_iter().chain(polygon.interiors()).enumerate() {
-                sides.extend(
-                    ring.lines().map(|line| ([line.start, line.end].map(|end| DVec2::new(end.x, end.y)), index > 0)),
-                );
+                let ends = ring.lines().map(|line| [line.start, line.end].map(|end| DVec2::new(end.x, end.y)));
+                sides.extend(ends.map(|side| (side, index > 0)));
             }
         }
         arrange(&mut sides, PER_LEAF, &|([start, end], _)| (start + end).as_vec2().extend(0.0).to_array());
         let around = |sides: &[(Side, bool)]| plan_bounds::around(sides.iter().flat_map(|side| side.0));
-        Self {
-            tree: Tree::new(sides.chunks(PER_LEAF).filter_map(around).collect(), plan_bounds::union),
-            sides,
-            purpose,
-        }
+        let tree = Tree::new(sides.chunks(PER_LEAF).filter_map(around).collect(), plan_bounds::union);
+        Self { role, sides, tree }
     }
 
     /// The least and greatest distance in plan that a point of the hull of `points` can have; inside it is negative.
@@ -98,9 +86,11 @@ impl Outline {
     /// By winding, so that an outline that was traced twice still holds its points.
     fn holds(&self, root: Node, point: DVec2) -> bool {
         let [outlines, holes] = self.windings(root, point).to_array();
-        match self.purpose {
-            Purpose::StayInside => outlines.abs() > holes.abs(),
-            Purpose::StayOutside => outlines + holes != 0,
+        match self.role {
+            // What any hole covers is outside.
+            ZoneRole::Fence => outlines.abs() > holes.abs(),
+            // Holes that overlap each other, or reach out of their polygon, are inside there.
+            ZoneRole::KeepOut => outlines + holes != 0,
         }
     }
 

@@ -5,8 +5,9 @@ use glam::DVec3;
 
 use super::broken_under_m;
 use super::envelope::{Envelope, Obstacle};
-use super::outline::{Outline, Purpose};
+use super::outline::Outline;
 use crate::job::{Cancelled, Progress, Setting};
+use crate::safety::ZoneRole;
 use crate::show::{Doubt, Show};
 
 /// One area, from the ground upwards.
@@ -22,26 +23,24 @@ pub(in crate::safety) fn doubts(show: &Show, margin_m: f64, progress: &Progress)
         return Ok(Vec::new());
     }
     let (envelope, broken_m) = (Envelope::of(show, progress)?, broken_under_m(margin_m));
-    let doubt = |(is_inclusion, purpose): (bool, Purpose)| {
+    let doubt = |role: ZoneRole| {
+        let is_inclusion = role == ZoneRole::Fence;
         let crossing = show.own_fence.iter().filter(|area| area.is_inclusion == is_inclusion).find_map(|area| {
             let ring: LineString = area.corners.iter().map(|corner| corner.to_array()).collect();
-            let column = Column { outline: Outline::of(&[Polygon::new(ring, Vec::new())], purpose), is_inclusion };
+            let column = Column { outline: Outline::of(&[Polygon::new(ring, Vec::new())], role), is_inclusion };
             envelope.tightest(show, &column, broken_m, broken_m)
         })?;
         let (name, t) = (show.name_of(crossing.id), crossing.t);
         let cause =
             |does| format!("{name} {does} the file's own geofence at {t:.2} s, read as metres in the show's axes.");
         // Another fence can stand in for this one, but not for the areas that it excludes.
-        Some(match is_inclusion {
-            true => {
-                Doubt::new(cause("leaves"), "Give the true fence as a file of zones.").with_settings(&[Setting::Fence])
-            }
-            false => {
-                Doubt::new(cause("enters an area excluded by"), "Keep the show out of it, or take it out of the file.")
-            }
+        Some(if is_inclusion {
+            Doubt::new(cause("leaves"), "Give the true fence as a file of zones.").with_settings(&[Setting::Fence])
+        } else {
+            Doubt::new(cause("enters an area excluded by"), "Keep the show out of it, or take it out of the file.")
         })
     };
-    Ok([(true, Purpose::StayInside), (false, Purpose::StayOutside)].into_iter().filter_map(doubt).collect())
+    Ok([ZoneRole::Fence, ZoneRole::KeepOut].into_iter().filter_map(doubt).collect())
 }
 
 impl Obstacle for Column {

@@ -4,13 +4,13 @@ use geo::{BoundingRect, Polygon};
 use glam::{DVec2, DVec3};
 
 use super::envelope::{Bounds, Obstacle};
-use super::map::{Lacking, Map, Surface};
-use super::outline::{Outline, Purpose};
+use super::map::{Map, Surface, UnknownHeight};
+use super::outline::Outline;
 use super::terrain;
 use crate::geodesy::Height;
-use crate::safety::Zone;
 use crate::safety::limits::ON_LIMIT_M;
 use crate::safety::wording::GIVE_GROUND;
+use crate::safety::{Zone, ZoneRole};
 use crate::show::Doubt;
 
 /// A drawn top that is lower above the ground only marks the outline.
@@ -22,7 +22,7 @@ pub(super) const OPEN: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// The heights that a prism fills: within both of these floors and ceilings.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Span {
+pub(super) struct HeightSpan {
     pub level_m: [f64; 2],
     /// Above the terrain.
     pub draped_m: [f64; 2],
@@ -32,7 +32,7 @@ pub(super) struct Span {
 pub(super) struct Part {
     pub plan: Polygon,
     /// A height that cannot be put on the map is left open.
-    pub span: Span,
+    pub span: HeightSpan,
     /// Why the span may be too wide.
     pub doubt: Option<Doubt>,
 }
@@ -63,7 +63,7 @@ impl Part {
             let remedy = "State its outline and its heights plainly in the file.";
             Doubt::new(format!("The extent of {name} is not certain: {why}."), remedy)
         });
-        let mut span = Span { level_m: OPEN, draped_m: OPEN };
+        let mut span = HeightSpan { level_m: OPEN, draped_m: OPEN };
         for (end, height) in [floor, ceiling].into_iter().enumerate().filter_map(|(end, height)| Some((end, height?))) {
             match map.surface(height, near) {
                 Ok(top) if end == 1 && zone.drawn_top.is_some() && is_traced(top) => {}
@@ -71,8 +71,8 @@ impl Part {
                 Ok(Surface::Draped(m)) => span.draped_m[end] = m,
                 Err(lacking) => {
                     let lacking = match lacking {
-                        Lacking::SiteHeight => "the site's height is unknown",
-                        Lacking::Ground => "the ground's height is unknown",
+                        UnknownHeight::Site => "the site's height is unknown",
+                        UnknownHeight::Ground => "the ground's height is unknown",
                     };
                     doubt = Some(Doubt::new(format!("{name} has a limit at {height}, but {lacking}."), GIVE_GROUND));
                 }
@@ -85,13 +85,13 @@ impl Part {
 /// An upright prism to stay out of.
 pub(super) struct Prism<'a> {
     outline: Outline,
-    span: Span,
+    span: HeightSpan,
     map: &'a Map<'a>,
 }
 
 impl<'a> Prism<'a> {
-    pub fn new(plans: &[Polygon], span: Span, purpose: Purpose, map: &'a Map) -> Self {
-        Self { outline: Outline::of(plans, purpose), span, map }
+    pub fn new(plans: &[Polygon], span: HeightSpan, role: ZoneRole, map: &'a Map) -> Self {
+        Self { outline: Outline::of(plans, role), span, map }
     }
 
     /// The least and greatest distance that a point of the hull of `points` can have; inside it is negative.

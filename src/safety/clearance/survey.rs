@@ -10,7 +10,6 @@ use rayon::prelude::*;
 use super::envelope::{Bounds, Envelope, Obstacle, Tightest, mapped};
 use super::fence::Fence;
 use super::map::Map;
-use super::outline::Purpose;
 use super::prism::{Part, Prism};
 use super::terrain::{Holes, PAD_HEIGHT_M, PAD_RADIUS_M, Terrain};
 use super::{Clearance, Clearances, FAR_M, broken_under_m};
@@ -18,7 +17,7 @@ use crate::geodesy::geoid_height_m;
 use crate::job::{Cancelled, Progress};
 use crate::safety::absences::Silence;
 use crate::safety::wording::GIVE_GROUND;
-use crate::safety::{Kind, Violation, Zone};
+use crate::safety::{Kind, Violation, Zone, ZoneRole};
 use crate::show::{Basis, Doubt, Show};
 
 /// A file whose zones are all farther away than this is not meant for the site.
@@ -40,7 +39,7 @@ pub(super) struct Survey<'a> {
 /// A clearance, and its violation if it is broken.
 type Measured = (Clearance, Option<Violation>);
 
-/// What a zone to stay out of comes to.
+/// The result for one zone to stay out of.
 enum Outcome {
     Measured(Measured),
     /// It may be entered.
@@ -61,8 +60,8 @@ impl<'a> Survey<'a> {
         self.found.doubts.extend(self.within_reach(&measured, &fence));
         let is_entered =
             |part: &Part| self.envelope.tightest(self.show, &self.prism(part), self.margin_m, self.margin_m).is_some();
-        let doubts = parts.iter().filter_map(|part| part.doubt.clone().filter(|_| is_entered(part))).take(MAX_DOUBTS);
-        let doubts: Vec<_> = doubts.collect();
+        let entered = parts.iter().filter(|part| part.doubt.is_some() && is_entered(part));
+        let doubts: Vec<_> = entered.filter_map(|part| part.doubt.clone()).take(MAX_DOUBTS).collect();
         self.found.doubts.extend(doubts);
         self.keep([Outcome::Measured(measured)]);
         Ok(())
@@ -129,12 +128,12 @@ impl<'a> Survey<'a> {
         let cause = self.map.failure.get().map(|failure| format!("The terrain cannot be read: {failure}.")).or(hole);
         self.found.doubts.extend(cause.map(|cause| Doubt::new(cause, "Give terrain that covers the whole flight.")));
         let resolution_m = holes.resolution_m.get();
-        self.found.left_out.extend((resolution_m > 0.0).then(|| {
-            format!(
+        if resolution_m > 0.0 {
+            self.found.left_out.push(format!(
                 "The terrain has a height every {resolution_m:.1} m; anything narrower is not in it. Its clearance \
                  leaves out {PAD_RADIUS_M} m around and {PAD_HEIGHT_M} m above each take-off and landing."
-            )
-        }));
+            ));
+        }
     }
 
     /// A site may be on a roof. But one that is raised by just the geoid's height has the wrong datum.
@@ -153,7 +152,7 @@ impl<'a> Survey<'a> {
     }
 
     fn prism(&self, part: &Part) -> Prism<'a> {
-        Prism::new(slice::from_ref(&part.plan), part.span, Purpose::StayOutside, self.map)
+        Prism::new(slice::from_ref(&part.plan), part.span, ZoneRole::KeepOut, self.map)
     }
 
     fn avoid(&self, kind: Kind, zone: &Zone, part: &Part, under_m: f64) -> Option<Outcome> {
@@ -165,6 +164,9 @@ impl<'a> Survey<'a> {
 
     /// A doubt, if a vehicle that seems to keep clear of a zone could have reached it while it was silent.
     fn within_reach(&self, (clearance, violation): &Measured, obstacle: &dyn Obstacle) -> Option<Doubt> {
+        if violation.is_some() {
+            return None;
+        }
         let could_reach = |silence: &&Silence| {
             let ends =
                 [silence.from_s, silence.to_s].map(|time_s| self.show.tracks[silence.id].path.position_at(time_s));
@@ -172,7 +174,7 @@ impl<'a> Survey<'a> {
             let needed_m = self.margin_m + silence.reach_m;
             clearance.m < needed_m && obstacle.least_clearance_m(&ends) < needed_m
         };
-        let silence = self.dropouts.iter().filter(|_| violation.is_none()).find(could_reach)?;
+        let silence = self.dropouts.iter().find(could_reach)?;
         Some(silence.doubt(self.show, clearance.zone.as_deref()?))
     }
 
@@ -193,19 +195,21 @@ impl<'a> Survey<'a> {
     /// Doubts a file that is nowhere near the show, or would be much nearer with its coordinates swapped.
     fn doubt_place(&mut self, zones: &[Zone], away_m: f64) {
         const NEAR_M: f64 = 2000.0;
-        let Some(first) = zones.first().filter(|_| away_m > NEAR_M) else { return };
+        let is_far = away_m > NEAR_M;
+        if !is_far || zones.is_empty() {
+            return;
+        }
         let site = self.map.place(self.flown.centre());
         let to_swapped_m =
             |corner: &DVec2| Haversine.distance(Point::new(site.lon_deg, site.lat_deg), Point::new(corner.y, corner.x));
         let corners = zones.iter().flat_map(|zone| &zone.rings).flatten();
         let seems_swapped = corners.map(to_swapped_m).any(|m| m < 0.1 * away_m.min(IMPLAUSIBLE_M));
         if seems_swapped || away_m > IMPLAUSIBLE_M {
-            let name = if first.file.is_empty() { &first.name } else { &*first.file };
+            let name = if zones[0].file.is_empty() { &zones[0].name } else { &*zones[0].file };
             let swapped = if seems_swapped { "; its latitudes and longitudes seem to be swapped" } else { "" };
             let cause = format!("{name} lies {:.0} km away from the show{swapped}.", away_m / 1000.0);
-            self.found
-                .doubts
-                .push(Doubt::new(cause, "Check the site, and that the file has longitude before latitude."));
+            let remedy = "Check the site, and that the file has longitude before latitude.";
+            self.found.doubts.push(Doubt::new(cause, remedy));
         }
     }
 

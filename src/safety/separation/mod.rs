@@ -21,7 +21,7 @@ use super::{Kind, Subject};
 use crate::job::{Cancelled, Progress, lock};
 use crate::show::{Piece, Points, bezier};
 use neighbours::{Examiner, Neighbours};
-use window::{State, Window};
+use window::{LegState, Window};
 
 /// Counting stops once this many pairs are too close; the closest approach is still looked for.
 pub const MAX_CLOSE_PAIRS: usize = 250_000;
@@ -42,7 +42,7 @@ pub(super) struct Separation {
     /// The closest excused pair, if that is under the least distance.
     pub excused: Option<Approach>,
     pub breaches: Vec<(Culprits, Breach)>,
-    /// Those that are none if the pair is on the ground, or if a vehicle has been taken from where it was last seen.
+    /// Breaches that are not certain: the pair may be on the ground, or one may have been moved while not logging.
     pub unclear: Vec<(Culprits, Breach)>,
     /// Whether counting stopped, at [`MAX_CLOSE_PAIRS`] or in a pile.
     pub is_crowded: bool,
@@ -188,12 +188,11 @@ impl Pairs {
     }
 
     /// Takes in the squared distance of a pair over a piece's time. Returns whether it is a violation.
-    fn record(&mut self, pair: [u32; 2], [a, b]: [State; 2], squared: &Polynomial, start_s: f64, end_s: f64) -> bool {
+    fn record(&mut self, pair: [u32; 2], [a, b]: [LegState; 2], squared: &Polynomial, from_s: f64, to_s: f64) -> bool {
         let (keeps_apart, are_seen) = (a.phase.keeps_apart_from(b.phase), a.is_seen && b.is_seen);
-        let Some((least, share)) = squared.least_under(self.reach_m[usize::from(keeps_apart)].powi(2)) else {
-            return false;
-        };
-        let time_at = |share: f64| start_s + share * (end_s - start_s);
+        let reach_m = self.reach_m[usize::from(keeps_apart)];
+        let Some((least, share)) = squared.least_under(reach_m.powi(2)) else { return false };
+        let time_at = |share: f64| from_s + share * (to_s - from_s);
         let (m, t) = (least.max(0.0).sqrt(), time_at(share));
         if keeps_apart && are_seen && self.bin_closest.is_none_or(|closest| m < closest.m) {
             self.bin_closest = Some(Approach { m, pair, t });

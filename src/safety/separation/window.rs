@@ -37,11 +37,11 @@ struct PhasePiece {
     end_s: f64,
     first_point: u32,
     len: u8,
-    state: State,
+    state: LegState,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct State {
+pub(super) struct LegState {
     pub phase: Phase,
     /// False where a vehicle is only taken to stand where its log begins or ends.
     pub is_seen: bool,
@@ -69,7 +69,7 @@ impl Window {
             self.push_parked(before, from_s, to_s);
             for (from_s, to_s, phase) in subject.phases[id].between(from_s, to_s) {
                 track.path.for_each_piece(from_s, to_s, &mut cursor, |piece| {
-                    self.push(piece, State { phase, is_seen: true })
+                    self.push(piece, LegState { phase, is_seen: true })
                 });
             }
             self.push_parked(after, from_s, to_s);
@@ -88,7 +88,7 @@ impl Window {
     }
 
     /// A drone's pieces in order, each with its state.
-    pub fn legs(&self, id: usize) -> impl DoubleEndedIterator<Item = (Piece<'_>, State)> {
+    pub fn legs(&self, id: usize) -> impl DoubleEndedIterator<Item = (Piece<'_>, LegState)> {
         let Range { start, end } = self.legs_of[id];
         self.legs[start as usize..end as usize].iter().map(|leg| {
             let points = &self.points[leg.first_point as usize..][..leg.len.into()];
@@ -97,7 +97,7 @@ impl Window {
     }
 
     #[inline]
-    fn push(&mut self, Piece { start_s, end_s, points }: Piece, state: State) {
+    fn push(&mut self, Piece { start_s, end_s, points }: Piece, state: LegState) {
         let (first_point, len) = (self.points.len() as u32, points.len() as u8);
         self.legs.push(PhasePiece { start_s, end_s, first_point, len, state });
         points.iter().for_each(|&point| self.points.push(point));
@@ -110,7 +110,8 @@ impl Window {
             absence.filter(|absence| absence.is_parked && absence.from_s < to_s && absence.to_s > from_s)
         {
             let (start_s, end_s) = (parked.from_s.max(from_s), parked.to_s.min(to_s));
-            self.push(Piece { start_s, end_s, points: &[parked.point] }, State { phase: Phase::Low, is_seen: false });
+            let state = LegState { phase: Phase::Low, is_seen: false };
+            self.push(Piece { start_s, end_s, points: &[parked.point] }, state);
         }
     }
 
