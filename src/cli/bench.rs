@@ -16,7 +16,7 @@ use crate::files::{Inputs, OutputKind, write_whole};
 use crate::gpu::Gpu;
 use crate::job::Progress;
 use crate::model::{Airframe, Fit, Model, Size};
-use crate::render::{Culling, Detail, Quality, Renderer, upload_bandwidth};
+use crate::render::{Culling, Detail, FrameStats, Quality, Renderer, upload_bandwidth};
 use crate::scene::{Document, ModelChoice, Scene};
 
 const EXAMPLES: &str = "\
@@ -91,7 +91,7 @@ pub(super) struct BenchArgs {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct Results {
     adapter: String,
     scene: SceneName,
     count: usize,
@@ -169,7 +169,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
         None if frames == Some(0) => Ok((None, None)),
         None => bench::time_frames(&mut renderer, workload, warmup, frames, progress).map(|it| (Some(it), None)),
     })?;
-    let report = Report {
+    let report = Results {
         adapter: gpu.name(),
         scene,
         count,
@@ -196,11 +196,8 @@ impl BenchArgs {
             SceneName::Sparse => GridScene::Sparse,
             SceneName::Cloud => GridScene::Cloud,
             SceneName::Default => {
-                let model = ModelChoice {
-                    file: self.model.clone(),
-                    size: self.model_size.unwrap_or_default(),
-                    ..Default::default()
-                };
+                let size = self.model_size.unwrap_or_default();
+                let model = ModelChoice { file: self.model.clone(), size, ..Default::default() };
                 let mut document = Document { model, ..Document::default() };
                 match &self.file {
                     Some(file) => terminal::warn_of_all(&document.open(std::slice::from_ref(file))?),
@@ -221,31 +218,22 @@ impl BenchArgs {
     }
 }
 
-impl Report {
+impl Results {
     fn write(&self, out: &mut impl Write) -> std::io::Result<()> {
         let scene = self.scene.to_possible_value().unwrap_or_default();
         writeln!(out, "{}, {} drones, on {}", scene.get_name(), self.count, self.adapter)?;
-        if let Some(timing) = &self.timing {
-            writeln!(
-                out,
-                "frame         {:.3} ms (runs of {} frames: {:.3?})",
-                timing.frame_ms, timing.frames, timing.runs_ms
-            )?;
-            writeln!(
-                out,
-                "CPU           {:.3} ms, of which {:.3} ms moves the drones",
-                timing.cpu_ms, timing.update_ms
-            )?;
+        if let Some(timing @ Timing { frame_ms, frames, runs_ms, cpu_ms, update_ms, .. }) = &self.timing {
+            writeln!(out, "frame         {frame_ms:.3} ms (runs of {frames} frames: {runs_ms:.3?})")?;
+            writeln!(out, "CPU           {cpu_ms:.3} ms, of which {update_ms:.3} ms moves the drones")?;
             writeln!(out, "GPU           {}", timing.gpu_ms.map_or("unavailable".into(), |ms| format!("{ms:.3} ms")))?;
             writeln!(out, "upload        {} bytes in {} calls", timing.upload_bytes, timing.upload_calls)?;
             writeln!(out, "visible       {}, in {} draw calls", timing.visible, timing.draw_calls)?;
-            let once = [
-                ("first frame", Some(self.first_frame_ms)),
-                ("pick", self.pick_ms),
-                ("new count", self.count_change_ms),
-            ];
-            for (name, ms) in once.into_iter().filter_map(|(name, ms)| Some((name, ms?))) {
-                writeln!(out, "{name:14}{ms:.1} ms")?;
+            writeln!(out, "first frame   {:.1} ms", self.first_frame_ms)?;
+            if let Some(ms) = self.pick_ms {
+                writeln!(out, "pick          {ms:.1} ms")?;
+            }
+            if let Some(ms) = self.count_change_ms {
+                writeln!(out, "new count     {ms:.1} ms")?;
             }
         }
         if let Some(bytes_per_s) = self.upload_bytes_per_s {
@@ -253,19 +241,12 @@ impl Report {
         }
         if let Some(comparison) = &self.comparison {
             writeln!(out, "The pictures are identical. Milliseconds a frame:")?;
-            writeln!(
-                out,
-                "{:24}{:>10}{:>10}{:>10}{:>10}{:>10}{:>8}{:>12}{:>8}",
-                "", "p10", "median", "p90", "speed-up", "visible", "draws", "upload B", "calls"
-            )?;
+            writeln!(out, "{:24}       p10    median       p90  speed-up   visible   draws    upload B   calls", "")?;
             for bench::Contender { name, p10_ms, median_ms, p90_ms, speedup, stats, .. } in &comparison.contenders {
                 let speedup = speedup.map_or("-".into(), |ratio| format!("{ratio:.2}x"));
                 write!(out, "{name:24}{p10_ms:10.3}{median_ms:10.3}{p90_ms:10.3}{speedup:>10}")?;
-                writeln!(
-                    out,
-                    "{:10}{:8}{:12}{:8}",
-                    stats.visible, stats.draw_calls, stats.upload.bytes, stats.upload.calls
-                )?;
+                let FrameStats { visible, draw_calls, upload, .. } = stats;
+                writeln!(out, "{visible:10}{draw_calls:8}{:12}{:8}", upload.bytes, upload.calls)?;
             }
         }
         Ok(())

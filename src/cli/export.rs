@@ -55,10 +55,8 @@ fn announce(output: &Path, warnings: &[Warning]) -> Result<()> {
     terminal::print(|out| writeln!(out, "wrote {}", output.display()))
 }
 
-fn write_flight_file(
-    ExportArgs { output, force, report, scene: args }: &ExportArgs,
-    matches: &ArgMatches,
-) -> Result<ExitCode> {
+fn write_flight_file(args: &ExportArgs, matches: &ArgMatches) -> Result<ExitCode> {
+    let ExportArgs { output, force, report, scene: args } = args;
     let (extension, name) = (output.extension().unwrap_or_default().to_ascii_lowercase(), output.display());
     ensure!(extension == "skyc" || extension == "zip", "{name}: the name must end in .skyc, .zip or .toml");
     let document = args.document(matches)?;

@@ -8,9 +8,10 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::log_args::LogArgs;
-use super::terminal::{self, one_line, warned, with_progress};
+use super::terminal::{self, warned, with_progress};
 use crate::formats;
 use crate::model::Model;
+use crate::safety::one_line;
 use crate::scene::{Content, Document, Role};
 
 #[derive(Args)]
@@ -53,7 +54,7 @@ pub(super) fn run(InfoArgs { files, json, log }: InfoArgs) -> Result<()> {
     }
     terminal::print(|out| {
         let mut lines = facts.iter().map(|(name, value)| (name, in_words(value))).filter(|line| !line.1.is_empty());
-        lines.try_for_each(|(name, words)| writeln!(out, "{name:<12} {}", one_line(words)))
+        lines.try_for_each(|(name, words)| writeln!(out, "{name:<12} {}", one_line(&words)))
     })
 }
 

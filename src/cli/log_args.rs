@@ -1,7 +1,7 @@
 use crate::formats::log::{AngleUnit, LengthUnit, LogAxes, LogDatum, LogOptions, TimeUnit};
 
 /// The options of [`LogOptions`].
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Position logs (where the file does not say)", about = None, long_about = None)]
 pub(super) struct LogArgs {
     /// The column of times

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use glam::{DVec3, UVec2};
 
@@ -98,11 +98,8 @@ impl LookArgs {
 fn view_named(name: &str, content: &Content) -> Result<View<'static>> {
     let presets = [("all", View::All), ("whole", View::Whole), ("audience", View::Audience), ("top", View::Top)];
     let cameras = content.show().into_iter().flat_map(|show| show.cameras.iter().enumerate());
-    let views = presets.into_iter().chain(cameras.map(|(index, own)| (own.name.as_str(), View::ShowCamera(index))));
-    match views.clone().find(|(known, _)| known.to_lowercase() == name.trim().to_lowercase()) {
-        Some((_, view)) => Ok(view),
-        None => {
-            bail!("there is no view {name:?}; there are {}", views.map(|view| view.0).collect::<Vec<_>>().join(", "))
-        }
-    }
+    let mut views = presets.into_iter().chain(cameras.map(|(index, own)| (own.name.as_str(), View::ShowCamera(index))));
+    let names: Vec<_> = views.clone().map(|(name, _)| name).collect();
+    let found = views.find(|(known, _)| known.to_lowercase() == name.trim().to_lowercase());
+    found.map(|(_, view)| view).ok_or_else(|| anyhow!("there is no view {name:?}; there are {}", names.join(", ")))
 }

@@ -1,5 +1,6 @@
 //! `geoswarm render`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -14,6 +15,7 @@ use crate::export::{Span, VIDEO_EXTENSIONS, is_numbered, save_picture, save_vide
 use crate::files::OutputKind;
 use crate::gpu::Gpu;
 use crate::render::{FrameStats, Quality, Renderer};
+use crate::safety::one_line;
 use crate::scene::{Stage, View};
 
 pub(super) const DEFAULT_SIZE_PX: UVec2 = UVec2::new(1920, 1080);
@@ -112,22 +114,16 @@ pub(super) fn run(args: RenderArgs, matches: &ArgMatches) -> Result<()> {
     let picked = args.pick.map(|pixel| anyhow::Ok(renderer.pick(pixel, PICK_REACH_PX)?.wait()?)).transpose()?.flatten();
     let (picked, time) = (picked.map(|id| id.0), stage.time_s());
     if args.json {
-        return terminal::print_json(&Rendered {
-            stats,
-            picked,
-            time,
-            frames,
-            adapter: renderer.gpu().name(),
-            warnings: warnings.into_iter().map(|warning| warning.text).collect(),
-        });
+        let (adapter, warnings) = (renderer.gpu().name(), warnings.into_iter().map(|warning| warning.text).collect());
+        return terminal::print_json(&Rendered { stats, picked, time, frames, adapter, warnings });
     }
     let what = if is_video { format!("{frames} frames") } else { format!("at {time:.1} s") };
     let mut lines = format!("wrote {} ({what}, {} of {} drones in view)", output.display(), stats.visible, stats.total);
     if args.pick.is_some() {
-        let name = |id| format!("id {id} ({})", terminal::one_line(stage.content().name_of(id as usize)));
+        let name = |id| format!("id {id} ({})", one_line(&stage.content().name_of(id as usize)));
         lines += &format!("\npicked {}", picked.map_or("nothing".into(), name));
     }
-    terminal::print(|out| std::io::Write::write_fmt(out, format_args!("{lines}\n")))
+    terminal::print(|out| writeln!(out, "{lines}"))
 }
 
 impl RenderArgs {

@@ -67,7 +67,7 @@ pub(super) fn time_s(asked_s: Option<f64>, content: &Content) -> f64 {
 }
 
 pub(super) fn run(args: SampleArgs, matches: &ArgMatches) -> Result<()> {
-    let content = args.scene.content(matches)?;
+    let content = args.scene.load(args.scene.document(matches)?, matches)?;
     if !content.document().files.is_empty() {
         warn_of_unused(matches, &[group::LIMITS], "on a file's positions");
     }

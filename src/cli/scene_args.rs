@@ -12,7 +12,7 @@ use super::log_args::LogArgs;
 use super::look_args::{DrawingArgs, LookArgs};
 use super::terminal::{warn, warn_of_all, warned, with_progress};
 use super::values;
-use crate::files::Inputs;
+use crate::files::{Inputs, OutputKind};
 use crate::formation::{Colour, Layout, Plane, Shape, Step};
 use crate::geodesy::Coordinates;
 use crate::scene::{Content, Datum, Document, Role};
@@ -159,8 +159,7 @@ impl SceneArgs {
         }
         document.validate()?;
 
-        let is_skyc = |file: &PathBuf| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("skyc"));
-        if document.files.iter().all(is_skyc) {
+        if document.files.iter().all(|file| OutputKind::named(file) == Some(OutputKind::Skyc)) {
             warn_of_unused(matches, &[group::LOG], "without a log");
         }
         if !document.files.is_empty() {
@@ -178,18 +177,11 @@ impl SceneArgs {
     }
 
     /// For the commands that draw nothing.
-    pub fn content(&self, matches: &ArgMatches) -> Result<Content> {
-        self.load(self.document(matches)?, matches)
-    }
-
-    /// As [`SceneArgs::content`], for a command that looks at its document before the long work starts.
     pub fn load(&self, document: Document, matches: &ArgMatches) -> Result<Content> {
         // Imagery is of no use here, so these may be heights that the user wants checked.
         if let Some(tiles) = self.files.iter().find(|file| Role::of(file, &document.log).ok() == Some(Role::Imagery)) {
-            bail!(
-                "{}: if these tiles are heights, give them with --terrain; imagery is not used here",
-                tiles.display()
-            );
+            let tiles = tiles.display();
+            bail!("{tiles}: if these tiles are heights, give them with --terrain; imagery is not used here");
         }
         warn_of_unused(matches, &[group::LOOK, group::DRAWING], "where nothing is drawn");
         let content = warned(with_progress(|progress| Content::load(document, progress))?);

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::hints::hinted;
 use crate::job::{Loaded, Progress, Warning};
+use crate::safety::one_line;
 
 const BAR_STEPS: u64 = 1000;
 const BAR_INTERVAL: Duration = Duration::from_millis(200);
@@ -33,14 +34,9 @@ pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
     print(|out| writeln!(out, "{text}"))
 }
 
-/// Text from files must not break a line or steer the terminal.
-pub(super) fn one_line(text: impl Display) -> String {
-    text.to_string().replace(char::is_control, " ")
-}
-
 /// One line on stderr.
 pub(super) fn say(line: impl Display) {
-    _ = writeln!(io::stderr(), "{}", one_line(line));
+    _ = writeln!(io::stderr(), "{}", one_line(&line.to_string()));
 }
 
 pub(super) fn warn(warning: impl Display) {
@@ -62,9 +58,9 @@ pub(super) fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
     if !io::stderr().is_terminal() {
         return work(&PROGRESS);
     }
-    let (_running, ended) = channel::<()>();
     std::thread::scope(|scope| {
-        let _running = _running;
+        // Dropping the sender ends the bar, however the work ends.
+        let (_running, ended) = channel::<()>();
         scope.spawn(move || {
             let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4}");
             let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid"));

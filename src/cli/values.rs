@@ -30,10 +30,10 @@ fn numbers<T: FromStr, const N: usize>(text: &str, separators: &[char]) -> Optio
 /// Such as `10000`, `10,000` or `1_000_000`.
 pub(super) fn count(text: &str) -> Result<usize, String> {
     let groups: Vec<_> = text.trim().split([',', '_']).collect();
-    let count = groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|group| group.len() == 3));
-    count
-        .filter(|count| (1..=MAX_DRONES).contains(count))
-        .ok_or(format!("expected a whole number from 1 to {MAX_DRONES}"))
+    match groups.concat().parse() {
+        Ok(count @ 1..=MAX_DRONES) if groups[1..].iter().all(|group| group.len() == 3) => Ok(count),
+        _ => Err(format!("expected a whole number from 1 to {MAX_DRONES}")),
+    }
 }
 
 pub(super) fn seconds(text: &str) -> Result<f64, String> {

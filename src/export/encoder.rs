@@ -2,12 +2,14 @@
 
 use std::sync::mpsc::Receiver;
 
-use super::picture::{ExportError, Frame};
+use super::picture::{ExportError, PendingFrame};
 use crate::job::{Progress, Warning};
 use crate::scene::Stage;
 
 /// The most frames of one video: over nine hours at 30 a second.
-pub const MAX_FRAMES: u64 = 1_000_000;
+const MAX_FRAMES: u64 = 1_000_000;
+const DEFAULT_FPS: f64 = 30.0;
+const DEFAULT_LENGTH_S: f64 = 10.0;
 
 /// Which stretch of time a video shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,16 +23,11 @@ pub struct Span {
 }
 
 impl Span {
-    /// The usual frame rate.
-    pub const DEFAULT_FPS: f64 = 30.0;
-    /// How long a video of drones that have no end is, unless one is given.
-    pub const DEFAULT_LENGTH_S: f64 = 10.0;
-
-    /// The whole show, or else [`Span::DEFAULT_LENGTH_S`] from `start_s`.
+    /// The whole show, or ten seconds from `start_s` where the drones have no end; at 30 frames a second.
     pub fn of(stage: &Stage, start_s: f64) -> Self {
-        let endless = (start_s, start_s + Self::DEFAULT_LENGTH_S);
+        let endless = (start_s, start_s + DEFAULT_LENGTH_S);
         let (from_s, to_s) = stage.content().duration_s().map_or(endless, |end_s| (0.0, end_s));
-        Self { from_s, to_s, fps: Self::DEFAULT_FPS }
+        Self { from_s, to_s, fps: DEFAULT_FPS }
     }
 
     /// How many frames it has; it fails if that is none or too many.
@@ -53,7 +50,7 @@ impl Span {
 /// Where frames go. Until it is finished, nothing is at the destination.
 pub(super) trait Encoder: Send {
     /// Takes frames until there are no more.
-    fn encode(&mut self, frames: Receiver<Frame>, progress: &Progress) -> Result<(), ExportError>;
+    fn encode(&mut self, frames: Receiver<PendingFrame>, progress: &Progress) -> Result<(), ExportError>;
     /// Puts the result in place, and returns warnings.
     fn finish(self: Box<Self>) -> Result<Vec<Warning>, ExportError>;
 }

@@ -10,7 +10,7 @@ use std::sync::mpsc::Receiver;
 use glam::UVec2;
 
 use super::encoder::{Encoder, Span};
-use super::picture::{ExportError, Frame};
+use super::picture::{ExportError, PendingFrame};
 use crate::files::Draft;
 use crate::job::{Progress, Warning, WarningKind};
 use crate::show::Audio;
@@ -64,11 +64,8 @@ impl Ffmpeg {
     pub fn start(path: &Path, size_px: UVec2, span: Span, audio: Option<&Audio>) -> Result<Self, ExportError> {
         let extension = path.extension().unwrap_or_default();
         let Some(kind) = VIDEO_EXTENSIONS.iter().position(|known| extension.eq_ignore_ascii_case(known)) else {
-            let known = VIDEO_EXTENSIONS.join(", .");
-            return Err(ExportError::Setting(format!(
-                "{}: a video's name must end in .{known} or .png",
-                path.display()
-            )));
+            let (name, known) = (path.display(), VIDEO_EXTENSIONS.join(", ."));
+            return Err(ExportError::Setting(format!("{name}: a video's name must end in .{known} or .png")));
         };
         let unwritable = |error| ExportError::Write(path.into(), error);
         let ((codecs, container), has_odd_size) = (FORMATS[kind], size_px % 2 != UVec2::ZERO);
@@ -82,10 +79,12 @@ impl Ffmpeg {
         let input = format!("-f rawvideo -pix_fmt rgba -s {}x{} -r {} -i pipe:0", size_px.x, size_px.y, span.fps);
         command.args(["-v", "error", "-y"]).args(input.split(' '));
 
-        let mut audio = audio.filter(|audio| audio.start_s < span.to_s);
-        audio.map_or(Ok(()), |audio| fs::write(&mp3, &audio.mp3)).map_err(unwritable)?;
-        let has_bad_audio = audio.take_if(|_| !is_playable(&mp3)).is_some();
+        let audio = audio.filter(|audio| audio.start_s < span.to_s);
         if let Some(audio) = audio {
+            fs::write(&mp3, &audio.mp3).map_err(unwritable)?;
+        }
+        let has_bad_audio = audio.is_some() && !is_playable(&mp3);
+        if !has_bad_audio && let Some(audio) = audio {
             let (late_s, length_s) = (audio.start_s - span.from_s, span.frames()? as f64 / span.fps);
             let (silence_ms, skip_s) = (late_s.max(0.0) * 1000.0, (-late_s).max(0.0));
             let filter =
@@ -109,7 +108,7 @@ impl Ffmpeg {
 }
 
 impl Encoder for Ffmpeg {
-    fn encode(&mut self, frames: Receiver<Frame>, progress: &Progress) -> Result<(), ExportError> {
+    fn encode(&mut self, frames: Receiver<PendingFrame>, progress: &Progress) -> Result<(), ExportError> {
         let mut pipe = self.process.0.stdin.take().expect("ffmpeg was started with a pipe");
         let mut took_all = true;
         for frame in frames {

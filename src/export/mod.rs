@@ -17,8 +17,4 @@ pub(crate) use numbered::is_numbered;
 pub use picture::{ExportError, save_picture};
 pub use report::{report_html, save_report};
 #[cfg(feature = "desktop")]
-pub use {
-    encoder::{MAX_FRAMES, Span},
-    ffmpeg::VIDEO_EXTENSIONS,
-    video::save_video,
-};
+pub use {encoder::Span, ffmpeg::VIDEO_EXTENSIONS, video::save_video};

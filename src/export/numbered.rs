@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::sync::mpsc::Receiver;
 
 use super::encoder::Encoder;
-use super::picture::{ExportError, Frame, write_png};
+use super::picture::{ExportError, PendingFrame, write_png};
 use crate::files::{DraftFolder, Inputs};
 use crate::job::{Progress, Warning, WarningKind, lock};
 
@@ -68,7 +68,7 @@ impl NumberedPngs {
         ExportError::Write(self.folder.join(self.name(index)), error)
     }
 
-    fn write(&self, index: u64, frame: Frame) -> Result<(), ExportError> {
+    fn write(&self, index: u64, frame: PendingFrame) -> Result<(), ExportError> {
         let picture = frame.finish()?;
         let written =
             File::create(self.drafts.path().join(self.name(index))).map(BufWriter::new).and_then(|mut file| {
@@ -80,7 +80,7 @@ impl NumberedPngs {
 }
 
 impl Encoder for NumberedPngs {
-    fn encode(&mut self, frames: Receiver<Frame>, progress: &Progress) -> Result<(), ExportError> {
+    fn encode(&mut self, frames: Receiver<PendingFrame>, progress: &Progress) -> Result<(), ExportError> {
         // After a failure the frames are dropped, which stops the other threads and the drawing.
         let frames = Mutex::new(Some((0..).zip(frames)));
         let next = || lock(&frames).as_mut()?.next();
@@ -103,9 +103,7 @@ impl Encoder for NumberedPngs {
             moved.map_err(|error| self.unwritable(index, error))?;
         }
         let next = self.folder.join(self.name(self.count));
-        let warning = || {
-            WarningKind::Changed.of(format!("{} and any later frames are left from an earlier export", next.display()))
-        };
-        Ok(next.exists().then(warning).into_iter().collect())
+        let warning = format!("{} and any later frames are left from an earlier export", next.display());
+        Ok(if next.exists() { vec![WarningKind::Changed.of(warning)] } else { Vec::new() })
     }
 }

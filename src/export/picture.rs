@@ -56,19 +56,19 @@ pub fn save_picture(
     let unwritable = |error| ExportError::Write(path.into(), error);
     OutputKind::Png.check_name(path).and_then(|()| stage.inputs().check_output(path)).map_err(unwritable)?;
     progress.begin("Drawing", 1);
-    let picture = Frame::draw(renderer, stage, (camera, size_px), progress)?.finish()?;
+    let picture = PendingFrame::draw(renderer, stage, (camera, size_px), progress)?.finish()?;
     progress.advance(1)?;
     write_whole(path, |file| write_png(&picture, file)).map_err(unwritable)?;
     Ok(stage.scenery().ground.problems())
 }
 
 /// A picture that the GPU is still working on.
-pub(super) struct Frame {
+pub(super) struct PendingFrame {
     picture: PendingPicture,
     credits: Vec<String>,
 }
 
-impl Frame {
+impl PendingFrame {
     pub fn draw(
         renderer: &mut Renderer,
         stage: &mut Stage,

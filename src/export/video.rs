@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::encoder::{Encoder, Span};
 use super::ffmpeg::Ffmpeg;
 use super::numbered::NumberedPngs;
-use super::picture::{ExportError, Frame};
+use super::picture::{ExportError, PendingFrame};
 use crate::camera::Camera;
 use crate::files::OutputKind;
 use crate::job::{Progress, Warning};
@@ -45,7 +45,7 @@ pub fn save_video(
             for index in 0..count {
                 progress.advance(0)?;
                 stage.seek(span.from_s + index as f64 / span.fps)?;
-                if sender.send(Frame::draw(renderer, stage, (camera, size_px), progress)?).is_err() {
+                if sender.send(PendingFrame::draw(renderer, stage, (camera, size_px), progress)?).is_err() {
                     break;
                 }
             }

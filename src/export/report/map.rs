@@ -2,7 +2,7 @@ use std::fmt::{self, Display};
 
 use glam::DVec2;
 
-use super::Text;
+use super::escaped;
 use crate::safety::{Clearance, Kind, MappedZone, SiteMap, plan_bounds};
 
 const SIZE: DVec2 = DVec2::new(900.0, 560.0);
@@ -14,7 +14,7 @@ const MIN_REACH_M: f64 = 400.0;
 const MAX_CLEARANCES: usize = 6;
 
 /// The site from above, as inline SVG: north up, or +X up where the bearing is unknown.
-pub(super) struct Map<'a> {
+pub(super) struct MapFigure<'a> {
     site: &'a SiteMap,
     /// The tightest clearances, each with the nearest point of its zone's edge.
     clearances: Vec<(&'a Clearance, DVec2)>,
@@ -24,7 +24,7 @@ pub(super) struct Map<'a> {
     px_per_m: f64,
 }
 
-impl<'a> Map<'a> {
+impl<'a> MapFigure<'a> {
     pub fn new(site: &'a SiteMap, clearances: &'a [Clearance]) -> Self {
         let up = DVec2::from_angle(site.bearing_deg.unwrap_or(0.0).to_radians());
         let axes = [-up.perp(), -up];
@@ -94,31 +94,20 @@ impl<'a> Map<'a> {
             at.y += 16.0;
         }
         taken.push(at);
-        write!(
-            f,
-            "<g class=\"{class}\"><path d=\"M{:.1} {:.1}L{:.1} {:.1}\"/><circle cx=\"{0:.1}\" cy=\"{1:.1}\" r=\"3\"/>\
-             <text x=\"{:.1}\" y=\"{:.1}\" text-anchor=\"middle\">{}</text></g>",
-            from.x,
-            from.y,
-            to.x,
-            to.y,
-            at.x,
-            at.y,
-            Text(label)
-        )
+        write!(f, "<g class=\"{class}\"><path d=\"M{:.1} {:.1}L{:.1} {:.1}\"/>", from.x, from.y, to.x, to.y)?;
+        write!(f, "<circle cx=\"{:.1}\" cy=\"{:.1}\" r=\"3\"/>", from.x, from.y)?;
+        write!(f, "<text x=\"{:.1}\" y=\"{:.1}\" text-anchor=\"middle\">{}</text></g>", at.x, at.y, escaped(label))
     }
 
     fn scale_and_compass(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (length_m, text) = super::chart::ticks(0.0, 0.5 * SIZE.x / self.px_per_m, 4.0).nth(1).unwrap_or_default();
         let (y, up) = (SIZE.y - 16.0, if self.site.bearing_deg.is_some() { "N" } else { "+X" });
+        let (x, length_px) = (SIZE.x - 24.0, length_m * self.px_per_m);
+        write!(f, "<g class=\"ink\"><path d=\"M16 {}v5h{length_px:.1}v-5\"/>", y - 5.0)?;
+        write!(f, "<text x=\"16\" y=\"{}\">{text} m</text>", y - 10.0)?;
         write!(
             f,
-            "<g class=\"ink\"><path d=\"M16 {}v5h{:.1}v-5\"/><text x=\"16\" y=\"{}\">{text} m</text>\
-             <path d=\"M{x} 56V28m-6 8 6-8 6 8\"/><text x=\"{x}\" y=\"22\" text-anchor=\"middle\">{up}</text></g>",
-            y - 5.0,
-            length_m * self.px_per_m,
-            y - 10.0,
-            x = SIZE.x - 24.0,
+            "<path d=\"M{x} 56V28m-6 8 6-8 6 8\"/><text x=\"{x}\" y=\"22\" text-anchor=\"middle\">{up}</text></g>"
         )
     }
 }
@@ -131,19 +120,16 @@ fn class_of(kind: Kind) -> &'static str {
     }
 }
 
-impl Display for Map<'_> {
+impl Display for MapFigure<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let SiteMap { pads, flown, zones, audience, .. } = self.site;
-        write!(
-            f,
-            "<figure class=\"map\"><svg viewBox=\"0 0 {} {}\" role=\"img\" aria-label=\"The site from above\">",
-            SIZE.x, SIZE.y
-        )?;
+        write!(f, "<figure class=\"map\">")?;
+        write!(f, "<svg viewBox=\"0 0 {} {}\" role=\"img\" aria-label=\"The site from above\">", SIZE.x, SIZE.y)?;
         let zones: Vec<_> = zones.iter().filter(|zone| self.is_in_view(zone)).collect();
         for zone in &zones {
             write!(f, "<path class=\"{}\" d=\"", class_of(zone.kind))?;
             zone.rings.iter().try_for_each(|ring| self.ring(f, ring.iter().copied()))?;
-            write!(f, "\"><title>{}</title></path>", Text(&zone.name))?;
+            write!(f, "\"><title>{}</title></path>", escaped(&zone.name))?;
         }
         write!(f, "<path class=\"flown\" d=\"")?;
         flown.iter().try_for_each(|&[low, high]| self.ring(f, [low, low.with_x(high.x), high, low.with_y(high.y)]))?;
@@ -158,13 +144,8 @@ impl Display for Map<'_> {
         for &(clearance, edge) in &self.clearances {
             let name = clearance.zone.as_deref().unwrap_or(clearance.kind.label());
             let class = if clearance.is_broken() { "measure broken" } else { "measure" };
-            self.measure(
-                f,
-                [clearance.pos.truncate(), edge],
-                &format!("{name:.30}: {:.1} m", clearance.m),
-                class,
-                &mut taken,
-            )?;
+            let label = format!("{name:.30}: {:.1} m", clearance.m);
+            self.measure(f, [clearance.pos.truncate(), edge], &label, class, &mut taken)?;
         }
         if let Some(audience) = audience {
             let label = format!("Audience: {:.1} m", audience.place.distance(audience.nearest_flown));
@@ -180,7 +161,9 @@ impl Display for Map<'_> {
                 write!(f, "<span class=\"key {}\"></span>{}", class_of(kind), kind.label())?;
             }
         }
-        audience.iter().try_for_each(|_| write!(f, "<span class=\"key audience\"></span>Audience"))?;
+        if audience.is_some() {
+            write!(f, "<span class=\"key audience\"></span>Audience")?;
+        }
         write!(f, "</figcaption></figure>")
     }
 }
