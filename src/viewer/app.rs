@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use egui::{Align2, CentralPanel, Frame, Id, Modal, Rect, Ui};
+use egui::{Align2, CentralPanel, Frame, Rect, Ui};
 use glam::UVec2;
 
 use super::editor::Editor;
@@ -11,7 +11,7 @@ use super::panels::{self, Panels};
 use super::recovering::Recovering;
 use super::shortcuts::Shortcuts;
 use super::view::SceneView;
-use super::{ViewerError, ViewerOptions, theme, widgets};
+use super::{ViewerError, ViewerOptions, main_file, theme, widgets};
 use crate::camera::Camera;
 use crate::gpu::Gpu;
 use crate::render::Renderer;
@@ -70,7 +70,7 @@ impl Viewer {
             ui.max_rect()
         });
         editor.show_step();
-        self.panels.show_over(context, view.inner, editor);
+        panels::show_over(context, view.inner, editor);
         editor.messages.take_from(&mut editor.scene);
         let Editor { scene, messages, exports, .. } = editor;
         exports.collect(messages);
@@ -105,7 +105,7 @@ impl Viewer {
 
     /// What draws it.
     pub fn renderer(&self) -> &Renderer {
-        self.editor.view.renderer()
+        &self.editor.view.renderer
     }
 
     /// Carries on with another device, once [`Gpu::health`] says that the old one has failed.
@@ -116,8 +116,7 @@ impl Viewer {
     /// What the window should be called.
     pub fn title(&self) -> String {
         let scene = self.scene();
-        let file = scene.history().file().or(scene.document().files.first().map(AsRef::as_ref));
-        let name = file.map_or(String::new(), |file| format!("{} – ", widgets::file_name(file)));
+        let name = main_file(scene).map_or(String::new(), |file| format!("{} – ", widgets::file_name(file)));
         format!("{}{name}geoswarm", if scene.history().has_unsaved_changes() { "• " } else { "" })
     }
 
@@ -142,24 +141,24 @@ impl Viewer {
     }
 
     fn would_lose(&self) -> Option<&'static str> {
-        if self.scene().history().hides_unsaved_work() {
-            return Some("The scene before this one has unsaved changes. Undo leads back to it.");
+        let history = self.scene().history();
+        if history.hides_unsaved_work() {
+            Some("The scene before this one has unsaved changes. Undo leads back to it.")
+        } else if history.has_unsaved_changes() {
+            Some("The scene has unsaved changes.")
+        } else {
+            self.editor.exports.are_running().then_some("An export has not finished. The window closes when it has.")
         }
-        let unsaved = self.scene().history().has_unsaved_changes().then_some("The scene has unsaved changes.");
-        unsaved.or(self
-            .editor
-            .exports
-            .are_running()
-            .then_some("An export has not finished. The window closes when it has."))
     }
 
     fn ask_before_closing(&mut self, context: &egui::Context) {
-        if self.closing != Closing::Requested || self.editor.files.is_asking() {
+        if self.closing != Closing::Requested || self.editor.prompt.is_some() || !self.editor.zone_files.is_empty() {
             return;
         }
         let Some(loss) = self.would_lose() else { return self.closing = Closing::Yes };
-        let modal = Modal::new(Id::unique("closing")).frame(theme::dialog()).show(context, |ui| {
-            ui.set_width(340.0);
+        let history = self.scene().history();
+        let can_save = history.has_unsaved_changes() && !history.hides_unsaved_work();
+        let modal = widgets::dialog(context, "closing", 340.0, |ui| {
             ui.heading("Close the window?");
             ui.label(loss);
             ui.add_space(8.0);
@@ -168,8 +167,6 @@ impl Viewer {
                     self.closing = Closing::Yes;
                 }
                 widgets::on_the_right(ui, |ui| {
-                    let can_save =
-                        self.scene().history().has_unsaved_changes() && !self.scene().history().hides_unsaved_work();
                     if can_save && ui.add(widgets::primary("Save")).clicked() {
                         self.editor.save();
                     }

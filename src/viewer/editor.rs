@@ -1,10 +1,13 @@
 //! What every panel works on.
 
+use std::collections::VecDeque;
+use std::path::PathBuf;
+
 use egui::Ui;
 
 use super::exports::Exports;
 use super::messages::Messages;
-use super::purpose::Files;
+use super::prompt::Prompt;
 use super::view::SceneView;
 use crate::formation::Step;
 use crate::scene::{Document, Scene, View};
@@ -14,9 +17,14 @@ pub(super) struct Editor {
     pub scene: Scene,
     pub view: SceneView,
     pub messages: Messages,
-    pub files: Files,
+    /// The question for a path that is on screen.
+    pub prompt: Option<Prompt>,
+    /// A font that was chosen for the text box, until the box takes it.
+    pub chosen_font: Option<PathBuf>,
+    /// Files of zones that were opened, until the user says what each is for.
+    pub zone_files: VecDeque<PathBuf>,
     pub exports: Exports,
-    /// When the button was pressed whose drag made the last edit.
+    /// The start time of the mouse press that made the last edit, which tells one drag from the next.
     edited_by_press: Option<f64>,
     /// The step of the storyboard to show formed, once it is planned.
     pub step_to_show: Option<usize>,
@@ -24,8 +32,18 @@ pub(super) struct Editor {
 
 impl Editor {
     pub fn new(scene: Scene, view: SceneView) -> Self {
-        let (messages, files, exports) = Default::default();
-        Self { scene, view, messages, files, exports, edited_by_press: None, step_to_show: None }
+        let (messages, zone_files, exports) = Default::default();
+        Self {
+            scene,
+            view,
+            messages,
+            prompt: None,
+            chosen_font: None,
+            zone_files,
+            exports,
+            edited_by_press: None,
+            step_to_show: None,
+        }
     }
 
     /// Makes `step` the storyboard's last, in place of any opened show, and shows it formed.
@@ -44,11 +62,17 @@ impl Editor {
 
     /// Goes to the step that is to be shown, once it is planned.
     pub fn show_step(&mut self) {
-        let index = self.step_to_show.take_if(|_| self.scene.progress().is_none());
-        if let Some(time_s) = index.and_then(|index| Some(self.scene.content().cues().get(index)?.time_s)) {
-            self.scene.player.clock.set_playing(false);
-            self.scene.player.clock.seek(time_s);
+        if self.scene.progress().is_none()
+            && let Some(index) = self.step_to_show.take()
+            && let Some(cue) = self.scene.content().cues().get(index)
+        {
+            self.pause_at(cue.time_s);
         }
+    }
+
+    pub fn pause_at(&mut self, time_s: f64) {
+        self.scene.player.clock.set_playing(false);
+        self.scene.player.clock.seek(time_s);
     }
 
     /// Lets `controls` change the document. One drag is one step of undo.

@@ -7,11 +7,10 @@ use egui::{DragValue, Ui};
 use glam::UVec2;
 
 use super::messages::{Messages, Tone};
-use super::prompt::Question;
 use super::view::SceneView;
 use super::widgets::{self, choice, number, row};
-use super::{theme, waker};
-use crate::export::{Span, VIDEO_EXTENSIONS, save_picture, save_report, save_video};
+use super::{main_file, theme, waker};
+use crate::export::{ExportError, Span, save_picture, save_report, save_video};
 use crate::gpu::Gpu;
 use crate::job::{Progress, Task, Warning};
 use crate::render::{Quality, Renderer, Settings};
@@ -19,7 +18,7 @@ use crate::scene::{self, Scene};
 
 const MAX_SIDE_PX: u32 = 8192;
 
-type Outcome = Result<Done, Box<dyn Error + Send + Sync>>;
+type ExportResult = Result<Done, Box<dyn Error + Send + Sync>>;
 
 enum Done {
     /// With these warnings.
@@ -36,28 +35,6 @@ pub(super) enum ExportKind {
     Report,
 }
 
-impl ExportKind {
-    pub fn question(self) -> Question {
-        let (title, hint, writes): (_, _, &[_]) = match self {
-            Self::Screenshot => ("Save a screenshot", "The view as it is now, without the panel", &["png"]),
-            Self::Video => (
-                "Export a video",
-                "From the present camera. It needs ffmpeg; .png gives numbered pictures.",
-                &VIDEO_EXTENSIONS,
-            ),
-            Self::Show => (
-                "Export the show",
-                "Skybrush .skyc, or .zip for CSV. No exported file has been flown.",
-                &["skyc", "zip"],
-            ),
-            Self::Report => {
-                ("Save the safety report", "One HTML page with a map and charts, to print or hand on", &["html"])
-            }
-        };
-        Question { title, hint, writes }
-    }
-}
-
 /// What the user sets for a picture or video.
 #[derive(Clone, Copy)]
 struct Format {
@@ -69,7 +46,7 @@ struct Format {
 #[derive(Default)]
 pub(super) struct Exports {
     format: Option<Format>,
-    running: Vec<(PathBuf, Task<Outcome>)>,
+    running: Vec<(PathBuf, Task<ExportResult>)>,
     held: Vec<scene::Export>,
 }
 
@@ -77,19 +54,15 @@ impl Exports {
     /// Starts the options of a new export from what suits the scene.
     pub fn suggest(&mut self, export: ExportKind, scene: &Scene, view: &SceneView) {
         let size_px = if export == ExportKind::Video { UVec2::new(1920, 1080) } else { view.size_px() };
-        self.format = Some(Format {
-            size_px,
-            quality: Quality::Full,
-            span: Span::of(scene.player.stage(), scene.player.clock.time_s()),
-        });
+        let span = Span::of(scene.player.stage(), scene.player.clock.time_s());
+        self.format = Some(Format { size_px, quality: Quality::Full, span });
     }
 
     pub fn options(&mut self, ui: &mut Ui, export: ExportKind) {
-        let (Some(Format { size_px, quality, span }), ExportKind::Screenshot | ExportKind::Video) =
-            (&mut self.format, export)
-        else {
+        let Some(Format { size_px, quality, span }) = &mut self.format else { return };
+        if matches!(export, ExportKind::Show | ExportKind::Report) {
             return;
-        };
+        }
         row(ui, "Size", |ui| {
             ui.add(DragValue::new(&mut size_px.x).range(1..=MAX_SIDE_PX).update_while_editing(false));
             ui.weak("×");
@@ -105,31 +78,21 @@ impl Exports {
         }
     }
 
-    pub fn start(
-        &mut self,
-        context: &egui::Context,
-        export: ExportKind,
-        path: PathBuf,
-        scene: &Scene,
-        view: &SceneView,
-    ) {
+    pub fn start(&mut self, context: &egui::Context, kind: ExportKind, path: PathBuf, scene: &Scene, view: &SceneView) {
         let (mut stage, to) = (scene.player.snapshot(), path.clone());
-        let (format, settings, camera) =
-            (self.format, view.renderer().settings, view.shot(scene).map(|shot| shot.camera));
-        let subject =
-            scene.history().file().or(scene.document().files.first().map(PathBuf::as_path)).map(widgets::file_name);
-        let work = move |progress: &Progress| -> Outcome {
-            match export {
+        let (format, settings) = (self.format, view.renderer.settings);
+        let camera = view.shot(scene).map(|shot| shot.camera);
+        let subject = main_file(scene).map_or("Storyboard".into(), widgets::file_name);
+        let work = move |progress: &Progress| -> ExportResult {
+            match kind {
                 ExportKind::Show => match stage.content().prepare_export(&to, progress)? {
                     export if export.report().passed => Ok(Done::Written(export.write(progress)?)),
                     export => Ok(Done::Held(Box::new(export))),
                 },
                 ExportKind::Report => {
                     let report = stage.content().check_for_report(progress)?;
-                    let saved = save_report(&report, subject.as_deref().unwrap_or("Storyboard"), &to);
-                    saved
-                        .map(|()| Done::Written(Vec::new()))
-                        .map_err(|error| format!("{}: {error}", to.display()).into())
+                    save_report(&report, &subject, &to).map_err(|error| ExportError::Write(to, error))?;
+                    Ok(Done::Written(Vec::new()))
                 }
                 ExportKind::Screenshot | ExportKind::Video => {
                     let (camera, Format { size_px, quality, span }) =
@@ -137,7 +100,7 @@ impl Exports {
                     // A device of its own: the window's could not be resized while another thread draws on it.
                     let renderer = &mut Renderer::new(&Gpu::headless()?);
                     renderer.settings = Settings { quality, ..settings };
-                    Ok(Done::Written(match export {
+                    Ok(Done::Written(match kind {
                         ExportKind::Video => save_video(renderer, &mut stage, (camera, size_px), span, &to, progress)?,
                         _ => save_picture(renderer, &mut stage, (camera, size_px), &to, progress)?,
                     }))
@@ -173,8 +136,7 @@ impl Exports {
     pub fn ask_to_force(&mut self, context: &egui::Context) {
         const MAX_OBJECTIONS: usize = 4;
         let Some(export) = self.held.last() else { return };
-        let modal = egui::Modal::new(egui::Id::unique("force")).frame(theme::dialog()).show(context, |ui| {
-            ui.set_width(440.0);
+        let modal = widgets::dialog(context, "force", 440.0, |ui| {
             ui.heading("This show does not pass the check");
             widgets::note(ui, format!("{} is not written yet.", widgets::file_name(export.path())));
             let colour = if export.report().violations.is_empty() { theme::WARNING } else { theme::BAD };
@@ -190,10 +152,14 @@ impl Exports {
             });
             buttons.inner
         });
-        if let (Some(export), true) = (self.held.pop_if(|_| modal.inner || modal.should_close()), modal.inner) {
+        if modal.inner
+            && let Some(export) = self.held.pop()
+        {
             let path = export.path().to_owned();
-            let work = move |progress: &Progress| -> Outcome { Ok(Done::Written(export.write(progress)?)) };
+            let work = move |progress: &Progress| -> ExportResult { Ok(Done::Written(export.write(progress)?)) };
             self.running.push((path, Task::started(&waker(context), work)));
+        } else if modal.should_close() {
+            self.held.pop();
         }
     }
 

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::Ui;
+use egui::{Button, Ui};
 
 use super::editor::Editor;
-use super::exports;
 use super::messages::Tone;
-use super::prompt::{Answer, Objection, Prompt};
-use super::purpose::Purpose;
-use super::theme;
-use super::widgets::{self, FileRequest};
+use super::prompt::{Answer, Prompt};
+use super::purpose::{FILE_EXISTS, Objection, Purpose};
+use super::widgets::{self, Icon};
+use super::{exports, main_file};
 use crate::formation::{Shape, Step};
 use crate::scene::{ModelChoice, Role, View};
 
@@ -19,16 +18,14 @@ impl Editor {
         if let Purpose::Export(export) = purpose {
             self.exports.suggest(export, &self.scene, &self.view);
         }
-        let question = purpose.question();
-        let suggestion = question.writes.first().map_or_else(PathBuf::new, |extension| {
-            let named_after = self.scene.history().file().or(self.scene.document().files.first().map(PathBuf::as_path));
-            let path = named_after.unwrap_or(Path::new("swarm")).with_extension(extension);
+        let suggestion = purpose.question().writes.first().map_or_else(PathBuf::new, |extension| {
+            let path = main_file(&self.scene).unwrap_or(Path::new("swarm")).with_extension(extension);
             let is_refused =
                 path.exists() && matches!(purpose.objection(&self.scene, &path), Some(Objection::Refused(_)));
             let path = if is_refused { path.with_extension(format!("exported.{extension}")) } else { path };
             std::path::absolute(path).unwrap_or_default()
         });
-        self.files.asking = Some((purpose, Prompt::new(question, &suggestion)));
+        self.prompt = Some(Prompt::new(purpose, &suggestion, None));
     }
 
     pub fn open(&mut self, paths: &[PathBuf]) {
@@ -36,7 +33,7 @@ impl Editor {
         self.view.rig.await_subject(View::Opening);
         let is_zones = |path: &PathBuf| Role::of(path, &self.scene.document().log).ok() == Some(Role::Zones);
         let (zones, others): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(is_zones);
-        self.files.without_role.extend(zones);
+        self.zone_files.extend(zones);
         self.scene.open(&others);
     }
 
@@ -49,17 +46,10 @@ impl Editor {
 
     /// Saves to the scene's own file. It asks for one if there is none, or if saving there would lose something.
     pub fn save(&mut self) {
-        match self.scene.history().file().map(Path::to_owned) {
-            Some(path) => {
-                match Purpose::Save.objection(&self.scene, &path).filter(|objection| *objection != Objection::EXISTS) {
-                    Some(objection) => {
-                        self.files.asking =
-                            Some((Purpose::Save, Prompt::objecting(Purpose::Save.question(), &path, objection)));
-                    }
-                    None => self.save_to(&path),
-                }
-            }
-            None => self.ask_for(Purpose::Save),
+        let Some(path) = self.scene.history().file().map(Path::to_owned) else { return self.ask_for(Purpose::Save) };
+        match Purpose::Save.objection(&self.scene, &path).filter(|objection| *objection != FILE_EXISTS) {
+            None => self.save_to(&path),
+            objection => self.prompt = Some(Prompt::new(Purpose::Save, &path, objection)),
         }
     }
 
@@ -75,22 +65,17 @@ impl Editor {
         self.exports.ask_to_force(context);
         let dropped: Vec<_> =
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
-        let Some((purpose, prompt)) = &mut self.files.asking else {
+        let Some(prompt) = &mut self.prompt else {
             if !dropped.is_empty() {
                 self.open(&dropped);
             }
             return;
         };
-        let purpose = *purpose;
+        let purpose = prompt.purpose;
         let dropped = Some(dropped).filter(|paths| !paths.is_empty() && purpose.question().writes.is_empty());
-        let options = |ui: &mut Ui| {
-            if let Purpose::Export(export) = purpose {
-                self.exports.options(ui, export);
-            }
-        };
-        let vet = |path: &Path| purpose.objection(&self.scene, path);
-        let Some(answer) = prompt.show(context, options, vet).or(dropped.map(Answer::Paths)) else { return };
-        self.files.asking = None;
+        let answer = prompt.show(context, &self.scene, &mut self.exports);
+        let Some(answer) = answer.or(dropped.map(Answer::Paths)) else { return };
+        self.prompt = None;
         match answer {
             Answer::Paths(paths) if purpose == Purpose::Open => self.open(&paths),
             Answer::Paths(paths) => paths.into_iter().for_each(|path| self.use_path(context, purpose, path)),
@@ -100,29 +85,30 @@ impl Editor {
 
     /// A name or tag could make a fence of a no-fly zone, so only the user may say.
     fn ask_for_role(&mut self, context: &egui::Context) {
-        let Some(path) = self.files.without_role.front().cloned() else { return };
+        let Some(path) = self.zone_files.front().cloned() else { return };
         let roles = [
             ("A fence, to stay inside", Purpose::Fence),
             ("Zones to keep out of", Purpose::KeepOut),
             ("Buildings", Purpose::Buildings),
         ];
-        let modal = egui::Modal::new(egui::Id::unique("role")).frame(theme::dialog()).show(context, |ui| {
-            ui.set_width(340.0);
+        let modal = widgets::dialog(context, "role", 340.0, |ui| {
             ui.heading("What are these areas?");
             widgets::note(ui, widgets::file_name(&path));
             ui.add_space(4.0);
             let clicked = roles.map(|(label, purpose)| {
-                ui.add_sized([ui.available_width(), 28.0], egui::Button::new(label)).clicked().then_some(purpose)
+                ui.add_sized([ui.available_width(), 28.0], Button::new(label)).clicked().then_some(purpose)
             });
             ui.add_space(4.0);
-            if ui.horizontal(|ui| widgets::on_the_right(ui, |ui| ui.button("Cancel"))).inner.clicked() {
+            if widgets::right_aligned(ui, |ui| ui.button("Cancel")).clicked() {
                 ui.close();
             }
             clicked.into_iter().flatten().next()
         });
         if modal.inner.is_some() || modal.should_close() {
-            self.files.without_role.pop_front();
-            modal.inner.into_iter().for_each(|purpose| self.use_path(context, purpose, path.clone()));
+            self.zone_files.pop_front();
+        }
+        if let Some(purpose) = modal.inner {
+            self.use_path(context, purpose, path);
         }
     }
 
@@ -135,12 +121,12 @@ impl Editor {
                 scene.edit(|document| document.model = ModelChoice { file: Some(path), ..Default::default() })
             }
             Purpose::Logo => _ = self.add_step(Step::new(Shape::Image(path))),
-            Purpose::Font(None) => self.files.font = Some(path),
-            Purpose::Font(Some(index)) => {
-                scene.edit(|document| {
-                    document.steps.get_mut(index).into_iter().for_each(|step| step.font = Some(path.clone()))
-                });
-            }
+            Purpose::Font(None) => self.chosen_font = Some(path),
+            Purpose::Font(Some(index)) => scene.edit(|document| {
+                if let Some(step) = document.steps.get_mut(index) {
+                    step.font = Some(path);
+                }
+            }),
             Purpose::Imagery | Purpose::Terrain => {
                 let Some(tiles) = messages.ok(path.to_string_lossy().parse()) else { return };
                 scene.edit(|document| match purpose {
@@ -159,20 +145,23 @@ impl Editor {
     pub fn file_rows(&mut self, ui: &mut Ui, label: &str, files: &mut Vec<PathBuf>, purpose: Purpose) {
         for index in 0..=files.len() {
             let (label, path) = (if index == 0 { label } else { "" }, files.get(index).map(PathBuf::as_path));
-            match ui.push_id(index, |ui| widgets::row(ui, label, |ui| widgets::file(ui, path, "Add…"))).inner {
-                Some(FileRequest::Choose) => self.ask_for(purpose),
-                Some(FileRequest::Clear) => return drop(files.remove(index)),
-                None => {}
+            if ui.push_id(index, |ui| self.file_row(ui, label, path, "Add…", purpose)).inner {
+                files.remove(index);
+                return;
             }
         }
     }
 
-    /// A row that shows a file, and lets the user choose another or none.
-    pub fn file_row(&mut self, ui: &mut Ui, label: &str, path: &mut Option<PathBuf>, none: &str, purpose: Purpose) {
-        match widgets::row(ui, label, |ui| widgets::file(ui, path.as_deref(), none)) {
-            Some(FileRequest::Choose) => self.ask_for(purpose),
-            Some(FileRequest::Clear) => *path = None,
-            None => {}
-        }
+    /// A button that names the file, or says `none`, and asks for another. Returns whether the user removes the file.
+    pub fn file_row(&mut self, ui: &mut Ui, label: &str, path: Option<&Path>, none: &str, purpose: Purpose) -> bool {
+        widgets::row(ui, label, |ui| {
+            widgets::on_the_right(ui, |ui| {
+                let is_removed = path.is_some() && widgets::icon_button(ui, Icon::Close, "Remove").clicked();
+                if widgets::wide(ui, Button::new(path.map_or(none.into(), widgets::file_name)).truncate()).clicked() {
+                    self.ask_for(purpose);
+                }
+                is_removed
+            })
+        })
     }
 }

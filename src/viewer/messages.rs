@@ -103,18 +103,15 @@ impl Toast {
             ui.request_repaint_after_secs((*self.ends_at_s.get_or_insert(now_s + lasts_s) - now_s) as f32);
         }
         let frame = theme::glass().inner_margin(vec2(10.0, 5.0)).stroke(Stroke::new(1.0, colour.gamma_multiply(0.6)));
+        let mut dismissed = false;
         let line = |ui: &mut Ui| {
-            let dismissed = widgets::icon_button(ui, Icon::Close, "Dismiss").clicked();
+            dismissed = widgets::icon_button(ui, Icon::Close, "Dismiss").clicked();
             ui.with_layout(Layout::top_down(Align::Min), |ui| {
                 ui.add_space(4.0);
                 ui.add(Label::new(egui::RichText::new(&self.text).color(colour)).wrap().selectable(true));
             });
-            dismissed
         };
-        frame
-            .show(ui, |ui| ui.horizontal_top(|ui| ui.with_layout(Layout::right_to_left(Align::Min), line)))
-            .inner
-            .inner
-            .inner
+        frame.show(ui, |ui| ui.horizontal_top(|ui| ui.with_layout(Layout::right_to_left(Align::Min), line)));
+        dismissed
     }
 }

@@ -59,6 +59,11 @@ pub fn run(scene: Scene, options: ViewerOptions) -> Result<(), ViewerError> {
     run_stoppable(scene, options, drop)
 }
 
+/// The file that a scene is named after: its own, or else the first that its drones come from.
+fn main_file(scene: &Scene) -> Option<&std::path::Path> {
+    scene.history().file().or(scene.document().files.first().map(AsRef::as_ref))
+}
+
 /// Asks `context` for a frame.
 fn waker(context: &egui::Context) -> crate::job::Waker {
     let context = context.clone();

@@ -2,40 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Id, Modal, Ui};
+use egui::{Button, Ui};
 
+use super::exports::Exports;
+use super::purpose::{FILE_EXISTS, Objection, Purpose, Question};
 use super::{theme, waker, widgets};
 use crate::job::Task;
-
-/// What a path is asked for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Question {
-    pub title: &'static str,
-    /// What kinds of file will do.
-    pub hint: &'static str,
-    /// For a file to write, the extensions that it may have, the usual one first.
-    pub writes: &'static [&'static str],
-}
+use crate::scene::Scene;
 
 pub(super) enum Answer {
     Paths(Vec<PathBuf>),
     Cancelled,
 }
 
-/// Why a path to write to is not simply taken.
-#[derive(PartialEq)]
-pub(super) enum Objection {
-    /// The user may agree to lose this.
-    Replaces(&'static str),
-    Refused(String),
-}
-
-impl Objection {
-    pub const EXISTS: Self = Self::Replaces("A file of this name exists.");
-}
-
 pub(super) struct Prompt {
-    question: Question,
+    pub purpose: Purpose,
     typed: String,
     /// The last path that could not simply be taken, and what the user is told of it.
     objection: Option<(PathBuf, Objection)>,
@@ -44,39 +25,31 @@ pub(super) struct Prompt {
 }
 
 impl Prompt {
-    pub fn new(question: Question, suggestion: &Path) -> Self {
-        Self { question, typed: suggestion.display().to_string(), objection: None, dialog: None, is_new: true }
+    pub fn new(purpose: Purpose, suggestion: &Path, objection: Option<Objection>) -> Self {
+        let objection = objection.map(|objection| (suggestion.into(), objection));
+        Self { purpose, typed: suggestion.display().to_string(), objection, dialog: None, is_new: true }
     }
 
-    /// One that opens with an objection about its suggestion.
-    pub fn objecting(question: Question, suggestion: &Path, objection: Objection) -> Self {
-        Self { objection: Some((suggestion.into(), objection)), ..Self::new(question, suggestion) }
-    }
-
-    /// `options` adds controls of the caller's own, and `vet` looks at a path that is to be written.
-    pub fn show(
-        &mut self,
-        context: &egui::Context,
-        options: impl FnOnce(&mut Ui),
-        vet: impl Fn(&Path) -> Option<Objection>,
-    ) -> Option<Answer> {
+    pub fn show(&mut self, context: &egui::Context, scene: &Scene, exports: &mut Exports) -> Option<Answer> {
+        let question = self.purpose.question();
         match self.dialog.as_mut().and_then(Task::take).and_then(Result::ok).flatten() {
-            Some(paths) if self.question.writes.is_empty() => return Some(Answer::Paths(paths)),
+            Some(paths) if question.writes.is_empty() => return Some(Answer::Paths(paths)),
             Some(mut paths) => {
                 let path = paths.pop()?;
                 self.typed = path.display().to_string();
                 // The system's dialog has already asked about replacing the file.
-                self.objection = Some((path, Objection::EXISTS));
-                return self.confirm(vet);
+                self.objection = Some((path, FILE_EXISTS));
+                return self.confirm(scene);
             }
             None => {}
         }
-        let modal = Modal::new(Id::unique("prompt")).frame(theme::dialog()).show(context, |ui| {
-            ui.set_width(440.0);
-            ui.heading(self.question.title);
-            widgets::note(ui, self.question.hint);
-            let entered = ui.horizontal(|ui| widgets::on_the_right(ui, |ui| self.path_box(ui))).inner;
-            options(ui);
+        let modal = widgets::dialog(context, "prompt", 440.0, |ui| {
+            ui.heading(question.title);
+            widgets::note(ui, question.hint);
+            let entered = widgets::right_aligned(ui, |ui| self.path_box(ui));
+            if let Purpose::Export(export) = self.purpose {
+                exports.options(ui, export);
+            }
             let objection =
                 self.objection.as_ref().filter(|(path, _)| *path == self.path()).map(|(_, objection)| objection);
             match objection {
@@ -86,27 +59,22 @@ impl Prompt {
             }
             let replaces = matches!(objection, Some(Objection::Replaces(_)));
             ui.add_space(8.0);
-            let buttons = ui.horizontal(|ui| {
-                widgets::on_the_right(ui, |ui| {
-                    let confirmed = ui.add(widgets::primary(if replaces { "Replace" } else { "OK" })).clicked();
-                    (confirmed || entered && !replaces, ui.button("Cancel").clicked())
-                })
-            });
-            buttons.inner
+            widgets::right_aligned(ui, |ui| {
+                let confirmed = ui.add(widgets::primary(if replaces { "Replace" } else { "OK" })).clicked();
+                (confirmed || entered && !replaces, ui.button("Cancel").clicked())
+            })
         });
         match modal.inner {
-            (true, _) => self.confirm(vet),
+            (true, _) => self.confirm(scene),
             (_, cancelled) => (cancelled || modal.should_close()).then_some(Answer::Cancelled),
         }
     }
 
     /// Returns whether a path was entered.
     fn path_box(&mut self, ui: &mut Ui) -> bool {
-        if ui
-            .add_enabled(self.dialog.as_ref().and_then(Task::progress).is_none(), egui::Button::new("Browse…"))
-            .clicked()
-        {
-            let (question, path) = (self.question, self.path());
+        let is_browsing = self.dialog.as_ref().and_then(Task::progress).is_some();
+        if ui.add_enabled(!is_browsing, Button::new("Browse…")).clicked() {
+            let (question, path) = (self.purpose.question(), self.path());
             self.dialog = Some(Task::started(&waker(ui.ctx()), move |_| browse(question, &path)));
         }
         let response = ui.add(widgets::line(&mut self.typed, "Type or paste a path")).accessible_name("Path");
@@ -116,10 +84,13 @@ impl Prompt {
         widgets::entered(&response)
     }
 
-    fn confirm(&mut self, vet: impl Fn(&Path) -> Option<Objection>) -> Option<Answer> {
+    fn confirm(&mut self, scene: &Scene) -> Option<Answer> {
         let path = Some(self.path()).filter(|path| !path.as_os_str().is_empty())?;
-        let objection =
-            if self.question.writes.is_empty() { None } else { vet(&path).map(|objection| (path.clone(), objection)) };
+        if self.purpose.question().writes.is_empty() {
+            return Some(Answer::Paths(vec![path]));
+        }
+        let objection = self.purpose.objection(scene, &path).map(|objection| (path.clone(), objection));
+        // Confirming again, with the same objection on screen, agrees to the loss.
         let is_agreed = matches!(objection, Some((_, Objection::Replaces(_)))) && objection == self.objection;
         self.objection = objection;
         (self.objection.is_none() || is_agreed).then(|| Answer::Paths(vec![path]))
@@ -130,7 +101,7 @@ impl Prompt {
         let typed = Path::new(self.typed.trim().trim_matches(['"', '\'']));
         let in_home = typed.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
         let mut path = in_home.unwrap_or_else(|| typed.into());
-        if let (Some(usual), None) = (self.question.writes.first(), path.extension()) {
+        if let (Some(usual), None) = (self.purpose.question().writes.first(), path.extension()) {
             path.set_extension(usual);
         }
         path

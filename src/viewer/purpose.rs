@@ -1,16 +1,11 @@
 //! What a path can be asked for, and what may speak against the answer.
 
-use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::exports::ExportKind;
-use super::prompt::{Objection, Prompt, Question};
+use crate::export::VIDEO_EXTENSIONS;
 use crate::files::OutputKind;
 use crate::scene::{Conflict, Scene};
-
-const OUTSIDE_EDIT: Objection = Objection::Replaces(
-    "Another program has changed this file since it was opened. Replace those changes, or save under another name.",
-);
 
 /// What a path is wanted for.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +24,29 @@ pub(super) enum Purpose {
     Export(ExportKind),
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Question {
+    pub title: &'static str,
+    /// What kinds of file will do.
+    pub hint: &'static str,
+    /// For a file to write, the extensions that it may have, the usual one first.
+    pub writes: &'static [&'static str],
+}
+
+/// Why a path to write to is not simply taken.
+#[derive(PartialEq)]
+pub(super) enum Objection {
+    /// The user may agree to lose this.
+    Replaces(&'static str),
+    Refused(String),
+}
+
+pub(super) const FILE_EXISTS: Objection = Objection::Replaces("A file of this name exists.");
+const OTHER_SCENE: Objection = Objection::Replaces("This file holds another scene, which would be lost.");
+const OUTSIDE_EDIT: Objection = Objection::Replaces(
+    "Another program has changed this file since it was opened. Replace those changes, or save under another name.",
+);
+
 impl Purpose {
     pub fn question(self) -> Question {
         const TILES: &str =
@@ -45,7 +63,22 @@ impl Purpose {
             Self::Buildings => ("Choose buildings", "Footprints in GeoJSON", &[]),
             Self::Fence => ("Add a fence", ZONES, &[]),
             Self::KeepOut => ("Add keep-out zones", ZONES, &[]),
-            Self::Export(export) => return export.question(),
+            Self::Export(ExportKind::Screenshot) => {
+                ("Save a screenshot", "The view as it is now, without the panel", &["png"])
+            }
+            Self::Export(ExportKind::Video) => (
+                "Export a video",
+                "From the present camera. It needs ffmpeg; .png gives numbered pictures.",
+                &VIDEO_EXTENSIONS,
+            ),
+            Self::Export(ExportKind::Show) => (
+                "Export the show",
+                "Skybrush .skyc, or .zip for CSV. No exported file has been flown.",
+                &["skyc", "zip"],
+            ),
+            Self::Export(ExportKind::Report) => {
+                ("Save the safety report", "One HTML page with a map and charts, to print or hand on", &["html"])
+            }
         };
         Question { title, hint, writes }
     }
@@ -59,10 +92,8 @@ impl Purpose {
         match checked {
             Err(why) => Some(Objection::Refused(why)),
             Ok(Some(Conflict::OutsideEdit)) => Some(OUTSIDE_EDIT),
-            Ok(Some(Conflict::OtherScene)) => {
-                Some(Objection::Replaces("This file holds another scene, which would be lost."))
-            }
-            Ok(None) => path.exists().then_some(Objection::EXISTS),
+            Ok(Some(Conflict::OtherScene)) => Some(OTHER_SCENE),
+            Ok(None) => path.exists().then_some(FILE_EXISTS),
         }
     }
 
@@ -75,20 +106,5 @@ impl Purpose {
             _ => {}
         }
         scene.player.stage().inputs().check_output(path)
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Files {
-    pub asking: Option<(Purpose, Prompt)>,
-    /// A font that was chosen for the text box, until it takes it.
-    pub font: Option<PathBuf>,
-    /// Files of areas that were opened, until the user says what each is for.
-    pub without_role: VecDeque<PathBuf>,
-}
-
-impl Files {
-    pub fn is_asking(&self) -> bool {
-        self.asking.is_some() || !self.without_role.is_empty()
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use egui::{Id, Modal};
+use egui::{Button, Label, RichText, Ui};
 
 use super::editor::Editor;
 use super::messages::Tone;
-use super::{theme, waker, widgets};
+use super::{waker, widgets};
 use crate::formation::Step;
 use crate::job::Task;
 use crate::scene::{Recovery, RecoveryCopy, View};
@@ -39,7 +39,9 @@ impl Recovering {
     /// Call it at the end of each frame, after all edits.
     pub fn update(&mut self, context: &egui::Context, editor: &mut Editor) {
         self.found.extend(self.search.as_mut().and_then(Task::take).and_then(Result::ok).into_iter().flatten());
-        if let Some(copy) = self.opening.take_if(|_| editor.scene.progress().is_none()) {
+        if editor.scene.progress().is_none()
+            && let Some(copy) = self.opening.take()
+        {
             self.finish_opening(copy, editor);
         }
         if let Some(choice) = self.found.last().and_then(|copy| offer(context, copy)) {
@@ -55,7 +57,9 @@ impl Recovering {
             }
             context.request_repaint();
         }
-        self.recovery.keep(editor.scene.history()).inspect(|warning| editor.messages.warn(warning));
+        if let Some(warning) = self.recovery.keep(editor.scene.history()) {
+            editor.messages.warn(&warning);
+        }
     }
 
     /// The copies stay unless the user has closed the window, and so has saved the work or let it go.
@@ -80,23 +84,21 @@ fn offer(context: &egui::Context, copy: &RecoveryCopy) -> Option<Choice> {
     let name = copy.file().map_or("An unnamed scene".into(), widgets::file_name);
     let steps = &copy.document().steps;
     let named: Vec<_> = steps.iter().take(STEPS_NAMED).map(Step::name).collect();
-    let modal = Modal::new(Id::unique("recovery")).frame(theme::dialog()).show(context, |ui| {
-        ui.set_width(380.0);
+    let modal = widgets::dialog(context, "recovery", 380.0, |ui| {
         ui.heading("Recover unsaved work?");
         ui.label(format!("{name} was edited{}, and its window ended before it was saved.", when.unwrap_or_default()));
         if !named.is_empty() {
             let more = if steps.len() > named.len() { " · …" } else { "" };
-            ui.add(egui::Label::new(egui::RichText::new(named.join(" · ") + more).weak()).truncate());
+            ui.add(Label::new(RichText::new(named.join(" · ") + more).weak()).truncate());
         }
         ui.add_space(8.0);
         let mut choice = None;
-        let mut button =
-            |ui: &mut egui::Ui, button, meaning| choice = ui.add(button).clicked().then_some(meaning).or(choice);
+        let mut button = |ui: &mut Ui, button, meaning| choice = ui.add(button).clicked().then_some(meaning).or(choice);
         ui.horizontal(|ui| {
-            button(ui, egui::Button::new("Discard"), Choice::Discard);
+            button(ui, Button::new("Discard"), Choice::Discard);
             widgets::on_the_right(ui, |ui| {
                 button(ui, widgets::primary("Recover"), Choice::Recover);
-                button(ui, egui::Button::new("Not now"), Choice::Later);
+                button(ui, Button::new("Not now"), Choice::Later);
             });
         });
         choice

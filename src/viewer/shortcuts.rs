@@ -1,12 +1,12 @@
 //! The keys, and the page that lists them.
 
-use egui::{Id, Key, KeyboardShortcut, Modal, Modifiers, RichText, Ui};
+use egui::{Key, KeyboardShortcut, Modifiers, RichText, Ui};
 
 use super::editor::Editor;
 use super::exports::ExportKind;
 use super::fonts::bold;
 use super::purpose::Purpose;
-use super::{theme, widgets};
+use super::widgets;
 use crate::scene::View;
 
 struct Shortcut(Modifiers, Key, &'static str, fn(&mut Editor));
@@ -56,7 +56,7 @@ const POINTER: [(&str, &str); 6] = [
 #[derive(Default)]
 pub(super) struct Shortcuts {
     pub shows_help: bool,
-    /// The key that leaves a text box is still the box's, though it has lost the focus by then.
+    /// Whether a text box had the focus last frame: the key that leaves a box must not also act as a shortcut.
     was_typing: bool,
 }
 
@@ -66,7 +66,7 @@ impl Shortcuts {
         let is_typing = context.egui_wants_keyboard_input();
         let is_typing = std::mem::replace(&mut self.was_typing, is_typing) || is_typing;
         if self.shows_help {
-            let modal = Modal::new(Id::unique("help")).frame(theme::dialog()).show(context, help);
+            let modal = widgets::dialog(context, "help", 560.0, help);
             self.shows_help = !(modal.should_close() || modal.inner || asks_for_help(context));
         } else if context.memory(|memory| memory.top_modal_layer()).is_none() {
             self.shows_help = !is_typing && asks_for_help(context);
@@ -86,7 +86,6 @@ fn asks_for_help(context: &egui::Context) -> bool {
 
 /// Returns whether to close it.
 fn help(ui: &mut Ui) -> bool {
-    ui.set_width(560.0);
     let header = ui.horizontal(|ui| {
         ui.heading("Mouse and keys");
         widgets::on_the_right(ui, |ui| widgets::icon_button(ui, widgets::Icon::Close, "Close").clicked())

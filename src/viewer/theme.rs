@@ -84,8 +84,3 @@ pub(super) fn glass() -> Frame {
 pub(super) fn card() -> Frame {
     Frame::new().fill(CARD).corner_radius(7).inner_margin(8)
 }
-
-/// Around a question that must be answered first.
-pub(super) fn dialog() -> Frame {
-    Frame::new().fill(CARD).stroke(Stroke::new(1.0, LINE)).corner_radius(10).inner_margin(18)
-}

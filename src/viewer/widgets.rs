@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use egui::{
-    Align, Button, Color32, DragValue, Event, Key, Label, Layout, Response, RichText, Shape, Stroke, TextEdit, Ui, vec2,
+    Align, Button, Color32, DragValue, Event, Id, Key, Label, Layout, Modal, ModalResponse, Response, RichText, Shape,
+    Stroke, TextEdit, Ui, vec2,
 };
 
 use super::fonts::bold;
@@ -46,6 +47,35 @@ pub(super) fn on_the_right<R>(ui: &mut Ui, controls: impl FnOnce(&mut Ui) -> R) 
     ui.with_layout(Layout::right_to_left(Align::Center), controls).inner
 }
 
+/// A line of its own, filled from the right edge.
+pub(super) fn right_aligned<R>(ui: &mut Ui, controls: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.horizontal(|ui| on_the_right(ui, controls)).inner
+}
+
+/// A question that must be answered before anything else can be done.
+pub(super) fn dialog<R>(
+    context: &egui::Context,
+    id: &str,
+    width: f32,
+    contents: impl FnOnce(&mut Ui) -> R,
+) -> ModalResponse<R> {
+    let frame = theme::card().stroke(Stroke::new(1.0, theme::LINE)).corner_radius(10).inner_margin(18);
+    Modal::new(Id::unique(id)).frame(frame).show(context, |ui| {
+        ui.set_width(width);
+        contents(ui)
+    })
+}
+
+/// A button as wide as there is room.
+pub(super) fn wide(ui: &mut Ui, button: Button) -> Response {
+    ui.add_sized([ui.available_width(), ROW_HEIGHT], button)
+}
+
+/// A button for a line of a list, with a faint `detail` on its right.
+pub(super) fn list_item(text: &str, detail: String) -> Button<'static> {
+    Button::new(text).right_text(RichText::new(detail).weak()).truncate()
+}
+
 pub(super) fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(RichText::new(text).small().weak()).wrap());
 }
@@ -54,23 +84,20 @@ pub(super) fn primary(text: &str) -> Button<'static> {
     Button::new(RichText::new(text).font(bold(12.5)).color(theme::WELL)).fill(theme::ACCENT)
 }
 
-/// Buttons of one width that fill the line, of which the one for `value` is lit. Returns whether one was clicked.
-pub(super) fn choice<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, impl AsRef<str>)]) -> bool {
+/// Buttons of one width that fill the line, of which the one for `value` is lit.
+pub(super) fn choice<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, impl AsRef<str>)]) {
     const GAP: f32 = 3.0;
     let width = ((ui.available_width() + GAP) / options.len() as f32 - GAP).max(0.0);
-    let mut clicked = false;
     ui.horizontal(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (GAP, 2.0);
         for (option, label) in options {
             if ui.add_sized([width, ROW_HEIGHT], Button::new(label.as_ref()).selected(value == option)).clicked() {
-                (*value, clicked) = (option.clone(), true);
+                *value = option.clone();
             }
         }
     });
-    clicked
 }
 
-/// A menu of `options`.
 pub(super) fn menu<T: PartialEq + Clone>(ui: &mut Ui, value: &mut T, options: &[(T, impl AsRef<str>)]) {
     let shown = options.iter().find(|(option, _)| option == value).map_or("", |(_, label)| label.as_ref());
     egui::ComboBox::from_id_salt("menu").selected_text(shown).width(ui.available_width()).show_ui(ui, |ui| {
@@ -140,36 +167,19 @@ pub(super) fn entered(response: &Response) -> bool {
 
 /// Shows how far some work is. Returns whether the user wants it stopped.
 pub(super) fn progress(ui: &mut Ui, what: &str, progress: &Progress) -> bool {
-    let line = ui.horizontal(|ui| {
-        on_the_right(ui, |ui| {
-            let cancel = icon_button(ui, Icon::Close, "Cancel").clicked();
-            ui.weak(progress.stage());
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(what).truncate()));
-            cancel
-        })
+    let cancel = right_aligned(ui, |ui| {
+        let cancel = icon_button(ui, Icon::Close, "Cancel").clicked();
+        ui.weak(progress.stage());
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(what).truncate()));
+        cancel
     });
     progress_bar(ui, progress);
-    line.inner
+    cancel
 }
 
 pub(super) fn progress_bar(ui: &mut Ui, progress: &Progress) {
     ui.request_repaint_after_secs(0.1);
     ui.add(egui::ProgressBar::new(progress.fraction()).desired_height(4.0).fill(theme::ACCENT));
-}
-
-pub(super) enum FileRequest {
-    Choose,
-    Clear,
-}
-
-/// A button that names the chosen file, or says `none`, and one that clears it.
-pub(super) fn file(ui: &mut Ui, path: Option<&Path>, none: &str) -> Option<FileRequest> {
-    on_the_right(ui, |ui| {
-        let clear = path.is_some() && icon_button(ui, Icon::Close, "Remove").clicked();
-        let name = Button::new(path.map_or(none.into(), file_name)).truncate();
-        let choose = ui.add_sized([ui.available_width(), ROW_HEIGHT], name).clicked();
-        clear.then_some(FileRequest::Clear).or(choose.then_some(FileRequest::Choose))
-    })
 }
 
 pub(super) fn file_name(path: &Path) -> String {
@@ -217,6 +227,11 @@ pub(super) fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
         Icon::Help => _ = painter.text(centre, egui::Align2::CENTER_CENTER, "?", bold(13.0), colour),
     }
     response
+}
+
+/// An [`icon_button`] that may be greyed out. Returns whether it was clicked.
+pub(super) fn icon_clicked(ui: &mut Ui, is_enabled: bool, icon: Icon, name: &str) -> bool {
+    ui.add_enabled_ui(is_enabled, |ui| icon_button(ui, icon, name)).inner.clicked()
 }
 
 /// A whole number with commas between its thousands.

@@ -101,7 +101,8 @@ impl ApplicationHandler<Request> for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if let (Some(shell), Some(_)) = (&self.shell, self.next_frame.take_if(|due| *due <= Instant::now())) {
+        let is_due = self.next_frame.take_if(|due| *due <= Instant::now()).is_some();
+        if is_due && let Some(shell) = &self.shell {
             shell.window.request_redraw();
         }
         event_loop.set_control_flow(self.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));

@@ -7,10 +7,11 @@ use crate::viewer::exports::ExportKind;
 use crate::viewer::fonts::bold;
 use crate::viewer::purpose::Purpose;
 use crate::viewer::theme;
-use crate::viewer::widgets::{self, Icon, icon_button};
+use crate::viewer::widgets::{self, Icon, icon_button, icon_clicked};
 
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub(super) enum Tab {
+    #[default]
     Swarm,
     Show,
     Site,
@@ -28,18 +29,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, tab: &mut Tab, shows_help: 
         ui.spacing_mut().item_spacing.x = 1.0;
         widgets::on_the_right(ui, |ui| {
             *shows_help |= icon_button(ui, Icon::Help, "Help").clicked();
-            if ui
-                .add_enabled_ui(editor.scene.history().can_redo(), |ui| icon_button(ui, Icon::Redo, "Redo"))
-                .inner
-                .clicked()
-            {
+            if icon_clicked(ui, editor.scene.history().can_redo(), Icon::Redo, "Redo") {
                 editor.scene.redo();
             }
-            if ui
-                .add_enabled_ui(editor.scene.history().can_undo(), |ui| icon_button(ui, Icon::Undo, "Undo"))
-                .inner
-                .clicked()
-            {
+            if icon_clicked(ui, editor.scene.history().can_undo(), Icon::Undo, "Undo") {
                 editor.scene.undo();
             }
             menu(ui, "Export", |ui| export_menu(ui, editor));

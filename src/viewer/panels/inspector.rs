@@ -17,14 +17,12 @@ pub(super) fn show(context: &egui::Context, view: Rect, editor: &mut Editor) {
         theme::glass().show(ui, |ui| {
             ui.set_width(200.0);
             ui.spacing_mut().item_spacing.y = 3.0;
-            ui.horizontal(|ui| {
-                widgets::on_the_right(ui, |ui| {
-                    if widgets::icon_button(ui, Icon::Close, "Pick nothing").clicked() {
-                        scene.player.pick(None);
-                    }
-                    let name = Label::new(RichText::new(scene.player.name_of(id)).font(bold(13.5))).truncate();
-                    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.add(name));
-                });
+            widgets::right_aligned(ui, |ui| {
+                if widgets::icon_button(ui, Icon::Close, "Pick nothing").clicked() {
+                    scene.player.pick(None);
+                }
+                let name = Label::new(RichText::new(scene.player.name_of(id)).font(bold(13.5))).truncate();
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| ui.add(name));
             });
             figure(ui, "Id", id.0.to_string());
             match scene.player.details(id) {

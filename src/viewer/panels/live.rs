@@ -1,11 +1,11 @@
 //! A live fleet: what has been received, who is too close, and who has gone silent.
 
-use egui::{Button, RichText, Ui};
+use egui::{RichText, Ui};
 
 use crate::swarm::DroneId;
 use crate::viewer::editor::Editor;
-use crate::viewer::theme::{self, ROW_HEIGHT};
-use crate::viewer::widgets::{figure, grouped, note, section};
+use crate::viewer::theme;
+use crate::viewer::widgets::{figure, grouped, list_item, note, section, wide};
 
 const MOST_LISTED: usize = 5;
 
@@ -30,8 +30,7 @@ pub(super) fn ui(ui: &mut Ui, editor: &mut Editor) {
     let mut line = |ui: &mut Ui, indexes: &[usize], value: String| {
         let ids: Vec<_> = indexes.iter().map(|&index| DroneId(index as u32)).collect();
         let names: Vec<_> = ids.iter().map(|&id| scene.player.name_of(id)).collect();
-        let button = Button::new(names.join(" and ")).right_text(RichText::new(value).weak()).truncate();
-        if ui.add_sized([ui.available_width(), ROW_HEIGHT], button).clicked() {
+        if wide(ui, list_item(&names.join(" and "), value)).clicked() {
             chosen = ids;
         }
     };

@@ -28,12 +28,8 @@ pub(super) fn options(ui: &mut Ui, options: &mut LogOptions) {
         (LengthUnit::Feet, "Feet"),
     ];
     setting(ui, "Length unit", &mut options.length_unit, &lengths);
-    setting(
-        ui,
-        "Angle unit",
-        &mut options.angle_unit,
-        &[(AngleUnit::Degrees, "Degrees"), (AngleUnit::Radians, "Radians")],
-    );
+    let angles = [(AngleUnit::Degrees, "Degrees"), (AngleUnit::Radians, "Radians")];
+    setting(ui, "Angle unit", &mut options.angle_unit, &angles);
     let axes =
         [(LogAxes::Enu, "East, north, up"), (LogAxes::Ned, "North, east, down"), (LogAxes::Nwu, "North, west, up")];
     setting(ui, "Local axes", &mut options.log_axes, &axes);

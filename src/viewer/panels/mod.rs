@@ -24,6 +24,7 @@ use header::Tab;
 
 const WIDTH: f32 = 324.0;
 
+#[derive(Default)]
 pub(super) struct Panels {
     tab: Tab,
     swarm: swarm::SwarmPanel,
@@ -34,17 +35,8 @@ pub(super) struct Panels {
 
 impl Panels {
     pub fn new(scene: &Scene) -> Self {
-        Self {
-            tab: if scene.content().duration_s().is_none() && scene.player.live_fleet().is_none() {
-                Tab::Swarm
-            } else {
-                Tab::Show
-            },
-            swarm: Default::default(),
-            storyboard: Default::default(),
-            safety: Default::default(),
-            speed: Default::default(),
-        }
+        let has_show = scene.content().duration_s().is_some() || scene.player.live_fleet().is_some();
+        Self { tab: if has_show { Tab::Show } else { Tab::Swarm }, ..Self::default() }
     }
 
     /// Whether the view should hold still for a measurement.
@@ -77,13 +69,13 @@ impl Panels {
             Panel::bottom("timeline").frame(margin(10, 6)).show(ui, |ui| timeline::ui(ui, &mut editor.scene));
         }
     }
+}
 
-    pub fn show_over(&mut self, context: &egui::Context, view: Rect, editor: &mut Editor) {
-        const LEAST_ROOM: egui::Vec2 = egui::vec2(300.0, 120.0);
-        if view.size().min(LEAST_ROOM) == LEAST_ROOM {
-            cameras::show(context, view, editor);
-            inspector::show(context, view, editor);
-        }
+/// The controls that float over the view, where it has room for them.
+pub(super) fn show_over(context: &egui::Context, view: Rect, editor: &mut Editor) {
+    if view.width() >= 300.0 && view.height() >= 120.0 {
+        cameras::show(context, view, editor);
+        inspector::show(context, view, editor);
     }
 }
 
@@ -92,17 +84,11 @@ pub(super) fn work(ui: &mut Ui, scene: &mut Scene) {
     let servers = scene.document().blocked_servers();
     if !servers.is_empty() {
         theme::glass().show(ui, |ui| {
-            ui.label(format!(
-                "This scene wants tiles from {}, which tells them where the site is.",
-                servers.join(" and ")
-            ));
-            ui.horizontal(|ui| {
-                widgets::on_the_right(ui, |ui| {
-                    if ui.button("Allow the network").clicked() {
-                        scene.edit(|document| document.allow_network());
-                    }
-                });
-            });
+            let servers = servers.join(" and ");
+            ui.label(format!("This scene wants tiles from {servers}, which tells them where the site is."));
+            if widgets::right_aligned(ui, |ui| ui.button("Allow the network")).clicked() {
+                scene.edit(|document| document.allow_network());
+            }
         });
     }
     if let Some(progress) = scene.progress()

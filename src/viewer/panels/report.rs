@@ -43,8 +43,8 @@ pub(super) fn show(ui: &mut Ui, report: &Report, time_s: f64, charted: &mut Kind
     let series = report.series.iter().find(|series| series.kind == *charted).or(report.series.first());
     if let Some(series) = series {
         section(ui, &format!("{}, {}", series.kind.label(), series.kind.unit()));
-        jump = jump.or(chart(ui, series, report.limits.on(series.kind).value, time_s)
-            .map(|time_s| Jump { time_s, drones: Vec::new() }));
+        let clicked_s = chart(ui, series, report.limits.on(series.kind).value, time_s);
+        jump = jump.or(clicked_s.map(|time_s| Jump { time_s, drones: Vec::new() }));
     }
     ui.scope(|ui| {
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (0.0, 21.0);
@@ -74,9 +74,8 @@ fn violations<'a>(ui: &mut Ui, violations: &[&'a Violation]) -> Option<&'a Viola
             for &violation in &violations[rows] {
                 let Violation { kind, value, t, .. } = violation;
                 let text = format!("{value:.2} {} by {}", kind.unit(), violation.who());
-                let row = Button::new(text).right_text(RichText::new(clock(*t)).weak()).truncate().fill(theme::CARD);
-                if ui.add_sized([ui.available_width(), ROW_HEIGHT], row).on_hover_text(violation.to_string()).clicked()
-                {
+                let row = widgets::list_item(&text, clock(*t)).fill(theme::CARD);
+                if widgets::wide(ui, row).on_hover_text(violation.to_string()).clicked() {
                     clicked = Some(violation);
                 }
             }
@@ -103,5 +102,5 @@ fn chart(ui: &mut Ui, series: &Series, limit: f64, time_s: f64) -> Option<f64> {
         plot.vline(VLine::new("", time_s).color(theme::TEXT));
         plot.pointer_coordinate()
     });
-    shown.inner.filter(|_| shown.response.is_pointer_button_down_on()).map(|point| point.x)
+    if shown.response.is_pointer_button_down_on() { shown.inner.map(|point| point.x) } else { None }
 }

@@ -14,19 +14,19 @@ use crate::viewer::widgets::{self, note, number, section};
 pub(super) struct SafetyPanel {
     charted: Kind,
     /// Drones to move in on, once they are where the clock has been set to.
-    to_frame: Option<Vec<DroneId>>,
+    to_frame: Vec<DroneId>,
 }
 
 impl Default for SafetyPanel {
     fn default() -> Self {
-        Self { charted: Kind::Separation, to_frame: None }
+        Self { charted: Kind::Separation, to_frame: Vec::new() }
     }
 }
 
 impl SafetyPanel {
     pub fn ui(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        if let Some(ids) = self.to_frame.take() {
-            editor.frame_drones(ids);
+        if !self.to_frame.is_empty() {
+            editor.frame_drones(std::mem::take(&mut self.to_frame));
         }
         // While an edit is loaded or planned, the last result is out of date too.
         let is_checking = editor.scene.checker().progress().or(editor.scene.progress()).is_some();
@@ -45,7 +45,11 @@ impl SafetyPanel {
                     ui.multiply_opacity(if is_checking { 0.6 } else { 1.0 });
                     report::show(ui, report, editor.scene.player.clock.time_s(), &mut self.charted)
                 });
-                shown.inner.into_iter().for_each(|jump| self.jump(ui, editor, jump));
+                if let Some(Jump { time_s, drones }) = shown.inner {
+                    editor.pause_at(time_s);
+                    self.to_frame = drones.into_iter().map(|id| DroneId(id as u32)).collect();
+                    ui.request_repaint();
+                }
             }
             (None, Some(progress)) => widgets::progress_bar(ui, progress),
             (None, None) if editor.scene.player.live_fleet().is_some() => {
@@ -64,13 +68,6 @@ impl SafetyPanel {
                 report.map_or(limits.or(Default::default()), |report| report.limits.map(|limit| limit.value));
             ui.collapsing("Limits", |ui| overrides(ui, limits, in_force));
         });
-    }
-
-    fn jump(&mut self, ui: &Ui, editor: &mut Editor, Jump { time_s, drones }: Jump) {
-        editor.scene.player.clock.set_playing(false);
-        editor.scene.player.clock.seek(time_s);
-        self.to_frame = (!drones.is_empty()).then(|| drones.into_iter().map(|id| DroneId(id as u32)).collect());
-        ui.request_repaint();
     }
 }
 

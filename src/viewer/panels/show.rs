@@ -1,6 +1,6 @@
 //! What moves the drones: a storyboard, an opened show or log, or a live fleet.
 
-use egui::{Button, RichText, Ui};
+use egui::Ui;
 
 use super::storyboard::StoryboardPanel;
 use super::{live, log};
@@ -8,7 +8,7 @@ use crate::scene::{Document, View};
 use crate::viewer::editor::Editor;
 use crate::viewer::purpose::Purpose;
 use crate::viewer::theme::ROW_HEIGHT;
-use crate::viewer::widgets::{clock, entry_row, figure, grouped, note, section};
+use crate::viewer::widgets::{clock, entry_row, figure, grouped, list_item, note, section, wide};
 
 pub(super) fn ui(ui: &mut Ui, editor: &mut Editor, storyboard: &mut StoryboardPanel) {
     if editor.scene.player.live_fleet().is_some() {
@@ -34,21 +34,25 @@ pub(super) fn ui(ui: &mut Ui, editor: &mut Editor, storyboard: &mut StoryboardPa
 
 fn opened(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
     section(ui, "File");
-    let others = format!("and {} more", document.files.len() - 1);
-    let mut first = document.files.first().cloned();
-    editor.file_row(ui, "Drones from", &mut first, "", Purpose::Open);
-    if first.is_none() {
+    if editor.file_row(ui, "Drones from", Some(&document.files[0]), "", Purpose::Open) {
         editor.view.rig.await_subject(View::Whole);
         return document.files.clear();
     } else if document.files.len() > 1 {
-        note(ui, others);
+        note(ui, format!("and {} more", document.files.len() - 1));
     }
     let content = editor.scene.content();
-    let Some(show) = content.show().cloned().filter(|_| content.document().files == document.files) else { return };
-    show.title.iter().for_each(|title| _ = figure(ui, "Title", title));
+    if content.document().files != document.files {
+        return;
+    }
+    let Some(show) = content.show().cloned() else { return };
+    if let Some(title) = &show.title {
+        figure(ui, "Title", title);
+    }
     figure(ui, "Drones", grouped(show.tracks.len()));
     figure(ui, "Length", clock(content.duration_s().unwrap_or_default()));
-    show.start.iter().for_each(|start| _ = figure(ui, "Starts", format!("{start:.0}")));
+    if let Some(start) = show.start {
+        figure(ui, "Starts", format!("{start:.0}"));
+    }
     if !content.notes().is_empty() {
         section(ui, "Assumed or skipped");
         content.notes().iter().for_each(|warning| note(ui, &warning.text));
@@ -58,8 +62,7 @@ fn opened(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
         let list = egui::ScrollArea::vertical().id_salt("cues").max_height(8.0 * ROW_HEIGHT);
         list.show_rows(ui, ROW_HEIGHT, show.cues.len(), |ui, rows| {
             for cue in &show.cues[rows] {
-                let line = Button::new(&cue.name).right_text(RichText::new(clock(cue.time_s)).weak()).truncate();
-                if ui.add_sized([ui.available_width(), ROW_HEIGHT], line).clicked() {
+                if wide(ui, list_item(&cue.name, clock(cue.time_s))).clicked() {
                     editor.scene.player.clock.seek(cue.time_s);
                 }
             }

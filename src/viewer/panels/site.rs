@@ -9,7 +9,7 @@ use crate::scene::{Datum, Document, Lacking, Light, Scene, Site, TileChoice, Vie
 use crate::viewer::editor::Editor;
 use crate::viewer::messages::Tone;
 use crate::viewer::purpose::Purpose;
-use crate::viewer::widgets::{self, FileRequest, choice, entry, entry_row, note, number, row, section};
+use crate::viewer::widgets::{choice, entry, entry_row, note, number, row, section, wide};
 
 pub(super) fn ui(ui: &mut Ui, editor: &mut Editor) {
     editor.edit(ui, |ui, editor, document| {
@@ -26,8 +26,7 @@ fn place(ui: &mut Ui, editor: &mut Editor, site: &mut Site) {
     let (origin, has_height) = (placement.site().origin(), content.place().has_known_height());
     let stands_on_terrain = content.document().terrain.is_some();
     let shown = site.origin.unwrap_or(Coordinates { lat_deg: origin.lat_deg, lon_deg: origin.lon_deg, height_m: None });
-    let typed = entry(ui, "Coordinates", shown, "Latitude, longitude, and perhaps a height");
-    if let Some(typed) = typed {
+    if let Some(typed) = entry(ui, "Coordinates", shown, "Latitude, longitude, and perhaps a height") {
         let parsed = Some(typed).filter(|typed| !typed.trim().is_empty()).map(|typed| typed.parse()).transpose();
         site.origin = editor.messages.ok(parsed).unwrap_or(site.origin);
         editor.view.rig.await_subject(View::Whole);
@@ -39,13 +38,13 @@ fn place(ui: &mut Ui, editor: &mut Editor, site: &mut Site) {
         (true, false) => note(ui, "Its height is unknown. Type it after the longitude, or add terrain."),
         (false, _) => note(ui, format!("No site has been chosen. This one is {heights}")),
     }
-    if !is_known && ui.add_sized([ui.available_width(), 24.0], Button::new("Use this place")).clicked() {
+    if !is_known && wide(ui, Button::new("Use this place")).clicked() {
         let height_m = (!stands_on_terrain).then(|| (above_sea_m * 10.0).round() / 10.0);
         (site.origin, site.datum) = (Some(Coordinates { height_m, ..shown }), Datum::Sea);
     }
     let placing = &mut editor.view.is_placing_site;
     let label = if *placing { "Now click the ground…" } else { "Place by a click on the map" };
-    *placing ^= ui.add_sized([ui.available_width(), 24.0], Button::new(label).selected(*placing)).clicked();
+    *placing ^= wide(ui, Button::new(label).selected(*placing)).clicked();
     row(ui, "Datum", |ui| {
         choice(ui, &mut site.datum, &[(Datum::Sea, "Above sea"), (Datum::Ellipsoid, "Above ellipsoid")])
     });
@@ -85,7 +84,7 @@ pub(super) fn bearing(ui: &mut Ui, scene: &Scene, site: &mut Site) {
         site.bearing_deg = Some(bearing_deg);
     }
     let is_guess = scene.content().lacking_for_surroundings() == Some(Lacking::Bearing);
-    if is_guess && ui.add_sized([ui.available_width(), 24.0], Button::new("Use this bearing")).clicked() {
+    if is_guess && wide(ui, Button::new("Use this bearing")).clicked() {
         site.bearing_deg = Some(bearing_deg);
     }
 }
@@ -105,10 +104,8 @@ fn map(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
 
 fn tiles(ui: &mut Ui, editor: &mut Editor, label: &str, tiles: &mut Option<TileChoice>, none: &str, purpose: Purpose) {
     let name = tiles.as_ref().map(TileChoice::to_string);
-    match row(ui, label, |ui| widgets::file(ui, name.as_ref().map(AsRef::as_ref), none)) {
-        Some(FileRequest::Choose) => editor.ask_for(purpose),
-        Some(FileRequest::Clear) => *tiles = None,
-        None => {}
+    if editor.file_row(ui, label, name.as_ref().map(AsRef::as_ref), none, purpose) {
+        *tiles = None;
     }
 }
 
@@ -129,8 +126,8 @@ fn look(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
             ui.spacing_mut().slider_width = ui.available_width();
             ui.add(Slider::new(&mut chosen, 0..=1439).show_value(false).smart_aim(false));
         });
-        if let Some(later) =
-            Timestamp::from_second(moment.as_second() + 60 * (chosen - minute)).ok().filter(|_| chosen != minute)
+        if chosen != minute
+            && let Ok(later) = Timestamp::from_second(moment.as_second() + 60 * (chosen - minute))
         {
             *light = Light::At(later);
         }

@@ -28,7 +28,7 @@ impl SpeedPanel {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, scene: &Scene, view: &mut SceneView) {
-        let stats = view.stats();
+        let stats = view.stats;
         section(ui, "Last frame drawn");
         figure(ui, "Total", grouped(stats.total));
         figure(ui, "Visible", grouped(stats.visible));
@@ -39,17 +39,17 @@ impl SpeedPanel {
         figure(ui, "Upload calls", grouped(stats.upload.calls));
         figure(ui, "CPU time", milliseconds(view.cpu_ms())).on_hover_text("Moving the drones and submitting the frame");
         figure(ui, "GPU time", stats.gpu_ms.map_or("unavailable".into(), milliseconds));
-        figure(ui, "Frame interval", view.interval_ms().map_or("idle".into(), milliseconds));
+        figure(ui, "Frame interval", view.interval_ms.map_or("idle".into(), milliseconds));
 
         section(ui, "Drawing");
-        let settings = view.settings_mut();
+        let settings = &mut view.renderer.settings;
         let cullings = [(Culling::Off, "Off"), (Culling::Cpu, "CPU"), (Culling::Gpu, "GPU")];
         row(ui, "Culling", |ui| choice(ui, &mut settings.culling, &cullings));
         row(ui, "Detail", |ui| {
             choice(ui, &mut settings.detail, &[(Detail::Auto, "By size"), (Detail::Off, "Full mesh")])
         });
         row(ui, "Quality", |ui| choice(ui, &mut settings.quality, &[(Quality::Fast, "Fast"), (Quality::Full, "Glow")]));
-        note(ui, view.gpu().name());
+        note(ui, view.renderer.gpu().name());
 
         section(ui, "Culling on this view");
         if let Some(progress) = self.comparing.as_ref().and_then(Task::progress) {
@@ -60,7 +60,7 @@ impl SpeedPanel {
             && ui.button("Compare").clicked()
         {
             let Shot { camera, size_px, to_sun, model_time_s, .. } = shot;
-            let (swarm, gpu, settings) = (shot.swarm.clone(), view.gpu().clone(), *view.settings_mut());
+            let (swarm, gpu, settings) = (shot.swarm.clone(), view.renderer.gpu().clone(), view.renderer.settings);
             self.compared = None;
             self.comparing = Some(Task::started(&waker(ui.ctx()), move |progress| {
                 let shot = Shot { to_sun, model_time_s, ..Shot::new(&swarm, camera, size_px) };
@@ -98,10 +98,10 @@ fn table(ui: &mut Ui, comparison: &Comparison) {
 
 /// The chief figures on one line.
 pub(in crate::viewer) fn summary(ui: &mut Ui, view: &SceneView) {
-    let stats = view.stats();
+    let stats = view.stats;
     let visible = format!("{} of {} visible", grouped(stats.visible), grouped(stats.total));
     ui.label(RichText::new(visible).small().weak()).on_hover_text(VISIBLE_MEANS);
-    let pace = view.interval_ms().map_or("idle".into(), |interval_ms| format!("{:.0} fps", 1e3 / interval_ms));
+    let pace = view.interval_ms.map_or("idle".into(), |interval_ms| format!("{:.0} fps", 1e3 / interval_ms));
     widgets::on_the_right(ui, |ui| ui.label(RichText::new(pace).small().weak()));
 }
 

@@ -39,7 +39,7 @@ pub(super) fn settings(ui: &mut Ui, editor: &mut Editor, step: &mut Step, font: 
     row(ui, "Size", |ui| auto_number(ui, &mut step.size_m, 100.0, 1.0..=100_000.0, " m"));
     row(ui, "Height", |ui| auto_number(ui, &mut step.height_m, 30.0, 3.0..=10_000.0, " m above ground"));
     row(ui, "Facing", |ui| ui.add(number(&mut step.facing_deg, -360.0..=360.0, "° from the audience").speed(0.5)));
-    if matches!(step.shape, Shape::Text(_)) {
-        editor.file_row(ui, "Font", &mut step.font, "Inter Bold", font);
+    if matches!(step.shape, Shape::Text(_)) && editor.file_row(ui, "Font", step.font.as_deref(), "Inter Bold", font) {
+        step.font = None;
     }
 }

@@ -4,12 +4,11 @@ use egui::{Button, RichText, Ui};
 
 use super::step;
 use crate::formation::{Shape, Step};
-
 use crate::viewer::editor::Editor;
 use crate::viewer::fonts::in_reading_order;
 use crate::viewer::purpose::Purpose;
-use crate::viewer::theme::{self, ROW_HEIGHT};
-use crate::viewer::widgets::{self, Icon, icon_button, note, number, row, section};
+use crate::viewer::theme;
+use crate::viewer::widgets::{self, Icon, note, number, row, section};
 
 #[derive(Default)]
 pub(super) struct StoryboardPanel {
@@ -18,7 +17,7 @@ pub(super) struct StoryboardPanel {
     opened: Option<usize>,
 }
 
-enum Change {
+enum StepAction {
     Toggle,
     SwapWith(usize),
     Remove,
@@ -33,9 +32,9 @@ impl StoryboardPanel {
             ui.push_id(index, |ui| {
                 theme::card().inner_margin(4).show(ui, |ui| {
                     let is_open = self.opened == Some(index);
-                    let line =
-                        ui.horizontal(|ui| widgets::on_the_right(ui, |ui| title(ui, step, index, count, is_open)));
-                    change = change.take().or(line.inner.map(|change| (index, change)));
+                    if let Some(wanted) = widgets::right_aligned(ui, |ui| title(ui, step, index, count, is_open)) {
+                        change.get_or_insert((index, wanted));
+                    }
                     if is_open {
                         egui::Frame::NONE.inner_margin(5).show(ui, |ui| settings(ui, editor, step, index));
                     }
@@ -43,19 +42,19 @@ impl StoryboardPanel {
             });
         }
         match change {
-            Some((index, Change::Toggle)) if self.opened == Some(index) => self.opened = None,
-            Some((index, Change::Toggle)) => (self.opened, editor.step_to_show) = (Some(index), Some(index)),
-            Some((index, Change::SwapWith(other))) => {
+            Some((index, StepAction::Toggle)) if self.opened == Some(index) => self.opened = None,
+            Some((index, StepAction::Toggle)) => (self.opened, editor.step_to_show) = (Some(index), Some(index)),
+            Some((index, StepAction::SwapWith(other))) => {
                 steps.swap(index, other);
-                self.opened = self.opened.filter(|&opened| opened == index).map(|_| other);
+                self.opened = (self.opened == Some(index)).then_some(other);
             }
-            Some((index, Change::Remove)) => {
+            Some((index, StepAction::Remove)) => {
                 steps.remove(index);
                 self.opened = None;
             }
             None => {}
         }
-        ui.horizontal(|ui| widgets::on_the_right(ui, |ui| self.adder(ui, editor)));
+        widgets::right_aligned(ui, |ui| self.adder(ui, editor));
     }
 
     fn adder(&mut self, ui: &mut Ui, editor: &mut Editor) {
@@ -72,32 +71,31 @@ impl StoryboardPanel {
     }
 }
 
-fn title(ui: &mut Ui, step: &Step, index: usize, count: usize, is_open: bool) -> Option<Change> {
+fn title(ui: &mut Ui, step: &Step, index: usize, count: usize, is_open: bool) -> Option<StepAction> {
     ui.spacing_mut().item_spacing.x = 0.0;
     let mut change = None;
     for (icon, verb, wanted, is_possible) in [
-        (Icon::Close, "Remove", Change::Remove, true),
-        (Icon::Down, "Delay", Change::SwapWith(index + 1), index + 1 < count),
-        (Icon::Up, "Advance", Change::SwapWith(index.saturating_sub(1)), index > 0),
+        (Icon::Close, "Remove", StepAction::Remove, true),
+        (Icon::Down, "Delay", StepAction::SwapWith(index + 1), index + 1 < count),
+        (Icon::Up, "Advance", StepAction::SwapWith(index.saturating_sub(1)), index > 0),
     ] {
-        let name = format!("{verb} step {}", index + 1);
-        if ui.add_enabled_ui(is_possible, |ui| icon_button(ui, icon, &name)).inner.clicked() {
+        if widgets::icon_clicked(ui, is_possible, icon, &format!("{verb} step {}", index + 1)) {
             change = Some(wanted);
         }
     }
     let hold = RichText::new(format!("{:.0} s", step.hold_s)).weak();
-    let name = Button::selectable(is_open, in_reading_order(&format!("{}   {}", index + 1, step.name()), 12.5))
-        .right_text(hold)
-        .truncate();
-    change.or(ui.add_sized([ui.available_width(), ROW_HEIGHT], name).clicked().then_some(Change::Toggle))
+    let name = in_reading_order(&format!("{}   {}", index + 1, step.name()), 12.5);
+    let button = Button::selectable(is_open, name).right_text(hold).truncate();
+    change.or(widgets::wide(ui, button).clicked().then_some(StepAction::Toggle))
 }
 
 fn settings(ui: &mut Ui, editor: &mut Editor, step: &mut Step, index: usize) {
     let before = step.clone();
-    if let Shape::Text(text) = &mut step.shape {
-        let typed =
-            widgets::entry_in(ui, &text, |ui, text| step::text_box(ui, text).accessible_name("Text of the step"));
-        typed.into_iter().for_each(|typed| *text = typed);
+    let text_box = |ui: &mut Ui, text: &mut String| step::text_box(ui, text).accessible_name("Text of the step");
+    if let Shape::Text(text) = &mut step.shape
+        && let Some(typed) = widgets::entry_in(ui, &text, text_box)
+    {
+        *text = typed;
     }
     row(ui, "Hold", |ui| ui.add(number(&mut step.hold_s, 0.0..=3600.0, " s")));
     step::settings(ui, editor, step, Purpose::Font(Some(index)));

@@ -9,7 +9,6 @@ use crate::model::Axis;
 use crate::scene::{Document, FleetChoice, View};
 use crate::show::StatedLimits;
 use crate::viewer::editor::Editor;
-use crate::viewer::messages::Tone;
 use crate::viewer::purpose::Purpose;
 use crate::viewer::widgets::{self, choice, entry, entry_row, grouped, note, number, row, section};
 
@@ -29,11 +28,10 @@ impl Default for SwarmPanel {
 
 impl SwarmPanel {
     pub fn ui(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        section(ui, "Drones");
         if editor.scene.player.live_fleet().is_some() {
-            section(ui, "Drones");
             note(ui, "The drones are a live fleet's: see Show.");
         } else {
-            section(ui, "Drones");
             editor.edit(ui, |ui, editor, document| {
                 if document.files.is_empty() {
                     fleet(ui, editor, &mut document.fleet, document.limits);
@@ -64,7 +62,7 @@ impl SwarmPanel {
                 editor.add_step(step);
             }
         });
-        self.style.font = editor.files.font.take().or(self.style.font.take());
+        self.style.font = editor.chosen_font.take().or(self.style.font.take());
         step::settings(ui, editor, &mut self.style, Purpose::Font(None));
     }
 }
@@ -78,12 +76,8 @@ fn fleet(ui: &mut Ui, editor: &mut Editor, fleet: &mut FleetChoice, limits: Stat
         }
     });
     if let Some(typed) = entry_row(ui, "Count", grouped(fleet.count), "") {
-        match parse_count(&typed) {
-            Some(count) => fleet.count = count,
-            None => {
-                editor.messages.add(Tone::Error, format!("{typed:?} is not a count from 1 to {}", grouped(MAX_DRONES)))
-            }
-        }
+        let count = parse_count(&typed).ok_or(format!("{typed:?} is not a count from 1 to {}", grouped(MAX_DRONES)));
+        fleet.count = editor.messages.ok(count).unwrap_or(fleet.count);
     }
     let layouts = [(Layout::Grid, "Grid"), (Layout::Circle, "Circle"), (Layout::Random, "Random")];
     row(ui, "Layout", |ui| choice(ui, &mut fleet.layout, &layouts));
@@ -106,9 +100,7 @@ fn parse_count(typed: &str) -> Option<usize> {
 fn model(ui: &mut Ui, editor: &mut Editor, document: &mut Document) {
     section(ui, "Model");
     let model = &mut document.model;
-    let had_file = model.file.is_some();
-    editor.file_row(ui, "File", &mut model.file, "Built-in quadcopter", Purpose::Model);
-    if had_file && model.file.is_none() {
+    if editor.file_row(ui, "File", model.file.as_deref(), "Built-in quadcopter", Purpose::Model) {
         *model = Default::default();
     }
     row(ui, "Width", |ui| {

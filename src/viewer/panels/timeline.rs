@@ -25,10 +25,8 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene) {
                     scene.player.clock.step(frames);
                 }
             }
-            ui.add_sized(
-                [112.0, HEIGHT],
-                Label::new(format!("{} / {}", clock(scene.player.clock.time_s()), clock(end_s))).extend(),
-            );
+            let time = format!("{} / {}", clock(scene.player.clock.time_s()), clock(end_s));
+            ui.add_sized([112.0, HEIGHT], Label::new(time).extend());
         }
         ui.spacing_mut().item_spacing.x = 10.0;
         widgets::on_the_right(ui, |ui| {
@@ -75,19 +73,15 @@ fn bar(ui: &mut Ui, scene: &mut Scene, end_s: f64) {
     response.widget_info(|| WidgetInfo::slider(true, scene.player.clock.time_s(), "Timeline"));
     let x_of = |time_s: f64| rect.left() + rect.width() * (time_s / end_s.max(1e-9)) as f32;
     if let Some(pointer) = response.interact_pointer_pos() {
-        let cue = scene
-            .content()
-            .cues()
-            .iter()
-            .find(|cue| !response.dragged() && (x_of(cue.time_s) - pointer.x).abs() < SNAP);
+        let snaps = |cue_s: f64| !response.dragged() && (x_of(cue_s) - pointer.x).abs() < SNAP;
+        let cue = scene.content().cues().iter().find(|cue| snaps(cue.time_s));
         let time_s = cue.map_or(end_s * f64::from((pointer.x - rect.left()) / rect.width()), |cue| cue.time_s);
         scene.player.clock.seek(time_s);
     }
 
-    let (painter, y, now_x) =
-        (ui.painter_at(rect.expand(7.0)), rect.bottom() - 10.0, x_of(scene.player.clock.time_s()));
+    let (painter, now_x) = (ui.painter_at(rect.expand(7.0)), x_of(scene.player.clock.time_s()));
     let cues = scene.content().cues();
-    let y = if cues.is_empty() { rect.center().y } else { y };
+    let y = if cues.is_empty() { rect.center().y } else { rect.bottom() - 10.0 };
     let track = |to_x| Rect::from_x_y_ranges(rect.left()..=to_x, y - 2.0..=y + 2.0);
     painter.rect_filled(track(rect.right()), 2.0, theme::LINE);
     painter.rect_filled(track(now_x), 2.0, theme::ACCENT);
@@ -101,10 +95,8 @@ fn bar(ui: &mut Ui, scene: &mut Scene, end_s: f64) {
         if x >= free_x {
             let name: String = cue.name.chars().take(24).collect();
             let name = painter.layout_job(in_reading_order(&name, 10.5));
-            let place = Align2::LEFT_BOTTOM.anchor_size(
-                pos2(x.min(rect.right() - name.size().x).max(free_x).max(rect.left()), y - 8.0),
-                name.size(),
-            );
+            let left = x.min(rect.right() - name.size().x).max(free_x).max(rect.left());
+            let place = Align2::LEFT_BOTTOM.anchor_size(pos2(left, y - 8.0), name.size());
             painter.galley(place.min, name, theme::MUTED);
             free_x = place.right() + 8.0;
         }

@@ -14,20 +14,13 @@ pub(super) fn compass(ui: &mut Ui, view: Rect, camera: &Camera, axes: DMat3) -> 
     let right = axes.transpose() * camera.enu_from_view.x_axis;
     let heading_deg = (-right.y).atan2(right.x).to_degrees().round() + 360.0;
     let centre = view.right_bottom() - vec2(14.0 + RADIUS, 26.0 + RADIUS);
-    let response = ui.interact(
-        Rect::from_center_size(centre, Vec2::splat(2.0 * RADIUS)),
-        ui.scope_id().with("compass"),
-        Sense::click(),
-    );
+    let dial = Rect::from_center_size(centre, Vec2::splat(2.0 * RADIUS));
+    let response = ui.interact(dial, ui.scope_id().with("compass"), Sense::click());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Face north"));
     let north = Vec2::angled(-(heading_deg as f32 + 90.0).to_radians());
     let painter = ui.painter_at(view);
-    painter.circle(
-        centre,
-        RADIUS,
-        theme::GLASS,
-        Stroke::new(1.0, if response.hovered() { theme::MUTED } else { theme::LINE }),
-    );
+    let rim = if response.hovered() { theme::MUTED } else { theme::LINE };
+    painter.circle(centre, RADIUS, theme::GLASS, Stroke::new(1.0, rim));
     let base = centre + north * 11.0;
     let needle = vec![centre + north * (RADIUS - 2.0), base - north.rot90() * 4.5, base + north.rot90() * 4.5];
     painter.add(Shape::convex_polygon(needle, theme::BAD, Stroke::NONE));

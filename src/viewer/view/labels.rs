@@ -20,21 +20,22 @@ pub(in crate::viewer) struct Labels {
     pub involved: Vec<DroneId>,
     nearest: Vec<DroneId>,
     search_due_s: f64,
-    is_stale: bool,
+    /// Whether the picture has changed since the nearest were searched for.
+    needs_search: bool,
 }
 
 impl Labels {
     /// `has_changed` says whether `shot` differs from the last one.
     pub(super) fn paint(&mut self, painter: &Painter, view: Rect, scene: &Scene, shot: &Shot, has_changed: bool) {
-        self.is_stale |= has_changed;
+        self.needs_search |= has_changed;
         let now_s = painter.ctx().time();
         if !self.names_nearest {
-            (self.nearest, self.is_stale) = (Vec::new(), true);
-        } else if self.is_stale && now_s < self.search_due_s {
+            (self.nearest, self.needs_search) = (Vec::new(), true);
+        } else if self.needs_search && now_s < self.search_due_s {
             painter.ctx().request_repaint_after_secs((self.search_due_s - now_s) as f32);
-        } else if self.is_stale {
+        } else if self.needs_search {
             self.nearest = scene.swarm().nearest(shot.camera.eye, CANDIDATES).into_iter().map(|(id, _)| id).collect();
-            (self.search_due_s, self.is_stale) = (now_s + SEARCH_EVERY_S, false);
+            (self.search_due_s, self.needs_search) = (now_s + SEARCH_EVERY_S, false);
         }
         if scene.player.picked().is_none_or(|id| !self.involved.contains(&id)) {
             self.involved.clear();

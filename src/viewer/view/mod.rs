@@ -16,7 +16,7 @@ use super::messages::{Messages, Tone};
 use crate::camera::Camera;
 use crate::geodesy::Coordinates;
 use crate::gpu::Gpu;
-use crate::job::{Waker, Warning};
+use crate::job::Waker;
 use crate::render::{Culling, Detail, FrameStats, PendingPick, Quality, Renderer, Settings, Shot};
 use crate::scene::{Document, Scene, View};
 use crate::swarm::Versions;
@@ -32,7 +32,7 @@ const ROTORS_SHOW_WITHIN: f64 = 80.0;
 /// After so many devices have failed without finishing a frame, the same picture is not tried again.
 const MOST_FAILURES: u32 = 3;
 
-/// All that a picture depends on, but for news of tiles and reloaded files.
+/// All that a picture depends on, except newly arrived tiles and reloaded files.
 #[derive(PartialEq)]
 struct Drawn {
     camera: Camera,
@@ -49,7 +49,11 @@ pub(super) struct SceneView {
     pub labels: Labels,
     /// Whether the next click on the ground moves the site there.
     pub is_placing_site: bool,
-    renderer: Renderer,
+    pub renderer: Renderer,
+    /// Of the last frame that the GPU has finished.
+    pub stats: FrameStats,
+    /// The smoothed time from frame to frame; `None` while nothing changes.
+    pub interval_ms: Option<f64>,
     drawn: Option<Drawn>,
     /// `None` while the view has no room.
     corner_px: Option<UVec2>,
@@ -58,13 +62,11 @@ pub(super) struct SceneView {
     needs_drawing: bool,
     is_moving: bool,
     failures: u32,
-    /// With whether to follow what it finds.
+    /// The pick under way, and whether to follow the drone that it finds.
     pick: Option<(PendingPick, bool)>,
-    tile_problems: Vec<Warning>,
-    stats: FrameStats,
+    tile_problems_told: usize,
     advance_ms: f64,
     drawn_at: Option<Instant>,
-    interval_ms: Option<f64>,
 }
 
 impl SceneView {
@@ -96,7 +98,7 @@ impl SceneView {
             is_moving: false,
             failures: 0,
             pick: None,
-            tile_problems: Vec::new(),
+            tile_problems_told: 0,
             stats: FrameStats::default(),
             advance_ms: 0.0,
             drawn_at: None,
@@ -105,11 +107,13 @@ impl SceneView {
     }
 
     pub fn replace_gpu(&mut self, gpu: &Gpu, messages: &mut Messages) {
-        let (failure, settings) = (self.gpu().health().err(), self.renderer.settings);
+        let (failure, settings) = (self.renderer.gpu().health().err(), self.renderer.settings);
         self.renderer = Renderer::new(gpu);
         (self.renderer.settings, self.pick, self.needs_drawing) = (settings, None, true);
         self.failures += 1;
-        if let Some(failure) = failure.filter(|_| self.failures >= MOST_FAILURES) {
+        if self.failures >= MOST_FAILURES
+            && let Some(failure) = failure
+        {
             messages.add(Tone::Error, format!("{failure}; try fewer drones, or other settings under Speed"));
         }
     }
@@ -124,7 +128,9 @@ impl SceneView {
         scene.player.turns_rotors = self.is_moving || shows_rotors;
         let next_frame = scene.advance(step_s(context));
         self.is_moving = next_frame.is_some_and(|wait| wait.is_zero());
-        next_frame.into_iter().for_each(|wait| context.request_repaint_after(wait));
+        if let Some(wait) = next_frame {
+            context.request_repaint_after(wait);
+        }
         if shows_rotors && self.corner_px.is_some() {
             context.request_repaint();
         }
@@ -137,7 +143,7 @@ impl SceneView {
     /// Fills `ui`. While `is_held`, the last picture stays.
     pub fn ui(&mut self, ui: &mut Ui, scene: &mut Scene, messages: &mut Messages, is_held: bool) {
         let (view, scale) = (ui.max_rect().intersect(ui.content_rect()), ui.pixels_per_point());
-        let limit_px = UVec2::splat(self.gpu().device.limits().max_texture_dimension_2d);
+        let limit_px = UVec2::splat(self.renderer.gpu().device.limits().max_texture_dimension_2d);
         let [corner_px, end_px] = [view.min, view.max].map(|at| pixel(at, scale).round().as_uvec2().min(limit_px));
         let size_px = end_px.saturating_sub(corner_px);
         self.corner_px = (size_px.min_element() > 0).then_some(corner_px);
@@ -146,11 +152,8 @@ impl SceneView {
         }
         // The strip along the panel is its handle for resizing.
         let handle = ui.style().interaction.resize_grab_radius_side;
-        let response = ui.interact(
-            view.with_min_x((view.left() + handle).min(view.right())),
-            ui.scope_id().with("view"),
-            Sense::CLICK | Sense::DRAG,
-        );
+        let sensed = view.with_min_x((view.left() + handle).min(view.right()));
+        let response = ui.interact(sensed, ui.scope_id().with("view"), Sense::CLICK | Sense::DRAG);
         let pointer = response.interact_pointer_pos().or(response.hover_pos());
         let pointer_px = pointer.map(|at| pixel(at, scale) - corner_px.as_dvec2());
         // Before the next frame is drawn, as a click is meant for what the user saw.
@@ -159,7 +162,8 @@ impl SceneView {
         let orbit = self.rig.update(scene, size_px, step_s(ui));
         let camera = orbit.camera(scene.swarm().site());
         // Small triangles are what a software rasteriser is worst at.
-        let loading = Loading::InBackground { waker: self.waker.clone(), has_coarse_terrain: self.gpu().is_software() };
+        let has_coarse_terrain = self.renderer.gpu().is_software();
+        let loading = Loading::InBackground { waker: self.waker.clone(), has_coarse_terrain };
         scene.player.load_tiles(camera, size_px, &loading);
         let shot = scene.player.stage().shot(camera, size_px);
         // The panel comes before the view, so it learns a frame late that drawing has stopped.
@@ -172,10 +176,8 @@ impl SceneView {
         }
 
         let problems = scene.player.stage().scenery().ground.problems();
-        if self.tile_problems.len() < problems.len() {
-            problems.iter().skip(self.tile_problems.len()).for_each(|problem| messages.warn(problem));
-        }
-        self.tile_problems = problems;
+        problems.iter().skip(self.tile_problems_told).for_each(|problem| messages.warn(problem));
+        self.tile_problems_told = problems.len();
         let painter = ui.painter_at(view);
         self.labels.paint(&painter, view, scene, &shot, has_changed);
         let metres_per_point = orbit.distance_m / shot.camera.focal_length_px(size_px) * f64::from(scale);
@@ -190,16 +192,13 @@ impl SceneView {
         if self.is_placing_site && response.hovered() {
             response.ctx.set_cursor_icon(egui::CursorIcon::Crosshair);
         }
-        if let (true, Some(at_px), Some(drawn)) = (response.clicked(), pointer_px, &self.drawn) {
+        if let (true, Some(at_px), Some(Drawn { camera, size_px, .. })) = (response.clicked(), pointer_px, &self.drawn)
+        {
             if !self.is_placing_site {
                 let reach_px = (PICK_REACH_POINTS * response.ctx.pixels_per_point()) as u32;
                 let pick = self.renderer.pick(at_px.as_uvec2(), reach_px).ok();
                 self.pick = pick.map(|pick| (pick, response.double_clicked()));
-            } else if let Some(place) = rig::ground_along(
-                drawn.camera.eye,
-                drawn.camera.ray_through(at_px, drawn.size_px),
-                scene.player.stage(),
-            ) {
+            } else if let Some(place) = rig::ground_at(camera, at_px, *size_px, scene.player.stage()) {
                 let [lat_deg, lon_deg] = [place.lat_deg, place.lon_deg].map(|deg| (deg * 1e7).round() / 1e7);
                 scene.edit(|document| document.site.origin = Some(Coordinates { lat_deg, lon_deg, height_m: None }));
                 self.is_placing_site = false;
@@ -209,7 +208,9 @@ impl SceneView {
             && let Ok(id) = pick.wait()
         {
             scene.player.pick(id);
-            id.filter(|_| follows).into_iter().for_each(|id| self.rig.show(View::Follow(id)));
+            if follows && let Some(id) = id {
+                self.rig.show(View::Follow(id));
+            }
         }
     }
 
@@ -220,10 +221,10 @@ impl SceneView {
         let (versions, document) = (shot.swarm.versions(), scene.content().document().clone());
         let drawn =
             Drawn { camera, size_px, versions, to_sun, model_time_s, settings: (culling, detail, quality), document };
-        let is_other_job =
+        let is_other_scene =
             self.drawn.as_ref().is_none_or(|old| (old.settings, &old.document) != (drawn.settings, &drawn.document));
         let is_due = std::mem::take(&mut self.needs_drawing) || self.drawn.as_ref() != Some(&drawn);
-        if !is_due || self.failures >= MOST_FAILURES && !is_other_job {
+        if !is_due || self.failures >= MOST_FAILURES && !is_other_scene {
             (self.drawn_at, self.interval_ms) = (None, None);
             return false;
         }
@@ -251,30 +252,9 @@ impl SceneView {
         self.drawn.as_ref().map_or(UVec2::ONE, |drawn| drawn.size_px)
     }
 
-    pub fn renderer(&self) -> &Renderer {
-        &self.renderer
-    }
-
-    pub fn gpu(&self) -> &Gpu {
-        self.renderer.gpu()
-    }
-
-    pub fn settings_mut(&mut self) -> &mut Settings {
-        &mut self.renderer.settings
-    }
-
-    pub fn stats(&self) -> FrameStats {
-        self.stats
-    }
-
     /// The time to move the drones and submit a frame.
     pub fn cpu_ms(&self) -> f64 {
         self.advance_ms + self.stats.cpu_ms
-    }
-
-    /// The smoothed time from frame to frame; `None` while nothing changes.
-    pub fn interval_ms(&self) -> Option<f64> {
-        self.interval_ms
     }
 }
 

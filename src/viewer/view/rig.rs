@@ -1,9 +1,9 @@
 //! The camera: it glides to preset views, follows a drone, and is moved by hand.
 
 use egui::{PointerButton, Response};
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, UVec2};
 
-use crate::camera::Orbit;
+use crate::camera::{Camera, Orbit};
 use crate::geodesy::{EcefRay, Geodetic, SiteFrame};
 use crate::scene::{Scene, Stage, View};
 use crate::swarm::DroneId;
@@ -20,6 +20,7 @@ const SAME_POINTER_PX: f64 = 30.0;
 struct Glide {
     from: Orbit,
     to: Orbit,
+    /// From 0 to 1.
     done: f64,
 }
 
@@ -91,7 +92,9 @@ impl Rig {
 
     pub fn face_north(&mut self) {
         self.preset = None;
-        self.orbit.into_iter().for_each(|orbit| self.glide_to(Orbit { heading_deg: 0.0, ..orbit }));
+        if let Some(orbit) = self.orbit {
+            self.glide_to(Orbit { heading_deg: 0.0, ..orbit });
+        }
     }
 
     fn let_go(&mut self) {
@@ -116,7 +119,9 @@ impl Rig {
     pub fn update(&mut self, scene: &Scene, size_px: UVec2, dt_s: f64) -> Orbit {
         let stage = scene.player.stage();
         let old_site = std::mem::replace(&mut self.site, *scene.swarm().site());
-        if let Some(orbit) = self.orbit.as_mut().filter(|_| old_site != self.site) {
+        if old_site != self.site
+            && let Some(orbit) = &mut self.orbit
+        {
             orbit.target = self.site.enu_from_ecef(old_site.ecef_from_enu(orbit.target));
             (self.glide, self.way_back) = (None, None);
         }
@@ -128,10 +133,13 @@ impl Rig {
         }
         let subject = (scene.player.subject_version(), size_px);
         let framed = self.framed.replace(subject);
-        if let Some(view) = self.preset.filter(|_| framed != Some(subject)) {
-            // While the window is resized, the view keeps up with it.
-            let is_resized = framed.is_some_and(|(version, _)| version == subject.0) && !self.is_gliding();
-            self.orbit.take_if(|_| is_resized);
+        if framed != Some(subject)
+            && let Some(view) = self.preset
+        {
+            // While the window is resized, the view jumps, as a glide would lag behind.
+            if framed.is_some_and(|(version, _)| version == subject.0) && !self.is_gliding() {
+                self.orbit = None;
+            }
             self.glide_to(stage.orbit(view, size_px));
         }
         let mut orbit = self.orbit.unwrap_or_else(|| stage.orbit(View::Opening, size_px));
@@ -150,12 +158,10 @@ impl Rig {
     /// Orbits, pans and zooms as the pointer over the view says. `pointer_px` is its place in the picture.
     pub fn steer(&mut self, response: &Response, stage: &Stage, pointer_px: Option<DVec2>, size_px: UVec2) {
         let Some(mut orbit) = self.orbit else { return };
-        let input = response.ctx.input(|input| {
-            let zoom =
-                (-f64::from(input.smooth_scroll_delta().y) * ZOOM_PER_POINT).exp() / f64::from(input.zoom_delta());
-            (zoom, input.modifiers.shift, f64::from(input.pixels_per_point))
-        });
-        let (zoom, is_shifted, pixels_per_point) = input;
+        let scroll = f64::from(response.ctx.input(|input| input.smooth_scroll_delta().y));
+        let zoom = (-scroll * ZOOM_PER_POINT).exp() / f64::from(response.ctx.input(|input| input.zoom_delta()));
+        let is_shifted = response.ctx.input(|input| input.modifiers.shift);
+        let pixels_per_point = f64::from(response.ctx.pixels_per_point());
         let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into());
         if drag != DVec2::ZERO {
             self.way_back = None;
@@ -167,7 +173,10 @@ impl Rig {
                 self.follows = None;
             }
         }
-        if let Some(pointer_px) = pointer_px.filter(|_| zoom != 1.0 && response.hovered()) {
+        if zoom != 1.0
+            && response.hovered()
+            && let Some(pointer_px) = pointer_px
+        {
             orbit = self.zoomed(orbit, zoom, stage, pointer_px, size_px);
         }
         if self.orbit.replace(orbit) != Some(orbit) {
@@ -190,11 +199,11 @@ impl Rig {
         let camera = orbit.camera(&self.site);
         let ray = camera.ray_through(pointer_px, size_px);
         let focus = match before_m > MAP_DISTANCE_M {
-            true => ground_along(camera.eye, ray, stage).map(|place| self.site.enu_from_geodetic(place)),
+            true => ground_at(&camera, pointer_px, size_px, stage).map(|place| self.site.enu_from_geodetic(place)),
             false => Some(camera.eye + ray * before_m / ray.dot(camera.forward())),
         };
         orbit.zoom(zoom);
-        if let Some(focus) = focus.filter(|_| !is_following) {
+        if !is_following && let Some(focus) = focus {
             orbit.target = focus.lerp(orbit.target, orbit.distance_m / before_m);
         }
         orbit
@@ -210,12 +219,11 @@ impl Glide {
         let share = done * done * (3.0 - 2.0 * done);
         let distance_m = from.distance_m * (to.distance_m / from.distance_m).powf(share);
         // The target keeps pace with the distance, so that what is closed in on stays in view.
-        let closed = (distance_m - from.distance_m) / (to.distance_m - from.distance_m);
+        let change_m = to.distance_m - from.distance_m;
+        let closed = if change_m.abs() > 1e-3 { (distance_m - from.distance_m) / change_m } else { share };
         let turn_deg = (to.heading_deg - from.heading_deg + 180.0).rem_euclid(360.0) - 180.0;
         Orbit {
-            target: from
-                .target
-                .lerp(to.target, if (to.distance_m - from.distance_m).abs() > 1e-3 { closed } else { share }),
+            target: from.target.lerp(to.target, closed),
             heading_deg: from.heading_deg + turn_deg * share,
             pitch_deg: from.pitch_deg + (to.pitch_deg - from.pitch_deg) * share,
             distance_m,
@@ -223,10 +231,10 @@ impl Glide {
     }
 }
 
-/// Where a ray in the site's frame meets the ground that was last drawn.
-pub(super) fn ground_along(eye: DVec3, ray: DVec3, stage: &Stage) -> Option<Geodetic> {
-    let site = stage.swarm().site();
-    let ray = EcefRay { origin: site.ecef_from_enu(eye), direction: site.ecef_from_enu_axes() * ray };
+/// The place on the last drawn ground that shows at a pixel.
+pub(super) fn ground_at(camera: &Camera, at_px: DVec2, size_px: UVec2, stage: &Stage) -> Option<Geodetic> {
+    let (site, ray) = (stage.swarm().site(), camera.ray_through(at_px, size_px));
+    let ray = EcefRay { origin: site.ecef_from_enu(camera.eye), direction: site.ecef_from_enu_axes() * ray };
     stage.scenery().ground.hit(ray, site)
 }
 
