@@ -16,7 +16,7 @@ impl Attachments {
 /// What varies between render pipelines. The default draws opaque triangles with `vertex` and `fragment`.
 #[derive(Clone, Copy)]
 pub(crate) struct Pipeline<'a> {
-    pub vertex: &'a str,
+    pub vertex: &'static str,
     pub fragment: &'a str,
     pub groups: &'a [&'a Bound],
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],

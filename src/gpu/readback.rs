@@ -33,7 +33,7 @@ impl Readback {
         self.arrived.get().is_some()
     }
 
-    /// Looks at the bytes, and gives back the buffer for another use.
+    /// Passes the bytes to `look`, and gives back the buffer for another use.
     pub fn read<T>(self, look: impl FnOnce(&[u8]) -> T) -> Result<(T, wgpu::Buffer), GpuError> {
         let result = look(&self.buffer.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))?);
         self.buffer.unmap();

@@ -12,18 +12,18 @@ use crate::gpu::{Attachments, Binding, Bound, Gpu, Pipeline};
 const SMALLEST_HEIGHT_PX: u32 = 16;
 
 /// A texture that one step draws and another reads.
-struct Layer {
+struct Target {
     view: wgpu::TextureView,
     bound: Bound,
 }
 
 pub(super) struct Bloom {
     /// The scene, then a quarter of its size, then ever smaller halves.
-    layers: Vec<Layer>,
+    targets: Vec<Target>,
     pipelines: BloomPipelines,
 }
 
-pub(super) struct BloomPipelines {
+struct BloomPipelines {
     extract: wgpu::RenderPipeline,
     halve: wgpu::RenderPipeline,
     double: wgpu::RenderPipeline,
@@ -31,24 +31,24 @@ pub(super) struct BloomPipelines {
 }
 
 impl Bloom {
-    /// Layers for a picture of this size, with the pipelines of `old` if there is one.
+    /// Targets for a picture of this size, with the pipelines of `old` if there is one.
     pub fn new(gpu: &Gpu, size_px: UVec2, old: Option<Self>) -> Self {
-        let format = PassKind::Colour(Quality::Full).target(gpu).colour;
+        let format = PassKind::Colour(Quality::Full).attachments(gpu).colour;
         let sampler = gpu.smooth_sampler();
-        let layer = |halvings: u32| {
+        let target = |halvings: u32| {
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
             let view = gpu.texture("bloom", (size_px >> halvings).max(UVec2::ONE), format, 1, usage);
             let bound = gpu.bind(wgpu::ShaderStages::FRAGMENT, &[Binding::Image(&view), Binding::Sampler(&sampler)]);
-            Layer { view, bound }
+            Target { view, bound }
         };
-        let layers: Vec<_> =
-            std::iter::once(0).chain(2..=(size_px.y / SMALLEST_HEIGHT_PX).max(4).ilog2()).map(layer).collect();
+        let targets: Vec<_> =
+            std::iter::once(0).chain(2..=(size_px.y / SMALLEST_HEIGHT_PX).max(4).ilog2()).map(target).collect();
         let pipelines = old.map(|old| old.pipelines).unwrap_or_else(|| {
             let module = shaders::BLOOM.compile(gpu);
             let step = |fragment, colour, sources, blend| {
-                let groups = &[&layers[0].bound; 2][..sources];
-                let target = Attachments { colour, samples: 1, has_depth: false };
-                gpu.render_pipeline(&module, target, Pipeline { fragment, groups, blend, ..Pipeline::default() })
+                let groups = &[&targets[0].bound; 2][..sources];
+                let attachments = Attachments { colour, samples: 1, has_depth: false };
+                gpu.render_pipeline(&module, attachments, Pipeline { fragment, groups, blend, ..Pipeline::default() })
             };
             BloomPipelines {
                 extract: step("extract", format, 1, None),
@@ -57,12 +57,12 @@ impl Bloom {
                 tone_map: step("tone_map", PICTURE_FORMAT, 2, None),
             }
         });
-        Self { layers, pipelines }
+        Self { targets, pipelines }
     }
 
     /// Where the scene is resolved to.
     pub fn scene(&self) -> &wgpu::TextureView {
-        &self.layers[0].view
+        &self.targets[0].view
     }
 
     /// Draws the finished picture, and returns the number of draw calls.
@@ -72,15 +72,11 @@ impl Bloom {
         picture: &wgpu::TextureView,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites>,
     ) -> usize {
-        let mut step = |pipeline, sources: &[Layer], view, load, timestamp_writes| {
+        let mut step = |pipeline, sources: &[Target], view, load, timestamp_writes| {
             let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+            let colour = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                    view,
-                    depth_slice: None,
-                    resolve_target: None,
-                    ops,
-                })],
+                color_attachments: &[Some(colour)],
                 timestamp_writes,
                 ..Default::default()
             });
@@ -90,15 +86,15 @@ impl Bloom {
             }
             pass.draw(0..3, 0..1);
         };
-        let (layers, pipelines, clear) = (&self.layers, &self.pipelines, LoadOp::Clear(wgpu::Color::BLACK));
-        for to in 1..layers.len() {
+        let (targets, pipelines, clear) = (&self.targets, &self.pipelines, LoadOp::Clear(wgpu::Color::BLACK));
+        for to in 1..targets.len() {
             let pipeline = if to == 1 { &pipelines.extract } else { &pipelines.halve };
-            step(pipeline, &layers[to - 1..to], &layers[to].view, clear, None);
+            step(pipeline, &targets[to - 1..to], &targets[to].view, clear, None);
         }
-        for from in (2..layers.len()).rev() {
-            step(&pipelines.double, &layers[from..=from], &layers[from - 1].view, LoadOp::Load, None);
+        for from in (2..targets.len()).rev() {
+            step(&pipelines.double, &targets[from..=from], &targets[from - 1].view, LoadOp::Load, None);
         }
-        step(&pipelines.tone_map, &layers[..2], picture, clear, timestamp_writes);
-        2 * (layers.len() - 1)
+        step(&pipelines.tone_map, &targets[..2], picture, clear, timestamp_writes);
+        2 * (targets.len() - 1)
     }
 }

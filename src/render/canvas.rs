@@ -20,13 +20,13 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    /// What suits this kind of pass and size, keeping as much of `old` as still does.
+    /// Returns `old` if its kind and size are the same; otherwise reuses only its bloom pipelines.
     pub fn for_pass(old: Option<Self>, gpu: &Gpu, kind: PassKind, size_px: UVec2) -> Self {
         let old_bloom = match old {
             Some(old) if (old.kind, old.size_px) == (kind, size_px) => return old,
             old => old.and_then(|old| old.effects).map(|(_, bloom)| bloom),
         };
-        let Attachments { colour, samples, .. } = kind.target(gpu);
+        let Attachments { colour, samples, .. } = kind.attachments(gpu);
         let attachment = |label, format| gpu.texture(label, size_px, format, samples, TextureUsages::RENDER_ATTACHMENT);
         let effects = (kind == PassKind::Colour(Quality::Full))
             .then(|| (attachment("scene", colour), Bloom::new(gpu, size_px, old_bloom)));
@@ -57,20 +57,16 @@ impl Canvas {
             None => (&self.output, None, StoreOp::Store),
         };
         let ops = Operations { load, store };
+        let colour = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops };
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("scene"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target,
-                ops,
-            })],
+            color_attachments: &[Some(colour)],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
                 depth_ops: Some(Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard }),
                 stencil_ops: None,
             }),
-            timestamp_writes: at_end.take_if(|_| self.effects.is_none()),
+            timestamp_writes: if self.effects.is_none() { at_end.take() } else { None },
             ..Default::default()
         });
         let mut pass = ScenePass::new(pass, gpu, frame, self.kind);

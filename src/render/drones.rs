@@ -21,14 +21,12 @@ const LIGHT_DRAW: usize = 3;
 const FIRST_MESH_DRAW: usize = 4;
 
 /// A model on the GPU, at every level of detail.
-pub(super) struct GpuModel {
-    airframe: Arc<Airframe>,
+struct GpuModel {
     meshes: Meshes,
     views: wgpu::Buffer,
     atlases: Bound,
-    impostor_module: wgpu::ShaderModule,
-    sprite_module: wgpu::ShaderModule,
-    pipelines: [Pipelines; FIRST_MESH_DRAW],
+    impostors: Pipelines,
+    sprites: Pipelines,
 }
 
 impl GpuModel {
@@ -40,13 +38,11 @@ impl GpuModel {
         let atlases =
             [Binding::Image(&colour), Binding::Image(&surface), Binding::Image(&emission), Binding::Sampler(&sampler)];
         Self {
-            airframe: airframe.clone(),
             meshes: Meshes::new(gpu, airframe),
             views: gpu.buffer_of("views", &impostors.views, wgpu::BufferUsages::STORAGE),
             atlases: gpu.bind(wgpu::ShaderStages::FRAGMENT, &atlases),
-            impostor_module: shaders::IMPOSTOR.compile(gpu),
-            sprite_module: shaders::SPRITE.compile(gpu),
-            pipelines: Default::default(),
+            impostors: Pipelines::of(gpu, &shaders::IMPOSTOR),
+            sprites: Pipelines::of(gpu, &shaders::SPRITE),
         }
     }
 }
@@ -62,14 +58,14 @@ pub(super) struct Drones {
 }
 
 impl Drones {
-    /// What suits `swarm`, keeping as much of `old` as still does.
+    /// Returns `old` if the swarm's structure is the same; otherwise reuses its pipelines and, if it can, its model.
     pub fn for_swarm(old: Option<Self>, gpu: &Gpu, frame: &Frame, swarm: &Swarm) -> Self {
         let (model, instances, sort) = match old {
             Some(old) if old.structure == swarm.versions().structure => return old,
             Some(old) => (Some(old.model), Some(old.instances), Some(old.sort)),
             None => (None, None, None),
         };
-        let model = model.filter(|model| Arc::ptr_eq(&model.airframe, swarm.airframe()));
+        let model = model.filter(|model| Arc::ptr_eq(&model.meshes.airframe, swarm.airframe()));
         let model = model.unwrap_or_else(|| GpuModel::new(gpu, swarm.airframe()));
         let instances = Instances::new(gpu, swarm, instances);
         let flat = [
@@ -105,7 +101,7 @@ impl Drones {
         settings: &Settings,
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) -> Result<Upload, GpuError> {
-        self.model.meshes.pose(gpu, &self.model.airframe, shot.model_time_s);
+        self.model.meshes.pose(gpu, shot.model_time_s);
         let mut upload = self.instances.send(gpu, encoder, shot.swarm, settings.uploads)?;
         let mask_bytes = self.sort.prepare(gpu, shot, settings);
         upload.bytes += mask_bytes;
@@ -128,11 +124,10 @@ impl Drones {
         if settings.detail == Detail::Auto {
             self.draw_sprites(pass, SPECK_DRAW);
             self.draw_sprites(pass, DOT_DRAW);
-            let impostors = self.model.airframe.impostors();
+            let impostors = self.model.meshes.airframe.impostors();
             let emission_scale = impostors.emission.as_ref().map_or(0.0, |_| impostors.emission_scale.into());
             let pipeline = Pipeline { constants: &[("EMISSION_SCALE", emission_scale)], ..Pipeline::translucent() };
-            let (cache, groups) = (&self.model.pipelines[IMPOSTOR_DRAW], [&self.bound, &self.model.atlases]);
-            pass.use_pipeline(cache, &self.model.impostor_module, &groups, pass.kind.adapt(pipeline));
+            pass.use_pipeline(&self.model.impostors, &[&self.bound, &self.model.atlases], pipeline);
             self.draw_flat(pass, IMPOSTOR_DRAW);
         }
         self.draw_meshes(pass, settings, true);
@@ -156,7 +151,7 @@ impl Drones {
     }
 
     fn draw_sprites(&self, pass: &mut ScenePass, draw: usize) {
-        let has_lamp = self.model.airframe.model().materials().iter().any(|material| material.is_light);
+        let has_lamp = self.model.meshes.airframe.model().materials().iter().any(|material| material.is_light);
         let constants = &[("DRAWS_DOTS", f64::from(draw == DOT_DRAW)), ("HAS_LAMP", f64::from(has_lamp))];
         let mut pipeline = Pipeline { constants, ..Pipeline::translucent() };
         if draw == SPECK_DRAW {
@@ -168,8 +163,7 @@ impl Drones {
             (false, true) => "pick_vertex",
             (false, false) => "vertex",
         };
-        let cache = &self.model.pipelines[draw];
-        pass.use_pipeline(cache, &self.model.sprite_module, &[&self.bound], pass.kind.adapt(pipeline));
+        pass.use_pipeline(&self.model.sprites, &[&self.bound], pipeline);
         self.draw_flat(pass, draw);
     }
 

@@ -37,7 +37,7 @@ pub(super) struct InFlight {
     frames: VecDeque<Submitted>,
     free_buffers: Vec<wgpu::Buffer>,
     timestamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
-    pub latest: FrameStats,
+    latest: FrameStats,
 }
 
 impl InFlight {
@@ -52,7 +52,7 @@ impl InFlight {
 
     /// Timestamps stall the GPU a little, so only one frame in flight has them.
     fn free_timestamps(&self) -> Option<&(wgpu::QuerySet, wgpu::Buffer)> {
-        self.timestamps.as_ref().filter(|_| self.frames.iter().all(|frame| !frame.is_timed))
+        if self.frames.iter().any(|frame| frame.is_timed) { None } else { self.timestamps.as_ref() }
     }
 
     pub fn at_start(&self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
@@ -86,12 +86,8 @@ impl InFlight {
         }
         encoder.copy_buffer_to_buffer(&sort.tally, Sort::VISIBLE_OFFSET, &buffer, 16, 4);
         let (figures, is_timed) = (Readback::of_buffer(&encoder, buffer), self.free_timestamps().is_some());
-        self.frames.push_back(Submitted {
-            index: gpu.queue.submit([encoder.finish()]),
-            figures,
-            is_timed,
-            stats: stats(),
-        });
+        let index = gpu.queue.submit([encoder.finish()]);
+        self.frames.push_back(Submitted { index, figures, is_timed, stats: stats() });
     }
 
     /// Waits, if it must, until another frame may start.
@@ -100,11 +96,11 @@ impl InFlight {
             Some(oldest) if self.frames.len() >= MAX_IN_FLIGHT => gpu.wait(Some(oldest.index.clone()))?,
             _ => gpu.poll()?,
         }
-        self.collect(gpu)
+        self.collect(gpu).map(drop)
     }
 
-    /// Takes the figures of the frames that have finished.
-    pub fn collect(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
+    /// Reads the frames that have finished, and gives the latest one's figures.
+    pub fn collect(&mut self, gpu: &Gpu) -> Result<FrameStats, GpuError> {
         while let Some(Submitted { figures, is_timed, stats, .. }) =
             self.frames.pop_front_if(|frame| frame.figures.has_arrived())
         {
@@ -118,7 +114,7 @@ impl InFlight {
             };
             self.free_buffers.push(buffer);
         }
-        Ok(())
+        Ok(self.latest)
     }
 
     pub fn is_empty(&self) -> bool {

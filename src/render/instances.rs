@@ -1,4 +1,4 @@
-//! The GPU's copy of a swarm: the matrix texture, the lights and the pick atlas, kept up by versions.
+//! The GPU's copy of a swarm: the matrix texture, the lights and the pick atlas, updated where they changed.
 
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
@@ -10,7 +10,7 @@ use crate::gpu::{Binding, Bound, Gpu, GpuError, write_image};
 use crate::swarm::{Dirty, Swarm, Versions};
 
 /// A patch, bound for the compute pass that unpacks it.
-struct Channel {
+struct UploadChannel {
     patch: Patch,
     bound: Bound,
 }
@@ -19,8 +19,8 @@ pub(super) struct Instances {
     pub matrices: wgpu::TextureView,
     pub pick_atlas: wgpu::TextureView,
     pub lights: wgpu::Buffer,
-    pose_channel: Channel,
-    light_channel: Channel,
+    pose_channel: UploadChannel,
+    light_channel: UploadChannel,
     /// For poses and for lights.
     pipelines: [wgpu::ComputePipeline; 2],
     seen: Option<Versions>,
@@ -46,14 +46,11 @@ impl Instances {
         let [pose_channel, light_channel] = [24, 4].map(|item_bytes| {
             let patch = Patch::new(gpu, swarm.len(), item_bytes);
             let bindings = [Binding::Read(&patch.buffer), Binding::WriteTable(&matrices), Binding::ReadWrite(&lights)];
-            Channel { bound: gpu.bind(wgpu::ShaderStages::COMPUTE, &bindings), patch }
+            UploadChannel { bound: gpu.bind(wgpu::ShaderStages::COMPUTE, &bindings), patch }
         });
         let pipelines = old_pipelines.unwrap_or_else(|| {
-            gpu.compute_pipelines(
-                &shaders::UPLOAD.compile(gpu),
-                ["write_matrices", "write_lights"],
-                &[&pose_channel.bound],
-            )
+            let entries = ["write_matrices", "write_lights"];
+            gpu.compute_pipelines(&shaders::UPLOAD.compile(gpu), entries, &[&pose_channel.bound])
         });
         Self { matrices, pick_atlas, lights, pose_channel, light_channel, pipelines, seen: None }
     }
@@ -70,7 +67,7 @@ impl Instances {
             Some(seen) => (swarm.matrices_since(seen.matrices), swarm.colours_since(seen.colours)),
             None => (Dirty::All, Dirty::All),
         };
-        let columns = swarm.columns();
+        let columns = &swarm.columns;
         let positions: &[[u8; 16]] = bytemuck::cast_slice(&columns.positions);
         let rotations: &[[u8; 8]] = bytemuck::cast_slice(&columns.rotations);
         let lights: &[[u8; 4]] = bytemuck::cast_slice(&columns.lights);

@@ -29,39 +29,17 @@ wgsl_struct! {
     }
 }
 
-/// What sets one material's pipeline apart from another's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Variant {
-    has_maps: [bool; 5],
-    is_masked: bool,
-    is_unlit: bool,
-    is_light: bool,
-    pub is_blended: bool,
-    pub is_double_sided: bool,
-}
-
-impl Variant {
-    pub fn of(material: &Material) -> Self {
-        Self {
-            has_maps: maps_of(material).map(|map| map.is_some()),
-            is_masked: matches!(material.alpha, Alpha::Mask(_)),
-            is_unlit: material.unlit,
-            is_light: material.is_light,
-            is_blended: matches!(material.alpha, Alpha::Blend),
-            is_double_sided: material.double_sided,
-        }
-    }
-
-    pub fn constants(&self) -> Vec<(&'static str, f64)> {
-        let maps = ["HAS_BASE_MAP", "HAS_FINISH_MAP", "HAS_NORMAL_MAP", "HAS_OCCLUSION_MAP", "HAS_EMISSIVE_MAP"];
-        let others = [
-            ("IS_MASKED", self.is_masked),
-            ("IS_BLENDED", self.is_blended),
-            ("IS_UNLIT", self.is_unlit),
-            ("IS_LIGHT", self.is_light),
-        ];
-        maps.into_iter().zip(self.has_maps).chain(others).map(|(name, on)| (name, f64::from(on))).collect()
-    }
+/// The constants of `shaders/mesh.wgsl` for a material.
+pub(super) fn shader_constants(material: &Material) -> Vec<(&'static str, f64)> {
+    let maps = ["HAS_BASE_MAP", "HAS_FINISH_MAP", "HAS_NORMAL_MAP", "HAS_OCCLUSION_MAP", "HAS_EMISSIVE_MAP"];
+    let maps = maps.into_iter().zip(maps_of(material).map(|map| map.is_some()));
+    let others = [
+        ("IS_MASKED", matches!(material.alpha, Alpha::Mask(_))),
+        ("IS_BLENDED", material.alpha == Alpha::Blend),
+        ("IS_UNLIT", material.unlit),
+        ("IS_LIGHT", material.is_light),
+    ];
+    maps.chain(others).map(|(name, on)| (name, f64::from(on))).collect()
 }
 
 /// A model's images, uploaded once and shared by all its materials and levels.

@@ -1,50 +1,45 @@
 //! Near drones, drawn as instanced meshes.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use wgpu::BufferUsages;
 
-use super::materials::{Textures, Variant};
-use super::pass::{PassKind, Pipelines, ScenePass};
+use super::materials::{Textures, shader_constants};
+use super::pass::{Pipelines, ScenePass};
 use super::shaders;
 use super::sort::{Draw, mesh_bucket};
 use crate::gpu::{Bound, Gpu, Pipeline, vertex_layout};
-use crate::model::{Airframe, Paint, Shape};
+use crate::model::{Airframe, Alpha, Paint, Part, Shape};
 
 /// One material of one level of detail.
 struct MeshPart {
     indices: Range<u32>,
     level: usize,
-    variant: usize,
+    material: usize,
     bound: Bound,
 }
 
 pub(super) struct Meshes {
+    pub airframe: Arc<Airframe>,
     shapes: wgpu::Buffer,
     paints: wgpu::Buffer,
     indices: wgpu::Buffer,
     /// In the order of their draws in the tally, which puts the nearest first.
     parts: Vec<MeshPart>,
-    variants: Vec<(Variant, Pipelines)>,
-    module: wgpu::ShaderModule,
+    pipelines: Pipelines,
     posed: Vec<Shape>,
     posed_at_s: Option<f64>,
 }
 
 impl Meshes {
-    pub fn new(gpu: &Gpu, airframe: &Airframe) -> Self {
+    pub fn new(gpu: &Gpu, airframe: &Arc<Airframe>) -> Self {
         let mut textures = Textures::new(gpu, airframe.model());
-        let (mut parts, mut variants) = (Vec::new(), Vec::<(Variant, Pipelines)>::new());
+        let mut parts = Vec::new();
         for (level, mesh) in airframe.levels().iter().enumerate() {
-            for part in &mesh.parts {
-                let material = &airframe.model().materials()[part.material];
-                let wanted = Variant::of(material);
-                let variant = variants.iter().position(|(known, _)| *known == wanted).unwrap_or_else(|| {
-                    variants.push((wanted, Pipelines::default()));
-                    variants.len() - 1
-                });
-                let bound = textures.bind(gpu, material, mesh_bucket(level));
-                parts.push(MeshPart { indices: part.indices.clone(), level, variant, bound });
+            for Part { material, indices } in mesh.parts.iter().cloned() {
+                let bound = textures.bind(gpu, &airframe.model().materials()[material], mesh_bucket(level));
+                parts.push(MeshPart { indices, level, material, bound });
             }
         }
         Self {
@@ -52,8 +47,8 @@ impl Meshes {
             paints: gpu.buffer_of("paints", airframe.paint(), BufferUsages::VERTEX),
             indices: gpu.buffer_of("indices", airframe.indices(), BufferUsages::INDEX),
             parts,
-            variants,
-            module: shaders::MESH.compile(gpu),
+            pipelines: Pipelines::of(gpu, &shaders::MESH),
+            airframe: airframe.clone(),
             posed: airframe.rest()[airframe.moving()].to_vec(),
             posed_at_s: None,
         }
@@ -64,10 +59,11 @@ impl Meshes {
     }
 
     /// Plays the model's animation. All drones share it, so it is done once, on the CPU.
-    pub fn pose(&mut self, gpu: &Gpu, airframe: &Airframe, time_s: Option<f64>) {
+    pub fn pose(&mut self, gpu: &Gpu, time_s: Option<f64>) {
         if self.posed.is_empty() || std::mem::replace(&mut self.posed_at_s, time_s) == time_s {
             return;
         }
+        let airframe = &self.airframe;
         match time_s {
             Some(time_s) => airframe.pose(time_s, &mut self.posed),
             None => self.posed.copy_from_slice(&airframe.rest()[airframe.moving()]),
@@ -76,8 +72,8 @@ impl Meshes {
         gpu.queue.write_buffer(&self.shapes, offset as u64, bytemuck::cast_slice(&self.posed));
     }
 
-    /// Sets up each opaque, or each blended, part in turn, and has `draw` draw it. That is given the part's
-    /// index among [`Meshes::draws`], its level and its indices.
+    /// Binds each opaque part, or each blended one, and calls `draw` with its index among [`Meshes::draws`],
+    /// its level and its indices.
     pub fn draw(
         &self,
         pass: &mut ScenePass,
@@ -89,18 +85,17 @@ impl Meshes {
         pass.set_vertex_buffer(1, self.paints.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         for (index, part) in self.parts.iter().enumerate() {
-            let (variant, pipelines) = &self.variants[part.variant];
-            if variant.is_blended != blended {
+            let material = &self.airframe.model().materials()[part.material];
+            if (material.alpha == Alpha::Blend) != blended {
                 continue;
             }
-            let blends = blended && pass.kind != PassKind::Pick;
             let pipeline = Pipeline {
                 buffers: &VERTEX_BUFFERS,
-                constants: &variant.constants(),
-                cull: (!variant.is_double_sided).then_some(wgpu::Face::Back),
-                ..if blends { Pipeline::translucent() } else { Pipeline::default() }
+                constants: &shader_constants(material),
+                cull: (!material.double_sided).then_some(wgpu::Face::Back),
+                ..if blended { Pipeline::translucent() } else { Pipeline::default() }
             };
-            pass.use_pipeline(pipelines, &self.module, &[drones, &part.bound], pass.kind.adapt(pipeline));
+            pass.use_pipeline(&self.pipelines, &[drones, &part.bound], pipeline);
             draw(pass, index, part.level, part.indices.clone());
         }
     }

@@ -1,18 +1,21 @@
-//! The three kinds of render pass that the scene is drawn in, and pipelines made on first use for each.
+//! The render pass that the scene is drawn in, for a picture or for picking, and the pipelines that it uses.
 
+use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use wgpu::TextureFormat;
 
 use super::Quality;
 use super::frame::Frame;
+use super::shaders::Shader;
 use crate::gpu::{Attachments, Bound, Gpu, Pipeline};
+use crate::job::lock;
 
 /// The format of a finished picture.
 pub const PICTURE_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum PassKind {
     Colour(Quality),
     /// Ids as colours, without blending.
@@ -20,7 +23,7 @@ pub(super) enum PassKind {
 }
 
 impl PassKind {
-    pub fn target(self, gpu: &Gpu) -> Attachments {
+    pub fn attachments(self, gpu: &Gpu) -> Attachments {
         // Half the bytes of 16-bit floats, and multisampling is bound by bytes.
         let has_small_floats = gpu.device.features().contains(wgpu::Features::RG11B10UFLOAT_RENDERABLE);
         let (colour, samples) = match self {
@@ -31,21 +34,24 @@ impl PassKind {
         };
         Attachments { colour, samples, has_depth: true }
     }
+}
 
-    /// A colour pipeline as this kind needs it: for picking, opaque and with the fragment shader `pick`.
-    pub fn adapt(self, pipeline: Pipeline) -> Pipeline {
-        match self {
-            Self::Colour(_) => pipeline,
-            Self::Pick => Pipeline { fragment: "pick", blend: None, writes_depth: true, ..pipeline },
-        }
+/// What tells one shader's pipelines apart: the pass, the vertex entry point, face culling and the constants' bits.
+type PipelineKey = (PassKind, &'static str, Option<wgpu::Face>, Vec<u64>);
+
+/// A shader and its pipelines. Most are never needed, so each is made on first use.
+pub(super) struct Pipelines {
+    module: wgpu::ShaderModule,
+    made: Mutex<HashMap<PipelineKey, wgpu::RenderPipeline>>,
+}
+
+impl Pipelines {
+    pub fn of(gpu: &Gpu, shader: &Shader) -> Self {
+        Self { module: shader.compile(gpu), made: Mutex::default() }
     }
 }
 
-/// One pipeline for each kind of pass. Most are never needed, so none is made before it is.
-#[derive(Default)]
-pub(super) struct Pipelines([OnceLock<wgpu::RenderPipeline>; 3]);
-
-/// A render pass of some kind, with the frame bound to group 0.
+/// A render pass with the frame bound to group 0.
 pub(super) struct ScenePass<'a> {
     pass: wgpu::RenderPass<'a>,
     gpu: &'a Gpu,
@@ -61,23 +67,19 @@ impl<'a> ScenePass<'a> {
         Self { pass, gpu, frame, kind, draw_calls: 0 }
     }
 
-    /// Sets this kind's pipeline of `cache`, made from `pipeline` the first time, and binds groups 1 and up.
-    pub fn use_pipeline(
-        &mut self,
-        cache: &Pipelines,
-        module: &wgpu::ShaderModule,
-        groups: &[&Bound],
-        pipeline: Pipeline,
-    ) {
-        let slot = match self.kind {
-            PassKind::Colour(quality) => quality as usize,
-            PassKind::Pick => 2,
-        };
+    /// Sets a pipeline and binds groups 1 and up. For picking, it is made opaque, with the fragment shader `pick`.
+    pub fn use_pipeline(&mut self, pipelines: &Pipelines, groups: &[&Bound], pipeline: Pipeline) {
+        let constants = pipeline.constants.iter().map(|(_, value)| value.to_bits()).collect();
+        let key = (self.kind, pipeline.vertex, pipeline.cull, constants);
         let create = || {
             let groups = &[&[&self.frame.bound], groups].concat();
-            self.gpu.render_pipeline(module, self.kind.target(self.gpu), Pipeline { groups, ..pipeline })
+            let pipeline = match self.kind {
+                PassKind::Colour(_) => Pipeline { groups, ..pipeline },
+                PassKind::Pick => Pipeline { groups, fragment: "pick", blend: None, writes_depth: true, ..pipeline },
+            };
+            self.gpu.render_pipeline(&pipelines.module, self.kind.attachments(self.gpu), pipeline)
         };
-        self.pass.set_pipeline(cache.0[slot].get_or_init(create));
+        self.pass.set_pipeline(lock(&pipelines.made).entry(key).or_insert_with(create));
         for (index, bound) in (1..).zip(groups) {
             self.pass.set_bind_group(index, &bound.group, &[]);
         }

@@ -95,21 +95,22 @@ impl Patch {
         }
         let mut table = Vec::with_capacity(1 + ranges.len());
         table.push([ranges.len() as u32, self.items()]);
-        table.extend(
-            ranges
-                .iter()
-                .scan(0, |sent, range| Some([std::mem::replace(sent, *sent + range.len() as u32), range.start])),
-        );
+        let mut first_item = 0;
+        for range in ranges {
+            table.push([first_item, range.start]);
+            first_item += range.len() as u32;
+        }
         let table: &[u8] = bytemuck::cast_slice(&table);
         let bytes = table.len() + self.planner.bytes();
 
         if uploads == Uploads::PerDrone {
             let slots = ranges.iter().cloned().flatten();
             let values = columns.iter().flat_map(|column| slots.clone().map(|slot| column.item(slot)));
-            std::iter::once(table).chain(values).fold(0, |offset, part| {
+            let mut offset = 0;
+            for part in std::iter::once(table).chain(values) {
                 gpu.queue.write_buffer(&self.buffer, offset, part);
-                offset + part.len() as u64
-            });
+                offset += part.len() as u64;
+            }
             return Ok(Upload { bytes, calls: self.planner.items() });
         }
 

@@ -85,7 +85,7 @@ impl Renderer {
         self.in_flight.make_room(gpu)?;
         let start = Instant::now();
 
-        // A frame that fails leaves nothing behind, or what it never sent would count as seen.
+        // Taken, so that after a failed frame everything is uploaded again.
         let old = self.drawn.take();
         let (drones, trails, canvas) =
             old.map_or_else(Default::default, |old| (Some(old.drones), old.trails, Some(old.canvas)));
@@ -131,15 +131,13 @@ impl Renderer {
     /// Waits for every frame, and gives the last one's figures.
     pub fn finish(&mut self) -> Result<FrameStats, RenderError> {
         self.gpu.wait(None)?;
-        self.in_flight.collect(&self.gpu)?;
-        Ok(self.in_flight.latest)
+        Ok(self.in_flight.collect(&self.gpu)?)
     }
 
     /// The figures of the latest frame that the GPU has finished. It never waits.
     pub fn stats(&mut self) -> Result<FrameStats, RenderError> {
         self.gpu.poll()?;
-        self.in_flight.collect(&self.gpu)?;
-        Ok(self.in_flight.latest)
+        Ok(self.in_flight.collect(&self.gpu)?)
     }
 
     /// Whether [`Renderer::stats`] has yet to give the last frame's figures.
@@ -173,14 +171,18 @@ impl Renderer {
 
     fn draw(&self, pass: &mut ScenePass, drawn: &Drawn) {
         drawn.drones.draw_opaque(pass, &drawn.settings);
-        if let Some((sky, earth)) = self.outdoors.as_ref().filter(|_| drawn.has_scenery) {
+        if drawn.has_scenery
+            && let Some((sky, earth)) = &self.outdoors
+        {
             earth.draw_opaque(pass);
             if pass.kind != PassKind::Pick {
                 sky.draw(pass);
                 earth.draw_translucent(pass);
             }
         }
-        if let Some(trails) = drawn.trails.as_ref().filter(|_| pass.kind != PassKind::Pick) {
+        if pass.kind != PassKind::Pick
+            && let Some(trails) = &drawn.trails
+        {
             trails.draw(pass, &drawn.drones.bound);
         }
         drawn.drones.draw_translucent(pass, &drawn.settings);

@@ -28,7 +28,7 @@ pub enum Detail {
 }
 
 /// What is done to the picture after it is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quality {
     /// One sample a pixel, straight into the picture.
     Fast,

@@ -7,10 +7,8 @@ use crate::gpu::{Gpu, Pipeline};
 const STARS: u32 = 2500;
 
 pub(super) struct Sky {
-    module: wgpu::ShaderModule,
+    pipelines: Pipelines,
     indices: wgpu::Buffer,
-    dome: Pipelines,
-    stars: Pipelines,
 }
 
 impl Sky {
@@ -21,21 +19,19 @@ impl Sky {
         };
         let indices: Vec<_> = (0..SECTORS * (RINGS - 1)).map(quad).collect();
         Self {
-            module: shaders::SKY.compile(gpu),
+            pipelines: Pipelines::of(gpu, &shaders::SKY),
             indices: gpu.buffer_of("sky", &indices, wgpu::BufferUsages::INDEX),
-            dome: Pipelines::default(),
-            stars: Pipelines::default(),
         }
     }
 
     /// Fills what nothing opaque has covered.
     pub fn draw(&self, pass: &mut ScenePass) {
         let dome = Pipeline { vertex: "dome", fragment: "sky", writes_depth: false, ..Pipeline::default() };
-        pass.use_pipeline(&self.dome, &self.module, &[], dome);
+        pass.use_pipeline(&self.pipelines, &[], dome);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
         pass.draw_indexed(0..6 * SECTORS * (RINGS - 1), 0, 0..1);
         let stars = Pipeline { vertex: "star", fragment: "starlight", ..Pipeline::translucent() };
-        pass.use_pipeline(&self.stars, &self.module, &[], stars);
+        pass.use_pipeline(&self.pipelines, &[], stars);
         pass.draw(0..3 * STARS, 0..1);
         pass.draw_calls += 2;
     }

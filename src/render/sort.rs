@@ -134,11 +134,8 @@ impl Sort {
             ],
         );
         let pipelines = old_pipelines.unwrap_or_else(|| {
-            gpu.compute_pipelines(
-                &shaders::SORT.compile(gpu),
-                ["classify", "scan", "write_draws", "fill"],
-                &[&frame.bound, &bound],
-            )
+            let entries = ["classify", "scan", "write_draws", "fill"];
+            gpu.compute_pipelines(&shaders::SORT.compile(gpu), entries, &[&frame.bound, &bound])
         });
         let workgroups = [
             ((4 * chunks as u32).div_ceil(CLASSIFY_THREADS), 1),
@@ -197,8 +194,8 @@ impl Sort {
     }
 }
 
-/// The distances within which a drone moves up from each bucket to the next, and lastly the one
-/// within which a light is never a speck.
+/// Entry `i` is the distance within which a drone leaves bucket `i` for the next. The last entry is the distance
+/// within which a lit drone is never a speck.
 fn thresholds_m(shot: &Shot, detail: Detail) -> [f32; 12] {
     let airframe = shot.swarm.airframe();
     let focal_px = shot.camera.focal_length_px(shot.size_px) as f32;
@@ -212,7 +209,7 @@ fn thresholds_m(shot: &Shot, detail: Detail) -> [f32; 12] {
         // A speck can show no more than one square pixel.
         _ if bucket == 0 => (largest_area_m2.sqrt() * focal_px).max(entering_m[0]),
         _ if bucket <= entering_m.len() => entering_m[bucket - 1],
-        // A level that the model lacks is left at the distance at which it is entered.
+        // The bucket of a level that the model lacks stays empty.
         level => airframe
             .levels()
             .get(level)

@@ -20,7 +20,6 @@ pub(super) struct TrailLines {
     sent: [Option<Version>; Trails::POINTS],
     count: usize,
     bound: Bound,
-    module: wgpu::ShaderModule,
     pipelines: Pipelines,
 }
 
@@ -30,7 +29,9 @@ impl TrailLines {
         let mut lines = old.unwrap_or_else(|| Self::new(gpu));
         lines.count = trails.count();
         for (index, (row, sent)) in trails.rows.iter().zip(&mut lines.sent).enumerate() {
-            if let Some(row) = row.as_ref().filter(|row| sent.replace(row.version) != Some(row.version)) {
+            if let Some(row) = row
+                && sent.replace(row.version) != Some(row.version)
+            {
                 let bytes = bytemuck::cast_slice(&row.points);
                 gpu.queue.write_buffer(&lines.points, (index * bytes.len()) as u64, bytes);
             }
@@ -50,13 +51,13 @@ impl TrailLines {
         let bytes = Trails::MAX_TRAILS * Trails::POINTS * size_of::<TrailPoint>();
         let points = gpu.buffer("trail points", bytes, wgpu::BufferUsages::STORAGE);
         let bound = gpu.bind(wgpu::ShaderStages::VERTEX, &[Binding::Uniform(&ring), Binding::Read(&points)]);
-        let module = shaders::TRAIL.compile(gpu);
-        Self { ring, points, sent: Default::default(), count: 0, bound, module, pipelines: Pipelines::default() }
+        let pipelines = Pipelines::of(gpu, &shaders::TRAIL);
+        Self { ring, points, sent: Default::default(), count: 0, bound, pipelines }
     }
 
     pub fn draw(&self, pass: &mut ScenePass, drones: &Bound) {
         let pipeline = Pipeline { topology: wgpu::PrimitiveTopology::LineList, ..Pipeline::translucent() };
-        pass.use_pipeline(&self.pipelines, &self.module, &[drones, &self.bound], pipeline);
+        pass.use_pipeline(&self.pipelines, &[drones, &self.bound], pipeline);
         pass.draw(0..(2 * Trails::POINTS * self.count) as u32, 0..1);
         pass.draw_calls += 1;
     }

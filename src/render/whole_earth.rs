@@ -41,7 +41,7 @@ impl WholeEarth {
     }
 }
 
-/// Its credit, from where it shows.
+/// Its credit, if the camera is high enough to see it.
 pub(super) fn credit(eye_height_m: f64) -> Option<&'static str> {
     (eye_height_m > FADE_M.0).then_some("Blue Marble: NASA Earth Observatory")
 }

@@ -24,9 +24,10 @@ pub enum Dirty {
 /// A column's version, and which slots its latest batches changed.
 #[derive(Clone, Debug)]
 pub(super) struct Journal {
-    version: Version,
+    pub version: Version,
     /// Each batch with the version that it replaced, oldest first.
     batches: VecDeque<(Version, Vec<u32>)>,
+    /// The total length of the batches.
     listed: usize,
 }
 
@@ -35,10 +36,6 @@ impl Journal {
 
     pub fn new() -> Self {
         Self { version: Version::fresh(), batches: VecDeque::new(), listed: 0 }
-    }
-
-    pub fn version(&self) -> Version {
-        self.version
     }
 
     /// Bumps the version unless nothing changed. It remembers at most as many slots as the column has.

@@ -31,7 +31,7 @@ pub use journal::{Dirty, Version};
 pub(crate) use record::HIGHLIGHT;
 use record::{Light, Rotation};
 pub use record::{MAX_COORDINATE_M, Position};
-pub(crate) use trails::Point as TrailPoint;
+pub(crate) use trails::TrailPoint;
 pub use trails::Trails;
 pub use upload_plan::{PlanError, UploadPlanner};
 
@@ -109,7 +109,7 @@ impl Columns {
     }
 }
 
-/// Where `update_all` writes until it knows that the whole batch is good. There is nothing in it to copy.
+/// Where `update_all` writes until it knows that the whole batch is good. A clone starts empty.
 #[derive(Default)]
 struct Spare(Columns);
 
@@ -127,7 +127,7 @@ pub struct Swarm {
     /// Ascending, so that finding a slot needs no map.
     ids: Vec<DroneId>,
     next_id: u32,
-    columns: Columns,
+    pub(crate) columns: Columns,
     spare: Spare,
     structure: Version,
     bounds: Version,
@@ -283,7 +283,7 @@ impl Swarm {
 
     /// The present versions.
     pub fn versions(&self) -> Versions {
-        let (matrices, colours) = (self.matrices.version(), self.colours.version());
+        let (matrices, colours) = (self.matrices.version, self.colours.version);
         Versions { structure: self.structure, matrices, bounds: self.bounds, colours }
     }
 
@@ -315,10 +315,6 @@ impl Swarm {
         let mut best: Vec<_> = tasks.flat_map_iter(nearest_of_task).collect();
         best.sort_by(|a, b| a.0.total_cmp(&b.0));
         best.into_iter().take(count).map(|(_, id, position)| (id, position)).collect()
-    }
-
-    pub(crate) fn columns(&self) -> &Columns {
-        &self.columns
     }
 
     fn note_new_slots(&mut self) {

@@ -7,7 +7,7 @@ use crate::Drone;
 
 wgsl_struct! {
     /// One drone at one past moment.
-    pub(crate) struct Point {
+    pub(crate) struct TrailPoint {
         position: Position,
         light: Light,
     }
@@ -18,7 +18,7 @@ wgsl_struct! {
 pub(crate) struct Row {
     tick: i64,
     pub version: Version,
-    pub points: Vec<Point>,
+    pub points: Vec<TrailPoint>,
 }
 
 /// Where drones have just been: a ring of a fixed number of moments, so its cost does not grow with time.
@@ -56,7 +56,7 @@ impl Trails {
             let row = &mut self.rows[tick.rem_euclid(Self::POINTS as i64) as usize];
             if row.as_ref().is_none_or(|row| row.tick != tick) {
                 let drone = motion_at(tick as f64 * self.step_s);
-                let mut points = vec![Point::zeroed(); count.div_ceil(stride)];
+                let mut points = vec![TrailPoint::zeroed(); count.div_ceil(stride)];
                 points.par_chunks_mut(DRONES_PER_TASK).enumerate().for_each(|(task, points)| {
                     let slot = |at| (task * DRONES_PER_TASK + at) * stride;
                     let packed = record::pack(
@@ -64,12 +64,12 @@ impl Trails {
                         |at| drone(slot(at)),
                         |within, block| {
                             for (lane, point) in points[within].iter_mut().enumerate() {
-                                *point = Point { position: block.positions[lane], light: block.lights[lane] };
+                                *point = TrailPoint { position: block.positions[lane], light: block.lights[lane] };
                             }
                         },
                     );
                     // A pose that cannot be drawn only breaks the trails; the swarm's own update reports it.
-                    packed.unwrap_or_else(|_| points.fill(Point { position: Position::NOWHERE, light: 0 }));
+                    packed.unwrap_or_else(|_| points.fill(TrailPoint { position: Position::NOWHERE, light: 0 }));
                 });
                 *row = Some(Row { tick, version: Version::fresh(), points });
             }

@@ -9,9 +9,8 @@ use super::padded;
 use crate::formats::buildings::{BuildingMesh, BuildingVertex};
 use crate::geodesy::{EQUATORIAL_RADIUS_M, Geodetic, SiteFrame};
 use crate::gpu::{Binding, Bound, Gpu, Pipeline, vertex_layout};
-use crate::render::Shot;
 use crate::render::pass::{Pipelines, ScenePass};
-use crate::render::shaders;
+use crate::render::{Shot, shaders};
 
 wgsl_struct! {
     pub(in crate::render) struct Town {
@@ -25,7 +24,6 @@ pub(in crate::render) const VERTICES: wgpu::VertexBufferLayout =
 
 pub(super) struct Buildings {
     mesh: Arc<BuildingMesh>,
-    module: wgpu::ShaderModule,
     pipelines: Pipelines,
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
@@ -53,8 +51,7 @@ impl Buildings {
         let town = gpu.buffer("town", size_of::<Town>(), BufferUsages::UNIFORM);
         Self {
             mesh: mesh.clone(),
-            module: shaders::BUILDINGS.compile(gpu),
-            pipelines: Pipelines::default(),
+            pipelines: Pipelines::of(gpu, &shaders::BUILDINGS),
             vertices: gpu.buffer_of("buildings", &mesh.vertices, BufferUsages::VERTEX),
             indices: gpu.buffer_of("buildings", &mesh.indices, BufferUsages::INDEX),
             bound: gpu.bind(wgpu::ShaderStages::VERTEX, &[Binding::Uniform(&town)]),
@@ -64,8 +61,8 @@ impl Buildings {
 
     pub fn draw(&self, pass: &mut ScenePass) {
         let buffers = &[Some(VERTICES)];
-        let pipeline = pass.kind.adapt(Pipeline { buffers, cull: Some(wgpu::Face::Back), ..Pipeline::default() });
-        pass.use_pipeline(&self.pipelines, &self.module, &[&self.bound], pipeline);
+        let pipeline = Pipeline { buffers, cull: Some(wgpu::Face::Back), ..Pipeline::default() };
+        pass.use_pipeline(&self.pipelines, &[&self.bound], pipeline);
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(0..self.mesh.indices.len() as u32, 0, 0..1);

@@ -13,7 +13,7 @@ use patches::Patches;
 use prisms::Prisms;
 
 pub(super) struct Earth {
-    /// Stands in for bare ground that was not loaded for the view.
+    /// Chooses the patches when the scenery's ground is bare and was not loaded for the view.
     bare: Ground,
     patches: Patches,
     buildings: Option<Buildings>,

@@ -59,9 +59,7 @@ struct Batch {
 }
 
 pub(super) struct Patches {
-    module: wgpu::ShaderModule,
-    /// One for each set of `features`, with and without the grid.
-    pipelines: [Pipelines; 16],
+    pipelines: Pipelines,
     /// Whether the picture of the whole Earth, imagery and terrain are drawn.
     features: [bool; 3],
     indices: wgpu::Buffer,
@@ -77,7 +75,7 @@ pub(super) struct Patches {
     /// What the meshes were made for: the terrain, and the level of ground that has none.
     surface: (Option<Terrain>, f64),
     meshes: LruCache<MeshId, Vec<[f32; 4]>>,
-    /// Where each mesh in the vertex buffer starts, and where the last one ends.
+    /// Each mesh's first vertex in the vertex buffer.
     uploaded: HashMap<MeshId, u32>,
     uploaded_vertices: usize,
     batches: Vec<Batch>,
@@ -110,15 +108,13 @@ impl Patches {
         let blanks = [[0; 4], [128, 128, 255, 255]]
             .map(|texel| Mipmaps::new(image::RgbaImage::from_pixel(1, 1, texel.into()), false));
         // Ground is mostly seen at a slant, but filtering for that makes lavapipe forty times slower.
+        let (mipmap_filter, anisotropy_clamp) =
+            if gpu.is_software() { (wgpu::MipmapFilterMode::Nearest, 1) } else { (wgpu::MipmapFilterMode::Linear, 4) };
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: if gpu.is_software() {
-                wgpu::MipmapFilterMode::Nearest
-            } else {
-                wgpu::MipmapFilterMode::Linear
-            },
-            anisotropy_clamp: if gpu.is_software() { 1 } else { 4 },
+            mipmap_filter,
+            anisotropy_clamp,
             ..Default::default()
         });
         let shared = Shared {
@@ -128,8 +124,7 @@ impl Patches {
             sampler,
         };
         Self {
-            module: shaders::GROUND.compile(gpu),
-            pipelines: Default::default(),
+            pipelines: Pipelines::of(gpu, &shaders::GROUND),
             features: [false; 3],
             indices: gpu.buffer_of("ground", &indices, BufferUsages::INDEX),
             index_ranges,
@@ -243,11 +238,8 @@ impl Patches {
                 start as u32
             });
         }
-        gpu.queue.write_buffer(
-            &self.shared.vertices,
-            (self.uploaded_vertices * VERTEX_BYTES) as u64,
-            bytemuck::cast_slice(&new),
-        );
+        let offset = self.uploaded_vertices * VERTEX_BYTES;
+        gpu.queue.write_buffer(&self.shared.vertices, offset as u64, bytemuck::cast_slice(&new));
         self.uploaded_vertices += new.len();
     }
 
@@ -259,10 +251,9 @@ impl Patches {
             let [globe, pictures, terrain] = self.features;
             let flags =
                 [("HAS_GLOBE", globe), ("HAS_IMAGERY", pictures), ("HAS_TERRAIN", terrain), ("HAS_GRID", *has_grid)];
-            let cache = &self.pipelines[flags.iter().fold(0, |index, &(_, on)| 2 * index + usize::from(on))];
             let constants = &flags.map(|(name, on)| (name, f64::from(on)));
             let pipeline = Pipeline { buffers, constants, cull: Some(wgpu::Face::Back), ..Pipeline::default() };
-            pass.use_pipeline(cache, &self.module, &[&self.bound, imagery, normals], pass.kind.adapt(pipeline));
+            pass.use_pipeline(&self.pipelines, &[&self.bound, imagery, normals], pipeline);
             pass.draw_indexed(self.index_ranges[*detail].clone(), 0, instances.clone());
         }
         pass.draw_calls += self.batches.len();

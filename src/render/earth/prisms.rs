@@ -5,8 +5,7 @@ use glam::{DVec2, Vec3};
 
 use crate::gpu::{Gpu, Pipeline, vertex_layout};
 use crate::render::pass::{Pipelines, ScenePass};
-use crate::render::shaders;
-use crate::render::{Prism, PrismKind};
+use crate::render::{Prism, PrismKind, shaders};
 
 /// How far a prism with no ceiling, or no floor, is drawn past the site's level or its other end.
 const OPEN_END_M: f64 = 150.0;
@@ -63,28 +62,27 @@ fn triangles(prism: &Prism) -> Vec<Vertex> {
 
 pub(super) struct Prisms {
     prisms: Vec<Prism>,
-    module: wgpu::ShaderModule,
     pipelines: Pipelines,
     vertices: wgpu::Buffer,
     vertex_count: u32,
 }
 
 impl Prisms {
-    /// Keeps as much of `old` as still fits.
+    /// Keeps the pipelines of `old`, and its vertices too if the prisms are the same.
     pub fn prepare(old: Option<Self>, gpu: &Gpu, prisms: &[Prism]) -> Self {
-        let (module, pipelines) = match old {
+        let pipelines = match old {
             Some(old) if old.prisms == prisms => return old,
-            Some(old) => (old.module, old.pipelines),
-            None => (shaders::PRISMS.compile(gpu), Pipelines::default()),
+            Some(old) => old.pipelines,
+            None => Pipelines::of(gpu, &shaders::PRISMS),
         };
         let triangles: Vec<_> = prisms.iter().flat_map(triangles).collect();
         let vertices = gpu.buffer_of("prisms", &triangles, wgpu::BufferUsages::VERTEX);
-        Self { prisms: prisms.to_vec(), module, pipelines, vertices, vertex_count: triangles.len() as u32 }
+        Self { prisms: prisms.to_vec(), pipelines, vertices, vertex_count: triangles.len() as u32 }
     }
 
     pub fn draw(&self, pass: &mut ScenePass) {
         let buffers = &[Some(VERTICES)];
-        pass.use_pipeline(&self.pipelines, &self.module, &[], Pipeline { buffers, ..Pipeline::translucent() });
+        pass.use_pipeline(&self.pipelines, &[], Pipeline { buffers, ..Pipeline::translucent() });
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.draw(0..self.vertex_count, 0..1);
         pass.draw_calls += 1;
