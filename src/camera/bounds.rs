@@ -1,7 +1,7 @@
 use glam::DVec3;
 
 /// A box along the axes of a frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Bounds {
     /// The lowest corner.
     pub min: DVec3,

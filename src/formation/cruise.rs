@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, Vec2};
 
 use super::colour::blend;
-use super::{Colour, Limits, bounds};
+use super::{Bounds, Colour, Limits, bounds};
 
 /// The height of the deepest trough.
 const TROUGH_M: f64 = 24.0;
@@ -51,7 +51,7 @@ pub(super) struct Cruise {
     slots: Vec<Slot>,
     amplitude_m: f64,
     radians_per_s: f64,
-    pub bounds: (DVec3, DVec3),
+    pub bounds: Bounds,
 }
 
 impl Cruise {
@@ -59,7 +59,7 @@ impl Cruise {
     pub fn above(homes: &[DVec3], limits: &Limits) -> Self {
         // Rounded first, so that a cruise rebuilt from its own positions is the same cruise.
         let homes = homes.iter().map(|home| home.truncate().as_vec2());
-        let (min, max) = bounds(homes.clone().map(|home| home.as_dvec2().extend(0.0)));
+        let Bounds { min, max } = bounds(homes.clone().map(|home| home.as_dvec2().extend(0.0)));
         let width_m = (max - min).max_element().max(20.0);
         let turn = |turns: f64| (turns * 256.0).round() as i64 as u8;
         let slot = |home: Vec2| {
@@ -74,7 +74,7 @@ impl Cruise {
             slots: homes.map(slot).collect(),
             amplitude_m,
             radians_per_s: (speed / amplitude_m).min(0.4),
-            bounds: (min.with_z(TROUGH_M), max.with_z(TROUGH_M + 2.0 * amplitude_m)),
+            bounds: Bounds { min: min.with_z(TROUGH_M), max: max.with_z(TROUGH_M + 2.0 * amplitude_m) },
         }
     }
 

@@ -13,8 +13,9 @@ pub(super) const MIN_HEIGHT_M: f64 = 3.0;
 /// Where drones wait after take-off, before landing, and when a shape has no use for them.
 pub(super) const WAITING_HEIGHT_M: f64 = 10.0;
 
-/// The greatest least distance, and the speeds and accelerations, that flights can be planned to.
+/// The largest `min_distance_m` that flights can be planned to.
 const MAX_DISTANCE_M: f64 = 50.0;
+/// The limits on speed (m/s) and acceleration (m/s²) that flights can be planned to.
 const RATES: RangeInclusive<f64> = 0.1..=1e6;
 
 /// The drones: how many, how they start, and what they may do.
@@ -103,7 +104,7 @@ impl Limits {
         }
     }
 
-    /// Between formations this far apart inside, straight flights can always be made safe.
+    /// Between two formations with at least this spacing, straight flights can always be made safe.
     pub(super) fn direct_spacing_m(&self) -> f64 {
         (self.with_margin().min_distance_m * SQRT_2 * 100.0 + 0.01).ceil() / 100.0
     }

@@ -57,7 +57,7 @@ impl Flight {
     /// The fleet's layout, rolling in slow coloured waves a few tens of metres up, from time 0 for ever.
     pub fn cruise(fleet: &Fleet) -> Result<Self, FormationError> {
         let mut flight = Self::empty(fleet);
-        flight.cruise_above(&fleet.homes()?, -Pace::ENDLESS.ramp_s());
+        flight.cruise_above(&fleet.homes()?, -Pace::ENDLESS.ramp_s);
         Ok(flight)
     }
 
@@ -82,7 +82,7 @@ impl Flight {
         let (cruise, pace) = (Arc::new(Cruise::above(homes, &self.fleet.limits)), Pace::ENDLESS);
         self.legs.push(Leg { start_s, pace, route: Route::Cruise(cruise.clone()) });
         // The colours keep in step with the swells, which lose half a ramp while they speed up.
-        let start_s = start_s + pace.ramp_s() / 2.0;
+        let start_s = start_s + pace.ramp_s / 2.0;
         self.lights.push(LightSpan { start_s, end_s: f64::INFINITY, effect: Effect::Cruise(cruise) });
     }
 
@@ -115,7 +115,7 @@ impl Flight {
         let start_s = flight.arrival_s().max(time_s);
         let to = match target {
             Target::Formation(to) => to.clone(),
-            Target::Cruise => Self::cruise(&self.fleet)?.formation_at(-Pace::ENDLESS.ramp_s()),
+            Target::Cruise => Self::cruise(&self.fleet)?.formation_at(-Pace::ENDLESS.ramp_s),
         };
         let stops = route(&flight.formation_at(start_s), &to, &self.fleet.limits, progress)?;
         let arrival_s = flight.fly_through(&stops, start_s);
@@ -125,7 +125,7 @@ impl Flight {
         Ok(flight)
     }
 
-    /// A redirected flight that hovers at least until `time_s`: the moment at which its plan is put to use.
+    /// Delays a redirected flight so that it hovers at least until `time_s`, such as the time at which planning ended.
     pub fn departing_after(mut self, time_s: f64) -> Self {
         let delay_s = (time_s - self.departure_s()).max(0.0);
         self.legs[1..].iter_mut().for_each(|leg| leg.start_s += delay_s);
@@ -154,12 +154,13 @@ impl Flight {
     /// The least and greatest corner, in the show's axes, of the cruise or the lit shape at which it arrives.
     pub fn bounds(&self) -> (DVec3, DVec3) {
         if let Route::Cruise(cruise) = &self.leg_at(f64::INFINITY).route {
-            return cruise.bounds;
+            return (cruise.bounds.min, cruise.bounds.max);
         }
         let points = self.points_at(self.arrival_s());
         let points = (0..self.fleet.count).map(&points);
         let all_dark = points.clone().all(|(_, light)| light == [0; 3]);
-        bounds(points.filter(|&(_, light)| all_dark || light != [0; 3]).map(|(position, _)| position))
+        let lit = bounds(points.filter(|&(_, light)| all_dark || light != [0; 3]).map(|(position, _)| position));
+        (lit.min, lit.max)
     }
 
     /// The ends of every straight leg. Their bounding box holds a storyboard's whole flight.

@@ -4,7 +4,7 @@ use std::str::FromStr;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::FormationError;
+use super::{FormationError, parse_word};
 
 /// How drones stand before they form anything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,12 +23,7 @@ impl FromStr for Layout {
     type Err = FormationError;
 
     fn from_str(word: &str) -> Result<Self, Self::Err> {
-        match word.trim().to_lowercase().as_str() {
-            "grid" => Ok(Self::Grid),
-            "circle" => Ok(Self::Circle),
-            "random" => Ok(Self::Random),
-            _ => Err(FormationError::UnknownWord { found: word.into(), expected: "grid, circle or random" }),
-        }
+        parse_word(word, "grid, circle or random")
     }
 }
 

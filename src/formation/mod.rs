@@ -36,14 +36,22 @@ pub use fleet::Fleet;
 pub use flight::{Flight, Moment, Target};
 pub use layout::Layout;
 pub use places::Formation;
-pub use shape::{FontFace, MAX_FILE_BYTES, MAX_TEXT_CHARS, Points, ReadPoints, no_point_files, system_fonts_for};
+pub use shape::{FontFace, MAX_TEXT_CHARS, Points, ReadPoints, no_point_files, system_fonts_for};
 pub use step::{Plane, Shape, Step};
-pub use storyboard::{MAX_DRONE_STEPS, MAX_STEPS, Storyboard};
+pub use storyboard::Storyboard;
 pub use transition::assign;
 
 use glam::DVec3;
 
-/// The least and greatest corner of the box around some points.
-fn bounds(points: impl IntoIterator<Item = DVec3>) -> (DVec3, DVec3) {
-    points.into_iter().fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(min, max), at| (min.min(at), max.max(at)))
+use crate::camera::Bounds;
+
+/// The box around some points; without any, it is inside out.
+fn bounds(points: impl IntoIterator<Item = DVec3>) -> Bounds {
+    Bounds::around(points).unwrap_or(Bounds { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY })
+}
+
+/// Reads an enum's variant by the name that it has in a saved file, in upper or lower case.
+fn parse_word<T: serde::de::DeserializeOwned>(word: &str, expected: &'static str) -> Result<T, FormationError> {
+    let variant = serde_json::from_value(word.trim().to_lowercase().into());
+    variant.map_err(|_| FormationError::UnknownWord { found: word.into(), expected })
 }

@@ -9,8 +9,10 @@ const MIN_RAMP_S: f64 = 2.0;
 /// While speed changes, acceleration rises evenly from zero and falls back, so that drones lean smoothly.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pace {
-    ramp_s: f64,
+    /// How long it speeds up, and how long it brakes.
+    pub ramp_s: f64,
     brake_at_s: f64,
+    /// The share of the leg that is flown in a second while it coasts.
     top_rate: f64,
 }
 
@@ -33,10 +35,6 @@ impl Pace {
         let ramp_s = round_up(least_product.sqrt().min(least_product / at_top_speed_s).max(MIN_RAMP_S));
         let brake_at_s = round_up(at_top_speed_s.max(least_product / ramp_s).max(ramp_s));
         Self { ramp_s, brake_at_s, top_rate: 1.0 / brake_at_s }
-    }
-
-    pub fn ramp_s(&self) -> f64 {
-        self.ramp_s
     }
 
     pub fn duration_s(&self) -> f64 {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::bounds;
+use super::{Bounds, bounds};
 
 /// A place and a light for every drone of a fleet, in the show's axes. Clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +35,7 @@ impl Formation {
         Self::new(order.iter().map(|&index| (self.positions[index], self.lights[index])))
     }
 
-    pub(super) fn bounds(&self) -> (DVec3, DVec3) {
+    pub(super) fn bounds(&self) -> Bounds {
         bounds(self.positions.iter().copied())
     }
 }

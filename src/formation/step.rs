@@ -7,7 +7,7 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::fleet::MIN_HEIGHT_M;
-use super::{Colour, FormationError, MAX_TEXT_CHARS};
+use super::{Colour, FormationError, MAX_TEXT_CHARS, parse_word};
 
 const DEFAULT_HOLD_S: f64 = 10.0;
 
@@ -37,11 +37,7 @@ impl FromStr for Plane {
     type Err = FormationError;
 
     fn from_str(word: &str) -> Result<Self, Self::Err> {
-        match word.trim().to_lowercase().as_str() {
-            "upright" => Ok(Self::Upright),
-            "flat" => Ok(Self::Flat),
-            _ => Err(FormationError::UnknownWord { found: word.into(), expected: "upright or flat" }),
-        }
+        parse_word(word, "upright or flat")
     }
 }
 

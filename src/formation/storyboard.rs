@@ -6,10 +6,9 @@ use super::{Fleet, Flight, Formation, FormationError, ReadPoints, Step};
 use crate::job::Progress;
 use crate::show::{Cue, Phases, Show};
 
-/// The most steps that a storyboard may have.
-pub const MAX_STEPS: usize = 1_000;
+const MAX_STEPS: usize = 1_000;
 /// The most that drones times steps may come to.
-pub const MAX_DRONE_STEPS: usize = 8_000_000;
+const MAX_DRONE_STEPS: usize = 8_000_000;
 
 /// The light of drones that are taking off or landing.
 const WAITING_LIGHT: [u8; 3] = [20, 50, 140];

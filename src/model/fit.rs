@@ -7,11 +7,11 @@ use std::str::FromStr;
 use glam::{DAffine3, DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::Bounds;
+use crate::camera::Bounds;
 
 /// A model of such a width is taken to be in metres already.
 const PLAUSIBLE_WIDTH_M: RangeInclusive<f64> = 0.1..=2.0;
-/// An origin this many widths from its model is a survey's, not a pivot.
+/// An origin this many widths from its model is that of map coordinates, not a pivot, so the model is centred.
 const FAR_OFF_WIDTHS: f64 = 100.0;
 
 /// How a model is turned and sized to be a drone.

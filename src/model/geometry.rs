@@ -41,30 +41,25 @@ impl Geometry {
         if !out.is_empty() {
             let Model { submeshes, rig, .. } = &*self.model;
             let pose = rig.pose(self.drone_from_model, rig.playing().map(|clip| (clip, time_s)));
-            submesh::write_shapes(
-                &submeshes[submeshes.partition_point(|submesh| submesh.mover.is_none())..],
-                &pose,
-                out,
-            );
+            let first_moving = submeshes.partition_point(|submesh| submesh.mover.is_none());
+            submesh::write_shapes(&submeshes[first_moving..], &pose, out);
         }
     }
 
-    /// Endless times that fill the longest clip evenly, in step with no rotor, each in another loop of it so that
-    /// clips of different lengths meet in new ways.
-    pub fn scattered_times_s(&self) -> impl Iterator<Item = f64> {
+    /// Successive steps fill the longest clip evenly, in step with no rotor. Each falls in another loop of that clip,
+    /// so that clips of different lengths are seen in new combinations.
+    pub fn scattered_time_s(&self, step: usize) -> f64 {
         let longest_s = self.model.rig.playing().map(|clip| clip.duration_s).fold(0.0, f64::max);
-        (1..).map(move |step| f64::from(step) * std::f64::consts::GOLDEN_RATIO * longest_s)
+        step as f64 * std::f64::consts::GOLDEN_RATIO * longest_s
     }
 
     fn animated_reach(&self) -> f32 {
-        let rig = &self.model.rig;
-        let deforming = self
-            .model
-            .submeshes
+        let Model { submeshes, rig, .. } = &*self.model;
+        let deforming = submeshes
             .iter()
             .map(|submesh| submesh.mesh.influences.len() / 4 + submesh.len() * submesh.mesh.targets.len() / 8);
         let channels = rig.playing().flat_map(|clip| &clip.channels);
-        let work = self.moving.len() + deforming.sum::<usize>() + 8 * (rig.stances.len() + channels.count());
+        let work = self.moving.len() + deforming.sum::<usize>() + 8 * (rig.nodes.len() + channels.count());
         let moments = (REACH_WORK / work.max(1) / 2).clamp(8, 256);
         // Motion mostly turns round at a key. The last key is reached only just before the clip starts again.
         let mut keys_s: Vec<f64> = Vec::new();
@@ -75,7 +70,7 @@ impl Geometry {
         keys_s.sort_unstable_by(f64::total_cmp);
         keys_s.dedup();
         let keys_s = keys_s.iter().copied().rev().step_by(keys_s.len() / moments + 1);
-        let times_s: Vec<_> = keys_s.chain(self.scattered_times_s().take(moments)).collect();
+        let times_s: Vec<_> = keys_s.chain((1..=moments).map(|step| self.scattered_time_s(step))).collect();
         let shapes = || vec![Shape::default(); self.moving.len()];
         let reaches = times_s.par_iter().with_min_len(moments / 2).map_init(shapes, |shapes, &time_s| {
             self.pose(time_s, shapes);

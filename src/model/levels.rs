@@ -42,16 +42,16 @@ impl Level {
     }
 }
 
-/// Pieces of one material that move as one. They are simplified together, and apart from all others.
+/// Submeshes of one material that move as one. They are simplified together, and apart from all others.
 struct Group {
     material: usize,
     first_vertex: u32,
     /// The full mesh, then one for each of [`ERRORS`].
-    versions: Vec<Version>,
+    reductions: Vec<Reduction>,
 }
 
 #[derive(Clone)]
-struct Version {
+struct Reduction {
     indices: Vec<u32>,
     error_m: f32,
 }
@@ -59,7 +59,7 @@ struct Version {
 /// The indices of all levels, and the levels.
 pub(super) fn build(geometry: &Geometry) -> (Vec<u32>, Vec<Level>) {
     let mut moved = vec![Shape::default(); geometry.moving.len()];
-    geometry.scattered_times_s().take(1).for_each(|time_s| geometry.pose(time_s, &mut moved));
+    geometry.pose(geometry.scattered_time_s(1), &mut moved);
 
     let mut end = 0;
     let runs = geometry.model.submeshes.chunk_by(|a, b| (a.mover, a.mesh.material) == (b.mover, b.mesh.material));
@@ -76,17 +76,17 @@ pub(super) fn build(geometry: &Geometry) -> (Vec<u32>, Vec<Level>) {
 
     let (mut indices, mut levels) = (Vec::new(), Vec::<Level>::new());
     for step in 0..=ERRORS.len() {
-        let versions = || groups.iter().map(|group| &group.versions[step]);
-        let triangles = versions().map(|version| version.indices.len() / 3).sum::<usize>();
+        let reductions = || groups.iter().map(|group| &group.reductions[step]);
+        let triangles = reductions().map(|reduction| reduction.indices.len() / 3).sum::<usize>();
         if levels.last().is_some_and(|last| triangles as f32 > WORTHWHILE * last.triangles() as f32) {
             continue;
         }
         let least_error_m = levels.last().map_or(0.0, |last| last.error_m + 1e-5 * geometry.radius_m);
-        let error_m = versions().map(|version| version.error_m).fold(least_error_m, f32::max);
+        let error_m = reductions().map(|reduction| reduction.error_m).fold(least_error_m, f32::max);
         let part = |alike: &[Group]| {
             let start = indices.len() as u32;
             for group in alike {
-                indices.extend(group.versions[step].indices.iter().map(|index| index + group.first_vertex));
+                indices.extend(group.reductions[step].indices.iter().map(|index| index + group.first_vertex));
             }
             Part { material: alike[0].material, indices: start..indices.len() as u32 }
         };
@@ -103,14 +103,14 @@ impl Group {
             first += submesh.len() as u32;
         }
         let simplifier = Simplifier::new(geometry, submeshes, span.clone(), moved, &indices);
-        let mut versions = vec![Version { indices, error_m: 0.0 }];
+        let mut reductions = vec![Reduction { indices, error_m: 0.0 }];
         for error in ERRORS {
-            versions.push(simplifier.reduce(&versions[versions.len() - 1], error * geometry.radius_m));
+            reductions.push(simplifier.reduce(&reductions[reductions.len() - 1], error * geometry.radius_m));
         }
-        versions
+        reductions
             .par_iter_mut()
-            .for_each(|version| meshopt::optimize_vertex_cache_in_place(&mut version.indices, span.len()));
-        Self { material: submeshes[0].mesh.material, first_vertex: span.start as u32, versions }
+            .for_each(|reduction| meshopt::optimize_vertex_cache_in_place(&mut reduction.indices, span.len()));
+        Self { material: submeshes[0].mesh.material, first_vertex: span.start as u32, reductions }
     }
 }
 
@@ -156,8 +156,8 @@ impl<'a> Simplifier<'a> {
         Self { shapes, attributes: attributes.collect(), weights, full_area: area(shapes, indices) }
     }
 
-    /// Simplifies a version further, as far as the error and the area allow.
-    fn reduce(&self, from: &Version, error_m: f32) -> Version {
+    /// Simplifies a mesh further, as far as the error and the area allow.
+    fn reduce(&self, from: &Reduction, error_m: f32) -> Reduction {
         let vertices = VertexDataAdapter::new(bytemuck::cast_slice(self.shapes), size_of::<Shape>(), 0)
             .expect("shapes begin with their position");
         let locks = vec![false; self.shapes.len()];
@@ -180,11 +180,11 @@ impl<'a> Simplifier<'a> {
                 options,
                 Some(&mut added_m),
             );
-            Version { indices, error_m: (from.error_m + added_m).min(error_m) }
+            Reduction { indices, error_m: (from.error_m + added_m).min(error_m) }
         };
-        let keeps_area = |version: &Version| {
-            !version.indices.is_empty()
-                && (area(self.shapes, &version.indices) - self.full_area).abs() <= AREA_TOLERANCE * self.full_area
+        let keeps_area = |reduction: &Reduction| {
+            !reduction.indices.is_empty()
+                && (area(self.shapes, &reduction.indices) - self.full_area).abs() <= AREA_TOLERANCE * self.full_area
         };
         [1.0, 0.6, 0.3].into_iter().map(attempt).find(keeps_area).unwrap_or_else(|| from.clone())
     }

@@ -25,7 +25,7 @@ mod submesh;
 
 use std::path::{Path, PathBuf};
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, Vec3};
 
 pub use airframe::Airframe;
 pub use clip::Clip;
@@ -36,6 +36,7 @@ pub use levels::{Level, Part};
 pub use material::{Alpha, Material, TextureMap, Wrap};
 pub use mipmaps::Mipmaps;
 
+use crate::camera::Bounds;
 use crate::job::Loaded;
 use rig::Rig;
 use submesh::Submesh;
@@ -61,27 +62,6 @@ wgsl_struct! {
         pub uv2: [f32; 2],
         /// Linear RGBA that multiplies the base colour; white if the file has none.
         pub colour: [u8; 4],
-    }
-}
-
-/// A box along the axes.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Bounds {
-    /// The least coordinates.
-    pub min: DVec3,
-    /// The greatest coordinates.
-    pub max: DVec3,
-}
-
-impl Bounds {
-    fn around(shapes: &[Shape]) -> Self {
-        let points = shapes.iter().map(|shape| Vec3::from(shape.position));
-        let (min, max) = points.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), p| (min.min(p), max.max(p)));
-        Self { min: min.as_dvec3(), max: max.as_dvec3() }
-    }
-
-    fn centre(&self) -> DVec3 {
-        (self.min + self.max) / 2.0
     }
 }
 
@@ -111,26 +91,6 @@ impl Model {
     /// The quadcopter that comes with geoswarm.
     pub fn builtin() -> Self {
         Self::from_slice(include_bytes!("../../assets/drone.glb")).expect("the built-in model is valid").value
-    }
-
-    fn new(
-        submeshes: Vec<Submesh>,
-        rig: Rig,
-        materials: Vec<Material>,
-        images: Vec<Mipmaps>,
-    ) -> Result<Self, ModelFault> {
-        let rough = Bounds::around(&submesh::shapes(&submeshes, &rig.rest(DAffine3::IDENTITY))).centre();
-        // Measured again about its centre, as f32 is coarse far from the origin.
-        let centred = submesh::shapes(&submeshes, &rig.rest(DAffine3::from_translation(-rough)));
-        let Bounds { min, max } = Bounds::around(&centred);
-        if !centred.iter().all(|shape| Vec3::from(shape.position).length_squared().is_finite()) {
-            return Err(ModelFault::Broken("its coordinates are too large to compute with".into()));
-        }
-        if (max - min).max_element() < 1e-12 {
-            return Err(ModelFault::Broken("all its vertices lie at one point".into()));
-        }
-        let bounds = Bounds { min: min + rough, max: max + rough };
-        Ok(Self { submeshes, rig, materials, images, bounds, side_files: Vec::new() })
     }
 
     /// The buffers and pictures that the file names beside itself, whether or not they are drawn.
@@ -171,10 +131,29 @@ impl Model {
     /// Every triangle, anticlockwise from its front: at rest, or with one of [`Model::clips`] played to a time.
     pub fn surface(&self, clip_at_s: Option<(&Clip, f64)>) -> Vec<[Shape; 3]> {
         let pose = self.rig.pose(DAffine3::IDENTITY, clip_at_s);
-        let of_piece = |submesh: &Submesh| {
+        let triangles_of = |submesh: &Submesh| {
             let shapes = submesh::shapes(std::slice::from_ref(submesh), &pose);
             submesh.triangles().map(|corners| corners.map(|corner| shapes[corner as usize])).collect::<Vec<_>>()
         };
-        self.submeshes.iter().flat_map(of_piece).collect()
+        self.submeshes.iter().flat_map(triangles_of).collect()
     }
+}
+
+/// The box around the unanimated vertices.
+fn rest_bounds(submeshes: &[Submesh], rig: &Rig) -> Result<Bounds, ModelFault> {
+    let position = |shape: &Shape| Vec3::from(shape.position);
+    let around = |shapes: &[Shape]| {
+        Bounds::around(shapes.iter().map(|shape| position(shape).as_dvec3())).ok_or(ModelFault::Empty)
+    };
+    let rough = around(&submesh::shapes(submeshes, &rig.rest(DAffine3::IDENTITY)))?.centre();
+    // Measured again about its centre, as f32 is coarse far from the origin.
+    let centred = submesh::shapes(submeshes, &rig.rest(DAffine3::from_translation(-rough)));
+    let Bounds { min, max } = around(&centred)?;
+    if !centred.iter().all(|shape| position(shape).length_squared().is_finite()) {
+        return Err(ModelFault::Broken("its coordinates are too large to compute with".into()));
+    }
+    if (max - min).max_element() < 1e-12 {
+        return Err(ModelFault::Broken("all its vertices lie at one point".into()));
+    }
+    Ok(Bounds { min: min + rough, max: max + rough })
 }

@@ -4,9 +4,9 @@ use glam::{Affine3A, DAffine3, Vec3};
 
 use super::clip::{Clip, Property, rotation};
 
-/// What animation can change of a node.
+/// A node's local transform and morph weights: what animation can change.
 #[derive(Clone, Debug)]
-pub(super) struct Stance {
+pub(super) struct NodeState {
     pub translation: [f32; 3],
     pub rotation: [f32; 4],
     pub scale: [f32; 3],
@@ -16,7 +16,7 @@ pub(super) struct Stance {
     pub matrix: Option<DAffine3>,
 }
 
-impl Default for Stance {
+impl Default for NodeState {
     fn default() -> Self {
         Self {
             translation: [0.0; 3],
@@ -28,7 +28,7 @@ impl Default for Stance {
     }
 }
 
-impl Stance {
+impl NodeState {
     pub fn numbers(&mut self, property: Property) -> &mut [f32] {
         match property {
             Property::Translation => &mut self.translation,
@@ -55,7 +55,7 @@ pub(super) struct Joint {
 #[derive(Debug)]
 pub(super) struct Rig {
     /// By the file's node index.
-    pub stances: Vec<Stance>,
+    pub nodes: Vec<NodeState>,
     /// Every node with its parent, which is listed before it.
     pub tree: Vec<(usize, Option<usize>)>,
     pub skins: Vec<Vec<Joint>>,
@@ -64,7 +64,7 @@ pub(super) struct Rig {
 
 /// The rig at one moment, in some frame called `out`.
 pub(super) struct Pose {
-    pub stances: Vec<Stance>,
+    pub nodes: Vec<NodeState>,
     pub out_from_node: Vec<DAffine3>,
     /// By skin and joint.
     pub out_from_skinned: Vec<Vec<Affine3A>>,
@@ -77,20 +77,20 @@ impl Rig {
 
     /// Plays each clip, looping, to its time.
     pub fn pose<'a>(&self, out_from_model: DAffine3, clips: impl IntoIterator<Item = (&'a Clip, f64)>) -> Pose {
-        let mut stances = self.stances.clone();
+        let mut nodes = self.nodes.clone();
         for (clip, time_s) in clips {
             let time_s = if clip.duration_s > 0.0 { time_s.rem_euclid(clip.duration_s) } else { 0.0 };
             for channel in &clip.channels {
-                channel.sample(time_s as f32, stances[channel.node].numbers(channel.property));
+                channel.sample(time_s as f32, nodes[channel.node].numbers(channel.property));
             }
         }
-        let mut out_from_node = vec![out_from_model; stances.len()];
+        let mut out_from_node = vec![out_from_model; nodes.len()];
         for &(node, parent) in &self.tree {
-            out_from_node[node] = out_from_node[parent.unwrap_or(node)] * stances[node].parent_from_node();
+            out_from_node[node] = out_from_node[parent.unwrap_or(node)] * nodes[node].parent_from_node();
         }
         let joint = |joint: &Joint| (out_from_node[joint.node] * joint.node_from_mesh).as_affine3a();
         let out_from_skinned = self.skins.iter().map(|skin| skin.iter().map(joint).collect()).collect();
-        Pose { stances, out_from_node, out_from_skinned }
+        Pose { nodes, out_from_node, out_from_skinned }
     }
 
     pub fn playing(&self) -> impl Iterator<Item = &Clip> {

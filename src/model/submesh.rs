@@ -34,7 +34,7 @@ pub(super) struct Submesh {
     pub node_from_mesh: DAffine3,
     pub skin: Option<usize>,
     pub mirrored: bool,
-    /// `None` if no playing clip moves it. Pieces with equal values never move apart.
+    /// `None` if no playing clip moves it. Submeshes with equal values never move apart.
     pub mover: Option<usize>,
 }
 
@@ -51,7 +51,7 @@ impl Submesh {
     fn pose(&self, pose: &Pose, out: &mut [Shape]) {
         let mesh = &*self.mesh;
         out.copy_from_slice(&mesh.shapes);
-        for (target, &weight) in mesh.targets.iter().zip(&pose.stances[self.node].weights) {
+        for (target, &weight) in mesh.targets.iter().zip(&pose.nodes[self.node].weights) {
             if weight != 0.0 {
                 let sums = bytemuck::cast_slice_mut::<_, f32>(out).iter_mut();
                 sums.zip(bytemuck::cast_slice::<_, f32>(target)).for_each(|(sum, offset)| *sum += weight * offset);

@@ -15,11 +15,11 @@ const GAP: f32 = 0.72;
 
 pub(super) struct LineDrawing {
     size: Vec2,
-    pieces: Vec<Component>,
+    pieces: Vec<InkPiece>,
 }
 
 /// A connected piece of ink.
-struct Component {
+struct InkPiece {
     centre_lines: Vec<Stroke>,
     outline: Vec<Stroke>,
     depth: f32,
@@ -44,7 +44,7 @@ impl LineDrawing {
             let depth = ink.iter().map(|&pixel| picture.depth[pixel]).fold(0.0, f32::max);
             let (lines, share_in_runs) = centre_lines(&skeleton, &spine);
             let is_solid = (ink.len() as f32) < 8.0 * depth * depth || depth > 2.2 * usual || share_in_runs < 0.4;
-            Component {
+            InkPiece {
                 centre_lines: Stroke::between_corners(lines, usual.max(picture.grain())),
                 outline: Stroke::between_corners(edges, (0.1 * depth).max(picture.grain())),
                 depth,
@@ -52,10 +52,12 @@ impl LineDrawing {
             }
         };
         let mut pieces: Vec<_> = inks.iter().zip(edges.drain(1..)).map(piece).collect();
-        // Beside strokes, a full stop is a dab of the same pen, and whatever is far thicker is solid.
+        // Where there are strokes, only what is far thicker than they are counts as solid, so a full stop does not.
         let pen = median(pieces.iter().filter(|piece| !piece.is_solid).map(|piece| piece.depth).collect());
-        for piece in pieces.iter_mut().filter(|_| pen > 0.0) {
-            piece.is_solid = piece.depth > if piece.is_solid { 1.6 } else { 2.5 } * pen;
+        if pen > 0.0 {
+            for piece in &mut pieces {
+                piece.is_solid = piece.depth > if piece.is_solid { 1.6 } else { 2.5 } * pen;
+            }
         }
         Self { size: picture.size(), pieces }
     }

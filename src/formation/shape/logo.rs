@@ -8,7 +8,7 @@ use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage, ImageDecoder, ImageReader, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use resvg::{tiny_skia, usvg};
 
-use super::picture::{INK, Paint, Picture};
+use super::picture::{INK, LogoColours, Picture};
 use super::read_file;
 use crate::formation::FormationError;
 
@@ -120,7 +120,8 @@ fn resampled(image: &RgbaImage, pixels: f32) -> Option<Picture> {
         let pixel = resized[(x, y)];
         Rgb([0, 1, 2].map(|c| (u16::from(pixel[c]) * 255 / u16::from(pixel[3].max(1))).min(255) as u8))
     });
-    let mut picture = Picture::new(&mask, Some(Paint { colours, bleed_px: 2 + (2.0 * zoom) as usize, is_photo }))?;
+    let bleed_px = 2 + (2.0 * zoom) as usize;
+    let mut picture = Picture::new(&mask, Some(LogoColours { colours, bleed_px, is_photo }))?;
     if !is_photo {
         picture.replace_black();
     }

@@ -24,12 +24,13 @@ pub use text::{MAX_TEXT_CHARS, system_fonts_for};
 use super::fleet::{MIN_HEIGHT_M, WAITING_HEIGHT_M};
 use super::transition::{check_coordinates, spacing_m};
 use super::{Fleet, Formation, FormationError, Layout, Shape, Step};
+use crate::camera::Bounds;
 use crate::files;
 use crate::job::Progress;
 use trace::trace;
 
 /// The largest picture or font file that is read.
-pub const MAX_FILE_BYTES: u64 = 128 << 20;
+const MAX_FILE_BYTES: u64 = 128 << 20;
 
 const USUAL_HEIGHT_M: f64 = 30.0;
 
@@ -46,7 +47,7 @@ pub fn no_point_files(path: &Path) -> Result<Points, Box<dyn Error + Send + Sync
 
 /// Adds a low, dark grid behind the shape, for the rest of the fleet.
 fn with_surplus_parked(shape: &Formation, fleet: &Fleet) -> Formation {
-    let (min, max) = shape.bounds();
+    let Bounds { min, max } = shape.bounds();
     let grid = Layout::Grid.points(fleet.count - shape.positions.len(), 0);
     let front = grid.first().map_or(0.0, |first| first.x);
     let centre = DVec3::new(max.x + (3.0 - front) * fleet.spacing_m, min.midpoint(max).y, min.z.min(WAITING_HEIGHT_M));
@@ -73,11 +74,11 @@ impl Step {
             Shape::Image(path) => (trace(self, &logo::picture(path, pixels)?, fleet, progress)?, None),
             Shape::Points(path) => {
                 let shape = self.listed(path, fleet, read_points, progress)?;
-                let own_height_m = Some(shape.bounds().0.z).filter(|&lowest_m| lowest_m >= MIN_HEIGHT_M);
+                let own_height_m = Some(shape.bounds().min.z).filter(|&lowest_m| lowest_m >= MIN_HEIGHT_M);
                 (shape, own_height_m)
             }
         };
-        let (min, max) = shape.bounds();
+        let Bounds { min, max } = shape.bounds();
         let room_m = fleet.limits.ceiling_m() - (max.z - min.z);
         let usual_m = if room_m > WAITING_HEIGHT_M - 1e-6 { room_m.min(USUAL_HEIGHT_M) } else { USUAL_HEIGHT_M };
         let lift_m = self.height_m.or(height_m).unwrap_or(usual_m) - min.z;
@@ -102,8 +103,10 @@ impl Step {
             return Err(in_file(FormationError::WrongCount { points: shape.positions.len(), drones: fleet.count }));
         }
         check_coordinates(&shape.positions).map_err(in_file)?;
-        let (min, max) = shape.bounds();
-        if let Some(size_m) = self.size_m.filter(|_| min != max) {
+        let Bounds { min, max } = shape.bounds();
+        if let Some(size_m) = self.size_m
+            && min != max
+        {
             let base = min.midpoint(max).with_z(min.z);
             shape = shape.moved(|position| base + (position - base) * size_m / (max - min).max_element());
         }

@@ -15,11 +15,10 @@ pub(super) struct Picture {
     pub coverage: Vec<u8>,
     /// How far each pixel is from the nearest blank one.
     pub depth: Vec<f32>,
-    paint: Option<Paint>,
+    paint: Option<LogoColours>,
 }
 
-/// A logo's colours.
-pub(super) struct Paint {
+pub(super) struct LogoColours {
     pub colours: RgbImage,
     /// How far into the ink the background's colour bleeds.
     pub bleed_px: usize,
@@ -29,7 +28,7 @@ pub(super) struct Paint {
 
 impl Picture {
     /// `None` if there is no ink.
-    pub fn new(mask: &GrayImage, paint: Option<Paint>) -> Option<Self> {
+    pub fn new(mask: &GrayImage, paint: Option<LogoColours>) -> Option<Self> {
         let (width, height) = (mask.width() as usize + 2 * BORDER, mask.height() as usize + 2 * BORDER);
         let mut coverage = vec![0; width * height];
         for (x, y, pixel) in mask.enumerate_pixels() {
@@ -43,7 +42,7 @@ impl Picture {
         Vec2::new(self.width as f32, self.height as f32)
     }
 
-    /// The size of the steps that pixels, its own or an enlarged logo's, leave in an edge.
+    /// The size in pixels of the stair steps in its edges, which is larger for an enlarged logo.
     pub fn grain(&self) -> f32 {
         self.paint.as_ref().map_or(4.0, |paint| 2.0 * paint.bleed_px as f32)
     }
@@ -110,13 +109,13 @@ impl Picture {
         paint.colours.get_pixel_checked(x, y).map(|colour| Colour(colour.0))
     }
 
-    /// No light is black. So pieces that are mostly black, such as a logo's lettering, become white,
+    /// A drone cannot show black. So pieces that are mostly black, such as a logo's lettering, become white,
     /// and black details in other pieces become holes.
     pub fn replace_black(&mut self) {
         const BLACK: u8 = 48;
         for piece in self.pieces() {
             let places: Vec<_> = piece.iter().map(|&pixel| self.unbordered(pixel)).collect();
-            let Some(Paint { colours, .. }) = &mut self.paint else { return };
+            let Some(LogoColours { colours, .. }) = &mut self.paint else { return };
             let brightest: Vec<_> = places.iter().map(|&place| colours[place].0.into_iter().fold(0, u8::max)).collect();
             let is_black = brightest.iter().filter(|&&value| value < BLACK).count() * 2 > piece.len();
             for ((pixel, place), value) in piece.into_iter().zip(places).zip(brightest) {

@@ -1,7 +1,7 @@
 //! Chooses fonts for text, and shapes it.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use fontique::{Blob, Collection, CollectionOptions, FamilyId, FontInfoOverride, GenericFamily, SourceCache};
 use glam::Vec2;
@@ -71,14 +71,10 @@ fn is_visible(character: char) -> bool {
     !(steers || character.is_whitespace() || character.is_control())
 }
 
-fn system() -> MutexGuard<'static, Collection> {
-    static SYSTEM: LazyLock<Mutex<Collection>> = LazyLock::new(Mutex::default);
-    lock(&SYSTEM)
-}
-
 /// An installed font with an outline for a character: the system's favourites first, then sans serifs.
 fn system_font(character: char, weight: FontWeight) -> Option<(String, FontData)> {
-    let mut system = system();
+    static SYSTEM: LazyLock<Mutex<Collection>> = LazyLock::new(Mutex::default);
+    let mut system = lock(&SYSTEM);
     let mut names: Vec<_> = system.family_names().map(str::to_owned).collect();
     names.sort_by_cached_key(|name| (!name.contains("Sans"), name.len(), name.clone()));
     let mut families: Vec<FamilyId> = system.generic_families(GenericFamily::SansSerif).collect();

@@ -6,7 +6,7 @@ mod traffic;
 
 use glam::DVec3;
 
-use super::{Formation, FormationError, Limits, bounds};
+use super::{Formation, FormationError, Limits};
 use crate::job::Progress;
 use traffic::Traffic;
 
@@ -100,7 +100,7 @@ fn spread(formation: &Formation, limits: &Limits, progress: &Progress) -> Result
     // A flight that was halted may rest right at the clearance, give or take rounding.
     limits.allow_spacing(spacing_m + 1e-3).map_err(|_| limits.too_tight(spacing_m))?;
     let scale = limits.direct_spacing_m() / spacing_m;
-    let (min, max) = bounds(formation.positions().iter().copied());
-    let base = min.midpoint(max).with_z(min.z);
+    let bounds = formation.bounds();
+    let base = bounds.centre().with_z(bounds.min.z);
     Ok((scale > 1.0).then(|| formation.moved(|position| base + (position - base) * scale)))
 }

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use super::Impostors;
 
 /// Unit vectors in the drone's frame.
-pub(super) struct Camera {
+pub(super) struct OrthoCamera {
     pub right: Vec3,
     pub down: Vec3,
     /// From the drone to the camera.
@@ -13,7 +13,7 @@ pub(super) struct Camera {
     pub radius_m: f32,
 }
 
-impl Camera {
+impl OrthoCamera {
     pub fn new(column: usize, row: usize, radius_m: f32) -> Self {
         let level = Vec2::from_angle(column as f32 * TAU / Impostors::AZIMUTHS as f32);
         let z = (row as f32 + 0.5) / Impostors::ELEVATIONS as f32 * 2.0 - 1.0;

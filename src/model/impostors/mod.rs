@@ -13,7 +13,7 @@ pub use view::View;
 
 use super::geometry::Geometry;
 use super::{Level, Mipmaps};
-use camera::Camera;
+use camera::OrthoCamera;
 use cell::{Bands, Cell};
 use raster::Raster;
 use source_mesh::SourceMesh;
@@ -78,7 +78,7 @@ impl Impostors {
 fn bake_row(mesh: &SourceMesh, row: usize, mut bands: Bands) -> Vec<View> {
     let (mut raster, mut cell) = (Raster::new(), Cell::new());
     let bake = |column| {
-        let camera = Camera::new(column, row, mesh.radius_m);
+        let camera = OrthoCamera::new(column, row, mesh.radius_m);
         let mut summary = Summary::new();
         raster.draw(mesh, &camera, |sample| {
             let texel = mesh.shade(sample.triangle, sample.weights, sample.is_back);

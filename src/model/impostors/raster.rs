@@ -6,7 +6,7 @@
 use glam::{IVec2, Vec2, Vec3, Vec3A};
 
 use super::Impostors;
-use super::camera::Camera;
+use super::camera::OrthoCamera;
 use super::source_mesh::SourceMesh;
 
 const HALF_CELL_PX: i32 = Impostors::CELL_PX as i32 / 2;
@@ -38,7 +38,7 @@ impl Raster {
         Self { points: Vec::new(), nearest: vec![NOTHING; SIDE * SIDE] }
     }
 
-    pub fn draw(&mut self, mesh: &SourceMesh, camera: &Camera, mut seen: impl FnMut(Sample)) {
+    pub fn draw(&mut self, mesh: &SourceMesh, camera: &OrthoCamera, mut seen: impl FnMut(Sample)) {
         let [x, y] = [camera.right, camera.down].map(|axis| axis * HALF_CELL_PX as f32);
         let grid_from_drone = glam::Mat3::from_cols(2.0 * x + y, 2.0 * y - x, camera.towards).transpose();
         let grid_from_drone = glam::Mat3A::from(grid_from_drone / camera.radius_m);

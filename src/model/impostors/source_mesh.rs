@@ -33,14 +33,14 @@ struct Look<'a> {
     material: &'a Material,
     normals: [Vec3A; 3],
     colours: [Vec4; 3],
-    base: Option<Patch<'a>>,
-    finish: Option<Patch<'a>>,
-    occlusion: Option<Patch<'a>>,
-    emission: Option<Patch<'a>>,
+    base: Option<TextureRegion<'a>>,
+    finish: Option<TextureRegion<'a>>,
+    occlusion: Option<TextureRegion<'a>>,
+    emission: Option<TextureRegion<'a>>,
 }
 
 /// A triangle's part of a picture.
-struct Patch<'a> {
+struct TextureRegion<'a> {
     texels: &'a [[u8; 4]],
     size: [i32; 2],
     /// In texels.
@@ -119,18 +119,20 @@ impl<'a> Look<'a> {
         let px_per_m = Impostors::CELL_PX as f32 / (2.0 * geometry.radius_m);
         let [a, b, c] = shapes.map(|shape| Vec3::from(shape.position) * px_per_m);
         let samples = (b - a).cross(c - a).length() / 2.0 * super::cell::SAMPLES_PER_PIXEL;
-        let patch = |map: Option<TextureMap>| {
-            map.map(|map| Patch::new(&geometry.model.images[map.image], paint.map(|p| map.uv(&p)), map.wrap, samples))
+        let region = |map: Option<TextureMap>| {
+            map.map(|map| {
+                TextureRegion::new(&geometry.model.images[map.image], paint.map(|p| map.uv(&p)), map.wrap, samples)
+            })
         };
         let base = Vec4::from(material.base_colour);
         Self {
             material,
             normals: shapes.map(|shape| shape.normal.into()),
             colours: paint.map(|paint| base * Transfer::of(false).decode(paint.colour)),
-            base: patch(material.base_map),
-            finish: patch(material.metallic_roughness_map),
-            occlusion: patch(material.occlusion_map),
-            emission: patch(material.emissive_map),
+            base: region(material.base_map),
+            finish: region(material.metallic_roughness_map),
+            occlusion: region(material.occlusion_map),
+            emission: region(material.emissive_map),
         }
     }
 
@@ -139,7 +141,7 @@ impl<'a> Look<'a> {
     }
 }
 
-impl<'a> Patch<'a> {
+impl<'a> TextureRegion<'a> {
     /// Takes the level with one to four texels for each of the triangle's `samples` when it faces the camera.
     fn new(picture: &'a Mipmaps, uvs @ [a, b, c]: [Vec2; 3], wrap: [Wrap; 2], samples: f32) -> Self {
         let texels = (b - a).perp_dot(c - a).abs() / 2.0 * (picture.levels[0].len() / 4) as f32;
@@ -152,20 +154,20 @@ impl<'a> Patch<'a> {
 }
 
 /// The nearest texel, or white without a picture.
-fn lookup(patch: &Option<Patch>, weights: Vec2) -> Vec4 {
-    let Some(patch) = patch else { return Vec4::ONE };
-    let at = blend(patch.corners, weights);
+fn lookup(region: &Option<TextureRegion>, weights: Vec2) -> Vec4 {
+    let Some(region) = region else { return Vec4::ONE };
+    let at = blend(region.corners, weights);
     let wrapped = |axis: usize| {
-        let (size, coordinate) = (patch.size[axis], at[axis]);
+        let (size, coordinate) = (region.size[axis], at[axis]);
         let index = (coordinate as i32).saturating_sub(i32::from(coordinate < 0.0));
-        match patch.wrap[axis] {
+        match region.wrap[axis] {
             _ if (0..size).contains(&index) => index,
             Wrap::Repeat => index.rem_euclid(size),
             Wrap::Mirror => index.rem_euclid(2 * size).min((!index).rem_euclid(2 * size)),
             Wrap::Clamp => index.clamp(0, size - 1),
         }
     };
-    patch.transfer.decode(patch.texels[(wrapped(1) * patch.size[0] + wrapped(0)) as usize])
+    region.transfer.decode(region.texels[(wrapped(1) * region.size[0] + wrapped(0)) as usize])
 }
 
 fn blend<T: std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>>([a, b, c]: [T; 3], weights: Vec2) -> T {

@@ -3,7 +3,7 @@
 use glam::{IVec2, Mat2, Vec2, Vec3, Vec3A};
 
 use super::Impostors;
-use super::camera::Camera;
+use super::camera::OrthoCamera;
 use super::cell::{SAMPLES_PER_PIXEL, Texel};
 use super::raster::Sample;
 
@@ -63,7 +63,7 @@ impl Summary {
         self.products += place * glam::Vec3Swizzles::yzx(place);
     }
 
-    pub fn view(&self, camera: &Camera) -> View {
+    pub fn view(&self, camera: &OrthoCamera) -> View {
         let Texel { colour, surface, emission, brightness, roughness } = self.total;
         let samples = colour.w;
         let (nearness, slope) = if samples > 0.0 { self.plane() } else { (0.0, Vec2::ZERO) };

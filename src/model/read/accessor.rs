@@ -28,7 +28,7 @@ impl Source<'_> {
         self.accessor_over(index, widths, None)
     }
 
-    /// As [`Source::accessor`], but if `decoded` is given, that gives the raw numbers for a width.
+    /// As [`Source::accessor`], but `decoded(width)`, if given, supplies the numbers in place of a buffer view.
     pub fn accessor_over(
         &self,
         index: usize,
@@ -42,7 +42,7 @@ impl Source<'_> {
             };
             let width = kind.multiplicity();
             ensure(widths.contains(&width), "its type does not suit its use")?;
-            let divisor = largest(component).filter(|_| json.normalized);
+            let divisor = if json.normalized { largest(component) } else { None };
             let (count, element) = (size(json.count), width * component.size());
             let mut accessor =
                 Accessor { count, width, component, divisor, bytes: Cow::default(), stride: 0, sparse: Vec::new() };

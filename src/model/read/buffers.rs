@@ -9,7 +9,7 @@ use gltf::json;
 
 use super::limits::{Budget, size};
 use super::meshopt_view::{self, Compressed};
-use super::{Document, ModelFault, Result, broken, ensure, extension, item};
+use super::{Document, ModelFault, Result, broken, each, ensure, extension, item};
 use crate::files::{self, Found};
 
 /// Resolves the URIs in a model.
@@ -64,7 +64,8 @@ pub fn load<'a>(document: &Document, binary_chunk: Option<&'a [u8]>, files: File
         Ok(match &buffer.uri {
             _ if meshopt_view::NAMES.into_iter().any(is_fallback) => Cow::default(),
             Some(uri) => files.read(uri).map_err(|fault| fault.within(format_args!("buffer {index}")))?.into(),
-            None => binary_chunk.filter(|_| index == 0).unwrap_or_default().into(),
+            None if index == 0 => binary_chunk.unwrap_or_default().into(),
+            None => Cow::default(),
         })
     };
     document.buffers.iter().enumerate().map(load).collect()
@@ -85,6 +86,5 @@ pub fn views<'a>(document: &Document, buffers: &'a [Cow<[u8]>], budget: &Budget)
         }
         range(view.buffer.value(), view.byte_offset.map_or(0, size), size(view.byte_length)).map(Cow::Borrowed)
     };
-    let views = document.buffer_views.iter().enumerate();
-    views.map(|(index, json)| view(json).map_err(|fault| fault.within(format_args!("buffer view {index}")))).collect()
+    each(&document.buffer_views, "buffer view", view)
 }

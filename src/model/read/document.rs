@@ -23,7 +23,7 @@ const SUPPORTED: &[&str] = &[
 /// Beginnings of the names of extensions without which the shape is still right.
 const COSMETIC: &[&str] = &["KHR_materials_", "KHR_lights_", "KHR_texture_", "EXT_texture_", "KHR_animation_pointer"];
 
-/// The gltf crate's root, but for scenes and animations: it refuses valid ones that name no node.
+/// As the gltf crate's root, but with our own scenes and animations: its types refuse valid ones that name no node.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
@@ -80,7 +80,7 @@ impl Document {
         if version != 2 {
             return Err(ModelFault::Version(version.to_string()));
         }
-        let whole = bytes.get(..(length as usize).max(12)).filter(|_| length >= 12);
+        let whole = if length >= 12 { bytes.get(..length as usize) } else { None };
         let whole = whole.ok_or_else(|| broken(format!("the file has {} bytes, not its {length}", bytes.len())))?;
         let glb = gltf::Glb::from_slice(whole).map_err(|error| broken(error).within("damaged GLB container"))?;
         Ok((Self::from_json(&glb.json)?, glb.bin))

@@ -8,7 +8,7 @@ pub struct Limit(pub usize, &'static str);
 
 pub const TRIANGLES: Limit = Limit(4_000_000, "triangles");
 pub const VERTICES: Limit = Limit(6_000_000, "vertices");
-pub const PIECES: Limit = Limit(200_000, "placed meshes");
+pub const SUBMESHES: Limit = Limit(200_000, "placed meshes");
 pub const JSON_VALUES: Limit = Limit(2_000_000, "JSON values");
 pub const TEXTURE_PIXELS: Limit = Limit(1 << 30, "texture pixels");
 pub const RIG_NUMBERS: Limit = Limit(20_000_000, "numbers in animations, skins and instances");

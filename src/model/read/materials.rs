@@ -39,7 +39,7 @@ pub fn read(
         materials.push(Material::default());
     }
 
-    // So far the maps count the file's images; from here on they count those that could be decoded.
+    // The maps index the file's images. Below, they are renumbered to index those that could be decoded.
     let wanted =
         materials.iter_mut().flat_map(slots).filter_map(|(map, srgb)| Some(Use { image: (*map)?.image, srgb }));
     let (uses, pictures): (Vec<_>, _) = images::decode(source, wanted.collect(), warnings)?.into_iter().unzip();
@@ -157,11 +157,8 @@ impl Maps<'_> {
         let transform = transform.unwrap_or_default();
         let set = transform.tex_coord.unwrap_or(set);
         if set > 1 {
-            let material = self.material;
-            self.warnings.push(
-                WarningKind::Skipped
-                    .of(format!("material {material}: a texture is left out, as TEXCOORD_{set} is not supported")),
-            );
+            let text = format!("material {}: a texture is left out, as TEXCOORD_{set} is not supported", self.material);
+            self.warnings.push(WarningKind::Skipped.of(text));
             return Ok(None);
         }
         let sampler = texture.sampler.map(|i| item(&self.document.samplers, i.value(), "sampler")).transpose()?;

@@ -198,9 +198,12 @@ impl<'a> Reader<'a> {
         {
             sets.push((joints, weights));
         }
+        if sets.is_empty() {
+            return Ok(Vec::new());
+        }
         self.source.budget.spend(self.kept.len().saturating_mul(sets.len() * size_of::<[(u16, f32); 4]>()))?;
         let mut influences = Vec::with_capacity(self.kept.len() * sets.len() * 4);
-        for &index in self.kept.iter().filter(|_| !sets.is_empty()) {
+        for &index in &self.kept {
             let start = influences.len();
             for (joints, weights) in &sets {
                 let pulls = joints.get::<4>(index).into_iter().zip(finite(weights.get::<4>(index)));

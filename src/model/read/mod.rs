@@ -14,7 +14,7 @@ mod scene;
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::{Model, ModelFault};
+use super::{Model, ModelFault, rest_bounds};
 use crate::job::Loaded;
 use buffers::Files;
 use document::Document;
@@ -27,7 +27,7 @@ struct Source<'a> {
     document: &'a Document,
     views: Vec<Cow<'a, [u8]>>,
     files: Files<'a>,
-    /// Of bytes.
+    /// Counts bytes.
     budget: &'a Budget,
     rig_numbers: Budget,
 }
@@ -52,7 +52,8 @@ pub(super) fn bytes(bytes: &[u8], folder: Option<&Path>) -> Result<Loaded<Model>
     let (materials, images) = materials::read(&source, &submeshes, &mut warnings)?;
     let uris = document.buffers.iter().map(|buffer| &buffer.uri).chain(document.images.iter().map(|image| &image.uri));
     let side_files = uris.flatten().filter_map(|uri| files.side_file(uri)).collect();
-    Ok(Loaded { value: Model { side_files, ..Model::new(submeshes, rig, materials, images)? }, warnings })
+    let bounds = rest_bounds(&submeshes, &rig)?;
+    Ok(Loaded { value: Model { submeshes, rig, materials, images, bounds, side_files }, warnings })
 }
 
 fn broken(why: impl ToString) -> ModelFault {
@@ -66,6 +67,12 @@ fn ensure(holds: bool, otherwise: &str) -> Result<()> {
 /// Follows one of the file's indices into its list of `what`.
 fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
     list.get(index).ok_or_else(|| broken(format!("{what} {index} does not exist")))
+}
+
+/// Reads every item of a list of `what`; an error says which one is broken.
+fn each<T, U>(list: &[T], what: &str, mut read: impl FnMut(&T) -> Result<U>) -> Result<Vec<U>> {
+    let items = list.iter().enumerate();
+    items.map(|(index, json)| read(json).map_err(|fault| fault.within(format_args!("{what} {index}")))).collect()
 }
 
 /// Reads an extension that the gltf crate leaves as JSON.

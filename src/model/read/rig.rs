@@ -6,16 +6,16 @@ use glam::{DAffine3, Mat4};
 use gltf::json::{self, validation::Checked::Valid};
 
 use super::document::{self, Animation};
-use super::{Result, Source, broken, ensure, item};
+use super::{Result, Source, broken, each, ensure, item};
 use crate::job::{Warning, WarningKind};
 use crate::model::clip::{Channel, Clip, Interpolation, Property};
-use crate::model::rig::{Joint, Rig, Stance};
+use crate::model::rig::{Joint, NodeState, Rig};
 
 pub fn read(source: &Source, warnings: &mut Vec<Warning>) -> Result<Rig> {
     let document = source.document;
-    let mut stances = each(&document.nodes, "node", |node| stance(source, node))?;
+    let mut states = each(&document.nodes, "node", |node| node_state(source, node))?;
     let skins = each(&document.skins, "skin", |skin| joints(source, skin))?;
-    let mut clips = each(&document.animations, "animation", |animation| clip(source, animation, &mut stances))?;
+    let mut clips = each(&document.animations, "animation", |animation| clip(source, animation, &mut states))?;
 
     let mut driven = HashSet::new();
     for clip in &mut clips {
@@ -26,31 +26,24 @@ pub fn read(source: &Source, warnings: &mut Vec<Warning>) -> Result<Rig> {
         }
         // Exporters key every property of every node; those that stay at rest need no work in each frame.
         clip.channels.retain(|channel| {
-            let rest = stances[channel.node].numbers(channel.property);
+            let rest = states[channel.node].numbers(channel.property);
             channel.interpolation == Interpolation::Cubic || channel.values.chunks(rest.len()).any(|key| key != rest)
         });
     }
     let resting = clips.iter().filter(|clip| !clip.plays).count();
     if resting > 0 {
         let all = clips.len();
-        warnings.push(
-            WarningKind::Skipped
-                .of(format!("not playing {resting} of {all} animations, as an earlier one moves the same parts")),
-        );
+        let text = format!("not playing {resting} of {all} animations, as an earlier one moves the same parts");
+        warnings.push(WarningKind::Skipped.of(text));
     }
-    Ok(Rig { stances, tree: tree(&document.nodes)?, skins, clips })
-}
-
-fn each<T, U>(list: &[T], what: &str, mut read: impl FnMut(&T) -> Result<U>) -> Result<Vec<U>> {
-    let items = list.iter().enumerate();
-    items.map(|(index, json)| read(json).map_err(|fault| fault.within(format_args!("{what} {index}")))).collect()
+    Ok(Rig { nodes: states, tree: tree(&document.nodes)?, skins, clips })
 }
 
 fn affine(columns: &[f32]) -> DAffine3 {
     DAffine3::from_mat4(Mat4::from_cols_slice(columns).as_dmat4())
 }
 
-fn stance(source: &Source, node: &json::Node) -> Result<Stance> {
+fn node_state(source: &Source, node: &json::Node) -> Result<NodeState> {
     let mut weights = Vec::new();
     if let Some(mesh) = node.mesh {
         let mesh = item(&source.document.meshes, mesh.value(), "mesh")?;
@@ -59,7 +52,7 @@ fn stance(source: &Source, node: &json::Node) -> Result<Stance> {
         let given = node.weights.as_ref().or(mesh.weights.as_ref()).into_iter().flatten();
         weights = given.copied().chain(std::iter::repeat(0.0)).take(targets).collect();
     }
-    Ok(Stance {
+    Ok(NodeState {
         translation: node.translation.unwrap_or([0.0; 3]),
         rotation: node.rotation.unwrap_or_default().0,
         scale: node.scale.unwrap_or([1.0; 3]),
@@ -97,8 +90,8 @@ fn joints(source: &Source, skin: &json::Skin) -> Result<Vec<Joint>> {
     skin.joints.iter().enumerate().map(joint).collect()
 }
 
-fn clip(source: &Source, animation: &Animation, stances: &mut [Stance]) -> Result<Clip> {
-    let channels = each(&animation.channels, "channel", |json| channel(source, animation, json, stances))?;
+fn clip(source: &Source, animation: &Animation, states: &mut [NodeState]) -> Result<Clip> {
+    let channels = each(&animation.channels, "channel", |json| channel(source, animation, json, states))?;
     let channels: Vec<_> = channels.into_iter().flatten().collect();
     let duration_s = channels.iter().filter_map(|channel| channel.times_s.last().copied()).fold(0.0, f32::max);
     Ok(Clip { name: animation.name.clone(), duration_s: duration_s.into(), plays: false, channels })
@@ -109,7 +102,7 @@ fn channel(
     source: &Source,
     animation: &Animation,
     json: &document::Channel,
-    stances: &mut [Stance],
+    states: &mut [NodeState],
 ) -> Result<Option<Channel>> {
     let (node, property, accessor_width) = match (json.target.node, json.target.path.as_str()) {
         (Some(node), "translation") => (node, Property::Translation, 3),
@@ -118,15 +111,15 @@ fn channel(
         (Some(node), "weights") => (node, Property::Weights, 1),
         _ => return Ok(None),
     };
-    item(stances, node, "node")?;
-    let stance = &mut stances[node];
+    item(states, node, "node")?;
+    let state = &mut states[node];
     // glTF forbids animating a node that has a matrix, but such files exist.
     if property != Property::Weights
-        && let Some(matrix) = stance.matrix.take()
+        && let Some(matrix) = state.matrix.take()
     {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-        (stance.scale, stance.translation) = (scale.as_vec3().into(), translation.as_vec3().into());
-        stance.rotation = rotation.as_quat().into();
+        (state.scale, state.translation) = (scale.as_vec3().into(), translation.as_vec3().into());
+        state.rotation = rotation.as_quat().into();
     }
     let sampler = item(&animation.samplers, json.sampler, "sampler")?;
     let (interpolation, rows) = match sampler.interpolation {
@@ -136,7 +129,7 @@ fn channel(
         _ => return Err(broken("its interpolation is unknown")),
     };
     let times_s = source.numbers(sampler.input.value(), 1)?;
-    let expected = times_s.len().saturating_mul(rows * stance.numbers(property).len());
+    let expected = times_s.len().saturating_mul(rows * state.numbers(property).len());
     if expected == 0 {
         return Ok(None);
     }

@@ -10,7 +10,7 @@ use gltf::json;
 use super::{ModelFault, Result, Source, broken, ensure, extension, item, limits, mesh};
 use crate::job::{Warning, WarningKind};
 use crate::model::clip::Property;
-use crate::model::rig::{Rig, Stance};
+use crate::model::rig::{NodeState, Rig};
 use crate::model::submesh::{Mesh, Submesh};
 
 /// A primitive as one node shows it.
@@ -42,7 +42,7 @@ pub fn flatten(source: &Source, rig: &Rig, warnings: &mut Vec<Warning>) -> Resul
         let deforming = mesh.influences.len() + mesh.targets.len() * mesh.shapes.len();
         source.budget.spend(deforming.saturating_mul(4 * instances.len()))?;
 
-        let skin = source.document.nodes[node].skin.map(|skin| skin.value()).filter(|_| !mesh.influences.is_empty());
+        let skin = if mesh.influences.is_empty() { None } else { source.document.nodes[node].skin.map(|i| i.value()) };
         let mut skinned_mirror = None;
         if let Some(skin) = skin {
             let joints = item(&rest.out_from_skinned, skin, "skin")?;
@@ -52,7 +52,7 @@ pub fn flatten(source: &Source, rig: &Rig, warnings: &mut Vec<Warning>) -> Resul
         }
         let mover = match skin {
             _ if motion.morphs[node] && !mesh.targets.is_empty() => Some(node),
-            Some(skin) => motion.skins[skin].then_some(rig.stances.len() + skin),
+            Some(skin) => motion.skins[skin].then_some(rig.nodes.len() + skin),
             None => motion.movers[node],
         };
         submeshes.extend(instances.iter().map(|&node_from_mesh| {
@@ -83,11 +83,14 @@ fn placings<'a>(source: &Source<'a>, rig: &Rig, warnings: &mut Vec<Warning>) -> 
     let (mut submeshes, mut triangles, mut skipped) = (0usize, 0usize, 0);
     for &(node, parent) in &rig.tree {
         shown[node] |= parent.is_some_and(|parent| shown[parent]);
-        let Some(mesh) = document.nodes[node].mesh.filter(|_| shown[node]).map(|mesh| mesh.value()) else { continue };
+        if !shown[node] {
+            continue;
+        }
+        let Some(mesh) = document.nodes[node].mesh.map(|mesh| mesh.value()) else { continue };
         let instances = instances(source, &document.nodes[node]).map_err(|f| f.within(format_args!("node {node}")))?;
         let primitives = &item(&document.meshes, mesh, "mesh")?.primitives;
         submeshes = submeshes.saturating_add(primitives.len().max(1).saturating_mul(instances.len()));
-        limits::PIECES.check(submeshes)?;
+        limits::SUBMESHES.check(submeshes)?;
         for (index, primitive) in primitives.iter().enumerate() {
             let key = (mesh, index);
             match mesh::declared_triangles(source, primitive).map_err(in_primitive(key))? {
@@ -115,7 +118,7 @@ fn instances(source: &Source, node: &json::Node) -> Result<Arc<[DAffine3]>> {
         attributes: HashMap<String, usize>,
     }
     let others = node.extensions.as_ref().map(|extensions| &extensions.others);
-    let mut stances = vec![Stance::default()];
+    let mut states = vec![NodeState::default()];
     if let Some(Instancing { attributes }) = extension(others, "EXT_mesh_gpu_instancing")? {
         let mut count = None;
         let columns = [
@@ -126,17 +129,17 @@ fn instances(source: &Source, node: &json::Node) -> Result<Arc<[DAffine3]>> {
         for (name, property, width) in columns {
             let Some(&index) = attributes.get(name) else { continue };
             let rows = source.accessor(index, &[width])?.count;
-            limits::PIECES.check(rows)?;
+            limits::SUBMESHES.check(rows)?;
             if rows == 0 || *count.get_or_insert(rows) != rows {
                 return Err(broken("its instances' attributes are empty or differ in number"));
             }
-            stances.resize(rows, Stance::default());
-            for (stance, row) in stances.iter_mut().zip(source.numbers(index, width)?.chunks(width)) {
-                stance.numbers(property).copy_from_slice(row);
+            states.resize(rows, NodeState::default());
+            for (state, row) in states.iter_mut().zip(source.numbers(index, width)?.chunks(width)) {
+                state.numbers(property).copy_from_slice(row);
             }
         }
     }
-    Ok(stances.iter().map(Stance::parent_from_node).collect())
+    Ok(states.iter().map(NodeState::parent_from_node).collect())
 }
 
 /// What the playing clips move.
@@ -149,7 +152,7 @@ struct AnimatedNodes {
 
 impl AnimatedNodes {
     fn of(rig: &Rig) -> Self {
-        let (mut movers, mut morphs) = (vec![None; rig.stances.len()], vec![false; rig.stances.len()]);
+        let (mut movers, mut morphs) = (vec![None; rig.nodes.len()], vec![false; rig.nodes.len()]);
         for channel in rig.playing().flat_map(|clip| &clip.channels) {
             match channel.property {
                 Property::Weights => morphs[channel.node] = true,
