@@ -15,11 +15,11 @@ const ROUNDS_MS: f64 = 2000.0;
 /// Which ways are compared. The first of each is the baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contest {
-    /// One draw per drone against one instanced draw, of the full mesh
+    /// One draw per drone against one instanced draw, of the full mesh.
     Draws,
-    /// One write per drone against planned ranges under several budgets
+    /// One write per drone against planned ranges under several budgets.
     Uploads,
-    /// Culling off, on the CPU and on the GPU
+    /// Culling off, on the CPU and on the GPU.
     Culling,
 }
 
@@ -49,11 +49,9 @@ impl Contest {
 /// One way's times. A sample runs from moving the drones until the GPU has finished the frame.
 #[derive(Clone, Debug, Serialize)]
 pub struct Contender {
-    /// What it is called.
     pub name: &'static str,
     /// The time that a tenth of the samples beat.
     pub p10_ms: f64,
-    /// The median.
     pub median_ms: f64,
     /// The time that nine tenths beat.
     pub p90_ms: f64,
@@ -94,7 +92,7 @@ pub fn compare(
     progress.begin("Comparing pictures", ways.len() as u64);
     let mut baseline = None;
     for (way, (name, _)) in ways.iter().enumerate() {
-        // Coming from another frame, the way has to send every moving drone itself.
+        // Another frame comes first, so that this way has to upload every moving drone itself.
         draw(renderer, 0, 30)?;
         draw(renderer, way, 0)?;
         let picture = renderer.read_picture()?.wait().map_err(RenderError::from)?;

@@ -23,13 +23,10 @@ pub enum BenchError {
     /// Times for different pictures would mean nothing.
     #[error("{0} and {1} draw different pictures, so their times cannot be compared")]
     DifferentPictures(&'static str, &'static str),
-    /// A frame could not be drawn.
     #[error(transparent)]
     Render(#[from] RenderError),
-    /// The drones could not be made or moved.
     #[error(transparent)]
     Swarm(#[from] SwarmError),
-    /// It was stopped.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }

@@ -18,12 +18,12 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// The scene at frame 0, from its opening view.
+    /// Starts at frame 0, from the scene's opening view.
     pub fn new(scene: Scene) -> Self {
         Self { opening: scene.player.stage().orbit(View::Opening, SIZE_PX), scene, frame: 0 }
     }
 
-    /// The milliseconds from asking for one drone fewer (or a second one) until the first frame of that is finished.
+    /// Changes the number of drones by one, and gives the milliseconds until the first new frame is finished.
     pub fn time_count_change(&mut self, renderer: &mut Renderer) -> Result<f64, BenchError> {
         let start = Instant::now();
         self.scene.edit(|document| {

@@ -8,7 +8,7 @@ use web_time::Instant;
 
 use super::id::{MAX_ZOOM, square_from_degrees};
 use super::layer::{Layer, Tile};
-use super::patch::{MESH_CELLS, PatchId, Shape};
+use super::patch::{MESH_CELLS, PatchId, PatchShape};
 use super::select::{Chosen, GroundView, MAX_PATCHES, Selection, surface};
 use super::{Imagery, Terrain, TileId};
 use crate::geodesy::{EcefRay, Geodetic, SiteFrame};
@@ -35,7 +35,7 @@ pub enum Loading {
 pub struct Ground {
     imagery: Option<(Imagery, Layer)>,
     terrain: Option<(Terrain, Layer)>,
-    shapes: LruCache<(PatchId, Option<TileId>), Shape>,
+    shapes: LruCache<(PatchId, Option<TileId>), PatchShape>,
     chosen: Option<(GroundView, Vec<Chosen>)>,
     waker: Waker,
     waits: bool,
@@ -87,7 +87,7 @@ impl Ground {
     /// Takes in the tiles that have arrived, chooses what to draw for a view, and asks for the tiles that it lacks.
     pub fn load(&mut self, view: &GroundView, loading: &Loading) {
         self.waits = matches!(loading, Loading::Wait(_));
-        // With the clock held, no tile that fails during a wait is tried again within it.
+        // With one time for all passes, no tile that fails during a wait is tried again within it.
         let now = Instant::now();
         match loading {
             Loading::Wait(progress) => loop {
@@ -175,11 +175,8 @@ impl Ground {
             let finest = (0..=MAX_ZOOM).rev().find_map(|z| layer.ready(TileId::containing(point, z)))?;
             finest.heights.as_ref()?.above_sea_m(point)
         });
-        surface(self.heights(), None, site.origin().height_m).above_ellipsoid_m(
-            lat_deg,
-            lon_deg,
-            above_sea_m.unwrap_or(0.0),
-        )
+        let surface = surface(self.heights(), None, site.origin().height_m);
+        surface.above_ellipsoid_m(lat_deg, lon_deg, above_sea_m.unwrap_or(0.0))
     }
 
     /// Where a ray from above the ground first meets it as it is drawn. Buildings do not count.
@@ -191,7 +188,7 @@ impl Ground {
         };
         let (entry_m, exit_m) = ray.span_in_ellipsoid(site.origin().height_m.max(0.0) + ABOVE_ANY_SUMMIT_M)?;
         let (mut above_m, mut below_m) = (None, entry_m);
-        // Steps that step over no slope under 75 degrees, unless it is smaller than a pixel or two.
+        // These steps miss no hill whose slopes are under 75 degrees, unless it is smaller than a pixel or two.
         while let Some(clearance_m) = clearance_m(below_m).filter(|&m| m > 0.0) {
             above_m = Some(below_m);
             below_m += (clearance_m / 4.0).max(0.05 + (below_m - entry_m) / 500.0);

@@ -18,7 +18,7 @@ impl Imagery {
 
     /// Whom to credit beside the picture.
     pub fn credit(&self) -> Option<&str> {
-        self.0.outline.credit.as_deref()
+        self.0.info.credit.as_deref()
     }
 
     /// One tile in sRGB with premultiplied alpha, or `None` if the source has none there. Blocks.
@@ -37,6 +37,6 @@ impl PartialEq for Imagery {
 
 impl fmt::Debug for Imagery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Imagery({})", self.0.outline.name)
+        write!(f, "Imagery({})", self.0.info.name)
     }
 }

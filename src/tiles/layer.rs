@@ -6,14 +6,14 @@ use lru::LruCache;
 use web_time::Instant;
 
 use super::heights::Heights;
-use super::pyramid::{Fetched, Outline};
+use super::pyramid::{Fetched, SourceInfo};
 use super::workers::{CONNECTIONS, Workers};
 use super::{Imagery, Terrain, TileError, TileId};
 use crate::job::{Waker, Warning, WarningKind};
 use crate::model::Mipmaps;
 
 /// How much memory imagery, and terrain, may each keep beyond what is in view: half as pixels, half as textures.
-pub const TEXTURE_CACHE_BYTES: usize = 192 << 20;
+const TEXTURE_CACHE_BYTES: usize = 192 << 20;
 /// What one frame takes in, and so uploads, for each of the two, give or take a tile.
 const UPLOAD_BYTES_PER_FRAME: usize = 2 << 20;
 /// What any entry counts as, so that those without pixels are bounded too.
@@ -48,7 +48,7 @@ struct Entry {
 
 /// What was found on the way down the quadtree to a tile.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Trail {
+pub(super) struct Descent {
     /// The finest ready tile.
     pub best: Option<TileId>,
     /// Levels below it that are still on their way.
@@ -57,9 +57,9 @@ pub(super) struct Trail {
     misses: u8,
 }
 
-/// The tiles of one source as a frame sees them: never waited for, and asked for when missed.
+/// A cache of one source's drawable tiles. It never blocks: a missing tile is requested from the workers.
 pub(super) struct Layer {
-    outline: Outline,
+    info: SourceInfo,
     pub workers: Workers<Fetched<Tile>>,
     entries: LruCache<TileId, Entry>,
     bytes: usize,
@@ -69,22 +69,22 @@ pub(super) struct Layer {
 
 impl Layer {
     pub fn of_imagery(imagery: Imagery, waker: &Waker) -> Self {
-        Self::new(imagery.0.outline.clone(), waker, move |id| {
+        Self::new(imagery.0.info.clone(), waker, move |id| {
             Ok(imagery.0.get(id)?.map(|tile| Tile { picture: tile.to_mipmaps(), heights: None }))
         })
     }
 
     pub fn of_terrain(terrain: Terrain, waker: &Waker) -> Self {
-        Self::new(terrain.pyramid().outline.clone(), waker, move |id| {
+        Self::new(terrain.pyramid().info.clone(), waker, move |id| {
             Ok(Heights::load(terrain.pyramid(), id)?
                 .map(|heights| Tile { picture: heights.normals(), heights: Some(heights) }))
         })
     }
 
-    fn new(outline: Outline, waker: &Waker, load: impl Fn(TileId) -> Fetched<Tile> + Send + Sync + 'static) -> Self {
-        let threads = if outline.is_server { CONNECTIONS } else { ARCHIVE_THREADS };
+    fn new(info: SourceInfo, waker: &Waker, load: impl Fn(TileId) -> Fetched<Tile> + Send + Sync + 'static) -> Self {
+        let threads = if info.is_server { CONNECTIONS } else { ARCHIVE_THREADS };
         let workers = Workers::new(threads, waker, load);
-        Self { outline, workers, entries: LruCache::unbounded(), bytes: 0, pass: 0, wanted: Vec::new() }
+        Self { info, workers, entries: LruCache::unbounded(), bytes: 0, pass: 0, wanted: Vec::new() }
     }
 
     /// Takes in finished tiles, within a frame's budget.
@@ -112,34 +112,34 @@ impl Layer {
         }
     }
 
-    /// Extends a parent's trail to `id`. Tiles that failed long before `now` are tried again.
-    pub fn descend(&mut self, trail: Trail, id: TileId, now: Instant) -> Trail {
-        if !self.outline.serves(id.z) || self.is_dead_end(trail) {
-            return trail;
+    /// Extends a parent's descent to `id`. Tiles that failed long before `now` are tried again.
+    pub fn descend(&mut self, descent: Descent, id: TileId, now: Instant) -> Descent {
+        if !self.info.serves(id.z) || self.is_dead_end(descent) {
+            return descent;
         }
         let Some(entry) = self.entries.get_mut(&id) else {
             self.wanted.push(id);
-            return Trail { pending: trail.pending + 1, ..trail };
+            return Descent { pending: descent.pending + 1, ..descent };
         };
         entry.last_pass = self.pass;
         match entry.state {
-            State::Ready(_) => return Trail { best: Some(id), pending: 0, misses: 0 },
+            State::Ready(_) => return Descent { best: Some(id), pending: 0, misses: 0 },
             State::Failed { at, .. } if now.saturating_duration_since(at) > RETRY_AFTER => self.wanted.push(id),
             _ => {}
         }
-        Trail { misses: trail.misses + 1, ..trail }
+        Descent { misses: descent.misses + 1, ..descent }
     }
 
     /// A server does not say where its levels end: two misses below a tile are taken for the end.
-    fn is_dead_end(&self, trail: Trail) -> bool {
-        trail.pending >= 2 || (self.outline.is_server && trail.best.is_some() && trail.misses >= 2)
+    fn is_dead_end(&self, descent: Descent) -> bool {
+        descent.pending >= 2 || (self.info.is_server && descent.best.is_some() && descent.misses >= 2)
     }
 
-    pub fn may_have_level(&self, trail: Trail, z: u8) -> bool {
-        z <= self.outline.finest_zoom() && !self.is_dead_end(trail)
+    pub fn may_have_level(&self, descent: Descent, z: u8) -> bool {
+        z <= self.info.finest_zoom() && !self.is_dead_end(descent)
     }
 
-    /// Orders what the pass missed, coarsest first, and forgets what no longer fits.
+    /// Requests the tiles that the pass lacked, coarsest first, and evicts unused ones while the cache is too large.
     pub fn end_pass(&mut self) {
         self.wanted.sort_by_key(|id| id.z);
         self.workers.want(self.wanted.iter().copied());
@@ -167,14 +167,12 @@ impl Layer {
         for (&id, entry) in &self.entries {
             match &entry.state {
                 State::Failed { cause, .. } => by_cause.entry(cause).or_default().push(id),
-                State::Absent if self.outline.is_server => {
-                    by_cause.entry("not on the server (404)").or_default().push(id)
-                }
+                State::Absent if self.info.is_server => by_cause.entry("not on the server (404)").or_default().push(id),
                 _ => {}
             }
         }
         let line = |(cause, ids): (&str, Vec<TileId>)| {
-            let (name, first) = (&self.outline.name, ids.iter().min()?);
+            let (name, first) = (&self.info.name, ids.iter().min()?);
             Some(match ids.len() - 1 {
                 0 => format!("{name}: could not get tile {first}: {cause}"),
                 more => format!("{name}: could not get tile {first} and {more} more: {cause}"),
@@ -194,15 +192,17 @@ mod tests {
         let server = Imagery::open(&"http://127.0.0.1/{z}/{x}/{y}".parse().unwrap()).unwrap();
         let picture = || Mipmaps { levels: vec![image::RgbaImage::new(1024, 1024)], srgb: false };
         let load = move |_| Ok(Some(Tile { picture: picture(), heights: None }));
-        let mut layer = Layer::new(server.0.outline.clone(), &Waker::default(), load);
+        let mut layer = Layer::new(server.0.info.clone(), &Waker::default(), load);
         for x in 0..40 {
             let mut ready = 0;
             while ready < 3 {
                 layer.workers.wait(Duration::from_millis(5));
                 layer.begin_pass();
-                let trails = [0, 1, 2].map(|y| layer.descend(Trail::default(), TileId { z: 9, x, y }, Instant::now()));
+                let descents =
+                    [0, 1, 2].map(|y| layer.descend(Descent::default(), TileId { z: 9, x, y }, Instant::now()));
                 layer.end_pass();
-                let before = std::mem::replace(&mut ready, trails.iter().filter(|trail| trail.best.is_some()).count());
+                let before =
+                    std::mem::replace(&mut ready, descents.iter().filter(|descent| descent.best.is_some()).count());
                 assert!(ready <= before + 1 && 2 * layer.entries.len() * TILE_BYTES <= TEXTURE_CACHE_BYTES);
             }
         }

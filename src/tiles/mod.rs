@@ -34,8 +34,6 @@ mod workers;
 pub use ground::{Ground, Loading};
 pub use id::{MAX_ZOOM, TileId};
 pub use imagery::Imagery;
-pub use layer::TEXTURE_CACHE_BYTES;
-pub use raster::{MAX_TILE_BYTES, MAX_TILE_SIDE_PX};
 pub use select::GroundView;
 pub use source::{DISK_CACHE_BYTES, TileSource};
 pub use terrain::Terrain;

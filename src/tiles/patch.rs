@@ -97,7 +97,7 @@ pub(crate) fn mesh_indices(cells: usize) -> Vec<u16> {
 
 /// What choosing patches needs to know about one.
 #[derive(Clone, Copy)]
-pub(crate) struct Shape {
+pub(crate) struct PatchShape {
     pub centre: DVec3,
     /// East, north and up at the centre; the box from `low` to `high` in them holds the patch.
     axes: DMat3,
@@ -112,7 +112,7 @@ pub(crate) struct Shape {
     pub error_m: [f64; MESH_CELLS.len()],
 }
 
-impl Shape {
+impl PatchShape {
     pub(super) fn of(patch: PatchId, surface: Surface) -> Self {
         let (mut lowest, mut highest, mut relief_error_m, mut cliff_m) = (0.0, 0.0, [0.0; MESH_CELLS.len()], 0.0);
         if let Surface::Terrain(Some(heights)) = surface {

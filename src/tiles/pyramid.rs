@@ -22,7 +22,7 @@ pub(super) type Fetched<T> = Result<Option<T>, TileError>;
 
 /// What is known of a source without reading tiles.
 #[derive(Clone, Debug)]
-pub(super) struct Outline {
+pub(super) struct SourceInfo {
     /// Safe to show.
     pub name: String,
     pub credit: Option<String>,
@@ -31,7 +31,7 @@ pub(super) struct Outline {
     zooms: u32,
 }
 
-impl Outline {
+impl SourceInfo {
     pub fn stores(&self, z: u8) -> bool {
         self.zooms >> z & 1 == 1
     }
@@ -48,7 +48,7 @@ impl Outline {
 
 /// The decoded tiles of an open source. Calls block, and threads that want the same tile share one read.
 pub(super) struct Pyramid<P> {
-    pub outline: Outline,
+    pub info: SourceInfo,
     store: Box<dyn Store>,
     tiles: Mutex<LruCache<TileId, Arc<Slot<P>>>>,
     absences: Mutex<LruCache<TileId, ()>>,
@@ -77,9 +77,9 @@ impl<P: Pixel> Pyramid<P> {
             return Err(refuse("it holds no tiles".into()));
         }
         let credit = source.credit.clone().or(credit).filter(|credit| !credit.is_empty());
-        let outline = Outline { name, credit, is_server: source.path().is_none(), zooms };
+        let info = SourceInfo { name, credit, is_server: source.path().is_none(), zooms };
         let (tiles, absences) = (Mutex::new(LruCache::new(KEPT_TILES)), Mutex::new(LruCache::new(KEPT_ABSENCES)));
-        let pyramid = Self { outline, store, tiles, absences };
+        let pyramid = Self { info, store, tiles, absences };
         // One damaged tile is no reason to refuse a source, but tiles of the wrong kind are.
         let mut refusal = None;
         for sample in samples {
@@ -93,11 +93,11 @@ impl<P: Pixel> Pyramid<P> {
     }
 
     pub fn get(&self, id: TileId) -> Fetched<Arc<Raster<P>>> {
-        if !self.outline.serves(id.z) || lock(&self.absences).get(&id).is_some() {
+        if !self.info.serves(id.z) || lock(&self.absences).get(&id).is_some() {
             return Ok(None);
         }
         let slot = lock(&self.tiles).get_or_insert(id, Arc::default).clone();
-        let tile = slot.get_or_init(|| if self.outline.stores(id.z) { self.read(id) } else { self.mosaic(id) }).clone();
+        let tile = slot.get_or_init(|| if self.info.stores(id.z) { self.read(id) } else { self.mosaic(id) }).clone();
         if matches!(tile, Ok(None)) {
             lock(&self.absences).put(id, ());
         }
@@ -112,14 +112,14 @@ impl<P: Pixel> Pyramid<P> {
             let Some(image) = self.store.read(id).map_err(|cause| cause.to_string())? else { return Ok(None) };
             Ok(Some(Arc::new(Raster { width: image.width() as usize, pixels: P::from_image(&image, id)? })))
         };
-        let error = |cause| TileError::Tile { name: self.outline.name.clone(), id, cause };
+        let error = |cause| TileError::Tile { name: self.info.name.clone(), id, cause };
         read().map_err(error).inspect_err(|error| log::warn!("{error}"))
     }
 
     /// Stands in for a level that the source lacks, so that a few detailed tiles show from afar.
-    /// Its gaps would hide a stored ancestor, which therefore goes first.
+    /// None is made under a stored ancestor, which its gaps would hide.
     fn mosaic(&self, id: TileId) -> Fetched<Arc<Raster<P>>> {
-        if (0..id.z).any(|z| self.outline.stores(z) && matches!(self.get(id.ancestor(z)), Ok(Some(_)))) {
+        if (0..id.z).any(|z| self.info.stores(z) && matches!(self.get(id.ancestor(z)), Ok(Some(_)))) {
             return Ok(None);
         }
         // A damaged tile is reported when it is wanted for itself.

@@ -6,9 +6,9 @@ use super::TileId;
 use crate::model::Mipmaps;
 
 /// The largest tile file that is read.
-pub const MAX_TILE_BYTES: u64 = 16 << 20;
+pub(super) const MAX_TILE_BYTES: u64 = 16 << 20;
 /// The widest tile that is decoded.
-pub const MAX_TILE_SIDE_PX: u32 = 1024;
+const MAX_TILE_SIDE_PX: u32 = 1024;
 
 /// A tile file's pixels; the error is a cause.
 pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, String> {

@@ -8,8 +8,8 @@ use web_time::Instant;
 
 use super::TileId;
 use super::id::MAX_ZOOM;
-use super::layer::{Layer, Trail};
-use super::patch::{MESH_CELLS, PatchId, Region, Shape, Surface};
+use super::layer::{Descent, Layer};
+use super::patch::{MESH_CELLS, PatchId, PatchShape, Region, Surface};
 use crate::camera::Camera;
 use crate::geodesy::SiteFrame;
 
@@ -63,14 +63,14 @@ pub(crate) struct MeshId {
 pub(crate) struct Chosen {
     pub mesh: MeshId,
     pub imagery: Option<TileId>,
-    pub shape: Shape,
+    pub shape: PatchShape,
     pub distance_m: f64,
 }
 
 struct Candidate {
     chosen: Chosen,
-    terrain: Trail,
-    imagery: Trail,
+    terrain: Descent,
+    imagery: Descent,
 }
 
 pub(super) struct Selection<'a> {
@@ -79,7 +79,7 @@ pub(super) struct Selection<'a> {
     pub terrain_error_px: f64,
     pub terrain: Option<&'a mut Layer>,
     pub imagery: Option<&'a mut Layer>,
-    pub shapes: &'a mut LruCache<(PatchId, Option<TileId>), Shape>,
+    pub shapes: &'a mut LruCache<(PatchId, Option<TileId>), PatchShape>,
     pub now: Instant,
 }
 
@@ -97,7 +97,7 @@ impl Selection<'_> {
         // Positive floats order as their bits do.
         let mut worst = BinaryHeap::<(u64, usize)>::new();
         let mut next = [Region::Mercator, Region::NorthCap, Region::SouthCap]
-            .map(|region| (PatchId { region, tile: TileId::default() }, Trail::default(), Trail::default()))
+            .map(|region| (PatchId { region, tile: TileId::default() }, Descent::default(), Descent::default()))
             .to_vec();
         loop {
             for (patch, terrain, imagery) in next.drain(..) {
@@ -126,8 +126,8 @@ impl Selection<'_> {
         chosen
     }
 
-    fn consider(&mut self, sight: &Sight, patch: PatchId, terrain: Trail, mut imagery: Trail) -> Option<Candidate> {
-        let measure = || Shape::of(patch, surface(self.terrain.as_deref(), terrain.best, self.view.level_m));
+    fn consider(&mut self, sight: &Sight, patch: PatchId, terrain: Descent, mut imagery: Descent) -> Option<Candidate> {
+        let measure = || PatchShape::of(patch, surface(self.terrain.as_deref(), terrain.best, self.view.level_m));
         let shape = *self.shapes.get_or_insert((patch, terrain.best), measure);
         let distance_m = shape.offset_to(self.view.eye).length().max(1.0);
         if !wraps_the_globe(patch) && sight.hides(&shape, distance_m) {
@@ -163,9 +163,9 @@ impl Selection<'_> {
         // Ground seen at a slant covers fewer pixels, and needs fewer tiles.
         let slant = (shape.offset_to(self.view.eye).z.abs() / distance_m).sqrt().clamp(0.35, 1.0);
         let size_px = shape.size_m / distance_m * self.view.focal_length_px;
-        let for_layer = |layer: &Option<&mut Layer>, trail: Trail, next_z: u8, too_many_px: f64| match layer {
-            Some(layer) if patch.region == Region::Mercator && layer.may_have_level(trail, next_z) => {
-                let side_px = trail.best.and_then(|id| layer.ready(id)).map_or(0, |tile| tile.side_px()).max(256);
+        let for_layer = |layer: &Option<&mut Layer>, descent: Descent, next_z: u8, too_many_px: f64| match layer {
+            Some(layer) if patch.region == Region::Mercator && layer.may_have_level(descent, next_z) => {
+                let side_px = descent.best.and_then(|id| layer.ready(id)).map_or(0, |tile| tile.side_px()).max(256);
                 size_px / side_px as f64 / too_many_px
             }
             _ => 0.0,
@@ -201,7 +201,7 @@ impl Sight {
         Self { eye: view.eye, inward_normals, floor_m, eye_to_horizon_m: horizon_m(eye_m, floor_m) }
     }
 
-    fn hides(&self, shape: &Shape, distance_m: f64) -> bool {
+    fn hides(&self, shape: &PatchShape, distance_m: f64) -> bool {
         distance_m > self.eye_to_horizon_m + horizon_m(shape.top_m, self.floor_m)
             || self.inward_normals.iter().any(|&normal| shape.is_behind(self.eye, normal))
     }

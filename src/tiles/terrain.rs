@@ -36,24 +36,25 @@ impl Terrain {
 
     /// Whom to credit beside the picture.
     pub fn credit(&self) -> Option<&str> {
-        self.0.pyramid.outline.credit.as_deref()
+        self.0.pyramid.info.credit.as_deref()
     }
 
     /// The ground's height above sea level by the finest tile there is, which is the surface drawn
-    /// close up. Over water it is the water's. `None` where the source has no data; there the ground is drawn at sea level.
+    /// close up. Over water it is the water's. `None` where the source has no data; there the ground is
+    /// drawn at sea level.
     ///
     /// The first call for an area blocks while its tiles are read. A tile that should exist but
     /// cannot be had is an error, never a coarser answer.
     pub fn height_above_sea_m(&self, lat_deg: f64, lon_deg: f64) -> Result<Option<f64>, TileError> {
         let Some(point) = square_from_degrees(lat_deg, lon_deg) else { return Ok(None) };
-        let square = TileId::containing(point, self.0.pyramid.outline.finest_zoom());
+        let square = TileId::containing(point, self.0.pyramid.info.finest_zoom());
         Ok(self.finest_over(square)?.and_then(|heights| heights.above_sea_m(point)))
     }
 
     /// As [`Terrain::height_above_sea_m`], but `None` where that would have to read a tile.
     pub(crate) fn height_if_read(&self, Geodetic { lat_deg, lon_deg, .. }: Geodetic) -> Option<Option<f64>> {
         let Some(point) = square_from_degrees(lat_deg, lon_deg) else { return Some(None) };
-        let square = TileId::containing(point, self.0.pyramid.outline.finest_zoom());
+        let square = TileId::containing(point, self.0.pyramid.info.finest_zoom());
         Some(lock(&self.0.finest).get(&square)?.as_ref().and_then(|heights| heights.above_sea_m(point)))
     }
 
@@ -63,7 +64,7 @@ impl Terrain {
         if let Some(known) = lock(finest).get(&square) {
             return Ok(known.clone());
         }
-        let mut stored = (0..=square.z).rev().filter(|&z| pyramid.outline.stores(z)).map(|z| square.ancestor(z));
+        let mut stored = (0..=square.z).rev().filter(|&z| pyramid.info.stores(z)).map(|z| square.ancestor(z));
         let heights = stored.find_map(|id| {
             let shared = lock(finest).iter().find_map(|(_, known)| known.clone().filter(|known| known.id == id));
             shared.map(Ok).or_else(|| Heights::load(pyramid, id).map(|new| new.map(Arc::new)).transpose())
@@ -82,7 +83,7 @@ impl Ground for Terrain {
     fn range(&self, south_west: DVec2, north_east: DVec2) -> Result<GroundRange, String> {
         // A larger box is left to be halved, so that only tiles near a flight are read.
         const MAX_TILES: f64 = 2.0;
-        let zoom = self.0.pyramid.outline.finest_zoom();
+        let zoom = self.0.pyramid.info.finest_zoom();
         let corners =
             square_from_degrees(north_east.y, south_west.x).zip(square_from_degrees(south_west.y, north_east.x));
         let Some((from, to)) = corners else {
@@ -116,6 +117,6 @@ impl PartialEq for Terrain {
 
 impl fmt::Debug for Terrain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Terrain({})", self.0.pyramid.outline.name)
+        write!(f, "Terrain({})", self.0.pyramid.info.name)
     }
 }

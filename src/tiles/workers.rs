@@ -73,7 +73,9 @@ impl<T> Shared<T> {
     fn next_tile(&self) -> Option<TileId> {
         let queue = &mut *lock(&self.queue);
         queue.spare_workers += usize::from(queue.wanted.is_empty());
-        queue.wanted.pop_front().inspect(|&id| _ = queue.taken.insert(id))
+        let id = queue.wanted.pop_front()?;
+        queue.taken.insert(id);
+        Some(id)
     }
 }
 
