@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::terminal::{self, warned, with_progress};
 use super::values;
 use crate::bench::{self, Comparison, Contest, Grid, GridScene, Playback, Timing, Workload};
+use crate::export::write_png;
 use crate::files::{Inputs, OutputKind, write_whole};
 use crate::gpu::Gpu;
 use crate::job::Progress;
@@ -157,7 +158,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
         inputs.check_output(path).map_err(|error| unwritable(path, &error))?;
         terminal::cancel_on_interrupt();
         let picture = renderer.read_picture()?.wait()?;
-        let written = write_whole(path, |file| picture.write_to(file, image::ImageFormat::Png));
+        let written = write_whole(path, |file| write_png(&picture, file));
         written.map_err(|error| unwritable(path, &error))?;
     }
 

@@ -12,9 +12,9 @@ mod report;
 #[cfg(feature = "desktop")]
 mod video;
 
-#[cfg(feature = "cli")]
-pub(crate) use numbered::is_numbered;
 pub use picture::{ExportError, save_picture};
 pub use report::{report_html, save_report};
 #[cfg(feature = "desktop")]
 pub use {encoder::Span, ffmpeg::VIDEO_EXTENSIONS, video::save_video};
+#[cfg(feature = "cli")]
+pub(crate) use {numbered::is_numbered, picture::write_png};

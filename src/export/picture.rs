@@ -90,7 +90,7 @@ impl PendingFrame {
     }
 }
 
-pub(super) fn write_png(picture: &RgbaImage, to: impl Write) -> io::Result<()> {
+pub(crate) fn write_png(picture: &RgbaImage, to: &mut dyn Write) -> io::Result<()> {
     let opaque: RgbImage = picture.convert();
     opaque.write_with_encoder(PngEncoder::new(to)).map_err(|error| match error {
         ImageError::IoError(error) => error,

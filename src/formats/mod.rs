@@ -23,6 +23,7 @@ mod save;
 mod show_csv;
 mod skyc;
 pub mod source;
+#[doc(hidden)]
 pub mod table;
 pub(crate) mod tlog;
 mod values;

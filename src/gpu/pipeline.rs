@@ -17,7 +17,7 @@ impl Attachments {
 #[derive(Clone, Copy)]
 pub(crate) struct Pipeline<'a> {
     pub vertex: &'static str,
-    pub fragment: &'a str,
+    pub fragment: &'static str,
     pub groups: &'a [&'a Bound],
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     pub constants: &'a [(&'a str, f64)],

@@ -36,8 +36,14 @@ impl PassKind {
     }
 }
 
-/// What tells one shader's pipelines apart: the pass, the vertex entry point, face culling and the constants' bits.
-type PipelineKey = (PassKind, &'static str, Option<wgpu::Face>, Vec<u64>);
+/// What tells one shader's pipelines apart. Its bind groups and vertex buffers are always laid out alike.
+#[derive(PartialEq, Eq, Hash)]
+struct PipelineKey {
+    kind: PassKind,
+    entry_points: [&'static str; 2],
+    state: (wgpu::PrimitiveTopology, Option<wgpu::Face>, Option<wgpu::BlendState>, bool),
+    constant_bits: Vec<u64>,
+}
 
 /// A shader and its pipelines. Most are never needed, so each is made on first use.
 pub(super) struct Pipelines {
@@ -69,8 +75,13 @@ impl<'a> ScenePass<'a> {
 
     /// Sets a pipeline and binds groups 1 and up. For picking, it is made opaque, with the fragment shader `pick`.
     pub fn use_pipeline(&mut self, pipelines: &Pipelines, groups: &[&Bound], pipeline: Pipeline) {
-        let constants = pipeline.constants.iter().map(|(_, value)| value.to_bits()).collect();
-        let key = (self.kind, pipeline.vertex, pipeline.cull, constants);
+        let Pipeline { vertex, fragment, constants, topology, cull, blend, writes_depth, .. } = pipeline;
+        let key = PipelineKey {
+            kind: self.kind,
+            entry_points: [vertex, fragment],
+            state: (topology, cull, blend, writes_depth),
+            constant_bits: constants.iter().map(|(_, value)| value.to_bits()).collect(),
+        };
         let create = || {
             let groups = &[&[&self.frame.bound], groups].concat();
             let pipeline = match self.kind {

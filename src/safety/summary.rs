@@ -156,7 +156,9 @@ impl fmt::Display for Report {
         if !self.doubts.is_empty() {
             writeln!(f, "\nCould not be judged:")?;
         }
-        self.doubts.iter().try_for_each(|Doubt { cause, remedy, .. }| writeln!(f, "  {} {remedy}", one_line(cause)))?;
+        self.doubts
+            .iter()
+            .try_for_each(|Doubt { cause, remedy, .. }| writeln!(f, "  {} {}", one_line(cause), one_line(remedy)))?;
         write!(f, "\n{}", self.verdict())
     }
 }

@@ -101,7 +101,7 @@ impl StatedLimits {
     pub fn over(self, base: Self) -> Self {
         // A vertical limit also replaces the upward one under it.
         let base = Self {
-            max_acceleration_up: base.max_acceleration_up.filter(|_| self.max_acceleration_z.is_none()),
+            max_acceleration_up: if self.max_acceleration_z.is_some() { None } else { base.max_acceleration_up },
             ..base
         };
         self.zip(base, |_, own, base| own.or(base))

@@ -192,7 +192,7 @@ impl Path {
         }
         while key_s <= to_s {
             let (start_s, next_s) = (key_s.max(from_s), keys.time_s(*cursor + 1));
-            let Some(next_s) = next_s.filter(|_| !keys.follows_gap(*cursor + 1)) else {
+            let (Some(next_s), false) = (next_s, next_s.is_some() && keys.follows_gap(*cursor + 1)) else {
                 let is_lone = key_s >= from_s && (*cursor == 0 || keys.follows_gap(*cursor));
                 let rests = next_s.is_none() && !self.absent_after;
                 if rests || is_lone {

@@ -40,7 +40,7 @@ impl Frames {
             if ground_m.is_none() && terrain.is_some() {
                 warnings.push(WarningKind::Assumed.of(format!("the terrain has no data at {lat_deg}, {lon_deg}")));
             }
-            let ground_m = ground_m.or(level_m.filter(|_| terrain.is_none()));
+            let ground_m = if terrain.is_some() { ground_m } else { ground_m.or(level_m) };
             let height_m = height.above_ellipsoid_m(lat_deg, lon_deg, ground_m.unwrap_or(0.0));
             Ok::<_, SceneError>((SiteFrame::new(Geodetic::new(lat_deg, lon_deg, height_m)?), ground_m.is_some()))
         };
@@ -67,12 +67,11 @@ impl Frames {
             }
         };
         let level_m = has_height.then(|| site.origin().above_sea_m());
-        let moved =
-            survey.filter(|_| chosen.origin.is_some()).map(|own| frame(own.lat_deg, own.lon_deg, own.height, level_m));
+        let moved = survey.zip(chosen.origin).map(|(own, _)| frame(own.lat_deg, own.lon_deg, own.height, level_m));
         let moved = moved.transpose()?;
         let (own, has_height) = moved.unwrap_or((site, has_height));
 
-        let typed_m = level_m.filter(|_| chosen.origin.is_some_and(|origin| origin.height_m.is_some()));
+        let typed_m = chosen.origin.and_then(|origin| origin.height_m).and(level_m);
         let ground_m = match show.is_some_and(|show| show.ground_is_unknown) {
             true => terrain_m(own.origin().lat_deg, own.origin().lon_deg).map(|m| typed_m.or(m))?,
             false => None,

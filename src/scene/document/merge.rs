@@ -41,7 +41,7 @@ fn upgraded(mut old: DocumentMut, new: &DocumentMut) -> String {
         if new.get(&outer).and_then(|table| table.get(&inner)).is_some() {
             continue;
         }
-        let heir = new.get(&inner).and_then(Item::as_table).filter(|_| !old.contains_key(&inner));
+        let heir = if old.contains_key(&inner) { None } else { new.get(&inner).and_then(Item::as_table) };
         match heir.and_then(|heir| Some((heir, old[&outer].as_table_like_mut()?.remove(&inner)?))) {
             Some((heir, mut moved)) => {
                 keys_of(&moved).iter().filter(|key| !heir.contains_key(key)).for_each(|key| remove(&mut moved, key));
@@ -55,7 +55,9 @@ fn upgraded(mut old: DocumentMut, new: &DocumentMut) -> String {
 
 /// `base` is what `old` means, in the form that `new` has.
 fn merge_item(old: &mut Item, base: Option<&Item>, new: &Item) {
-    if let Some(new) = new.as_table_like().filter(|_| old.is_table_like()) {
+    if let Some(new) = new.as_table_like()
+        && old.is_table_like()
+    {
         return merge_table(old, base.and_then(Item::as_table_like).unwrap_or(&Table::new()), new);
     }
     if let Some((olds, news)) = elements(old).zip(elements(new)) {

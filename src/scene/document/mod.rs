@@ -168,7 +168,9 @@ impl Document {
 
     /// Uses or drops [`Document::earlier_site`], now that the files are read.
     pub(super) fn settle_site(&mut self, files_have_location: bool) {
-        if let Some(earlier) = self.earlier_site.take().filter(|_| !files_have_location) {
+        if let Some(earlier) = self.earlier_site.take()
+            && !files_have_location
+        {
             self.site = self.site.over(earlier);
         }
     }
