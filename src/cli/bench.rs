@@ -56,7 +56,7 @@ pub(super) struct BenchArgs {
     /// What to draw, at 1920x1080 [default: overview, or what suits --compare]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     scene: Option<SceneName>,
-    /// Time several ways of drawing the same picture against each other
+    /// Time several ways to draw one picture: a draw or a write for each drone against batches, or each culling
     #[arg(long, value_name = "WHAT", ignore_case = true, value_parser = values::one_of(CONTESTS))]
     compare: Option<Contest>,
     /// Number of drones [default: 10000; 500 with --compare draws]
@@ -71,7 +71,7 @@ pub(super) struct BenchArgs {
     /// Where culling runs [default: gpu]
     #[arg(long, ignore_case = true, value_parser = values::one_of(values::CULLINGS))]
     cull: Option<Culling>,
-    /// Levels of detail [default: auto]
+    /// Levels of detail; off draws the full mesh of every drone [default: auto]
     #[arg(long, ignore_case = true, value_parser = values::one_of(values::DETAILS))]
     lod: Option<Detail>,
     /// Anti-aliasing and bloom [default: fast; in the default scene, as in the window]

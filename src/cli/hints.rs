@@ -22,9 +22,6 @@ pub(super) fn hinted_error(error: &anyhow::Error) -> String {
     hinted(error, settings)
 }
 
-pub(super) fn hinted_report(mut report: Report) -> Report {
-    for doubt in report.doubts.iter_mut().filter(|doubt| !doubt.settings.is_empty()) {
-        doubt.remedy = hinted(doubt.remedy.trim_end_matches('.'), doubt.settings) + ".";
-    }
-    report
+pub(super) fn hinted_report(report: Report) -> Report {
+    report.with_hints(|remedy, settings| hinted(remedy, settings))
 }

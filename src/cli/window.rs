@@ -38,6 +38,8 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
     use crate::scene::{Scene, View};
     use crate::viewer::{self, ViewerOptions};
 
+    let listen = listen.iter().map(|text| text.parse().map_err(|error| anyhow::anyhow!("--listen: {error}")));
+    let listen = listen.collect::<Result<Vec<_>>>()?;
     let document = args.document(matches)?;
     // Declared first, so that it outlives the scene that writes it.
     let _recording;
@@ -47,7 +49,6 @@ pub(super) fn run(WindowArgs { scene: args, listen, stdin, record }: WindowArgs,
             "a live fleet cannot be shown with a show"
         );
         warn_of_unused(matches, &[group::FLEET], "on a live fleet");
-        let listen = listen.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
         let lines = stdin.then(|| Box::new(std::io::stdin()) as _);
         let options = LiveOptions { listen, lines, record: record.clone(), wake: None };
         let scene = with_progress(|progress| Scene::live(document, options, progress))?;

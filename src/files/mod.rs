@@ -1,4 +1,4 @@
-//! The file system. Files are written so that nothing is lost: whole or not at all, and never over a file that should stay.
+//! The file system. Files are written whole or not at all, and never over a file that should stay.
 //!
 //! [`Inputs::check_output`] is the one rule for what an output may replace. Every [`Draft`] obeys it, with no inputs;
 //! whoever knows the inputs calls it too, before the work starts.

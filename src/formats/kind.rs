@@ -101,7 +101,7 @@ fn format_of(entries: &[Entry], options: &LogOptions) -> Result<Format, FormatEr
         _ if zones::starts_as_zones(&start) => return Ok(Format::Zones),
         Some(b'[') if entry.has_extension("json") => return Ok(Format::Log),
         _ => match table_format(entry, options) {
-            Ok(content) if entry.has_extension("txt") || has_header(entry) => return Ok(content),
+            Ok(format) if entry.has_extension("txt") || has_header(entry) => return Ok(format),
             _ => "not a show or log; .skyc, Skybrush CSV, position CSV, .czml and .tlog can be opened",
         },
     };

@@ -132,7 +132,9 @@ impl<T: Send + 'static> Task<T> {
 
     /// The latest run's result, once.
     pub fn take(&mut self) -> Option<Result<T, Panicked>> {
-        lock(self.latest.take_if(|run| run.result.get().is_some())?.result.get()?).take()
+        let result = lock(self.latest.as_ref()?.result.get()?).take();
+        self.latest = None;
+        result
     }
 
     /// Blocks until the latest run has ended.
@@ -161,7 +163,9 @@ fn run_queue(queue: &Mutex<Queue>) {
     let pool = rayon::ThreadPoolBuilder::new().build();
     let next = || {
         let mut queue = lock(queue);
-        queue.runners -= usize::from(queue.next.is_none());
+        if queue.next.is_none() {
+            queue.runners -= 1;
+        }
         queue.next.take()
     };
     for work in std::iter::from_fn(next) {

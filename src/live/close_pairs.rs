@@ -7,7 +7,7 @@ const KEPT_EVERY_S: f64 = 0.25;
 /// A vehicle that moves further between two of them has jumped, and has not passed what lies between.
 const MAX_LEG_M: f64 = 200.0;
 /// A vehicle on the ground that moves less between two of them is parked.
-const PARKED_LEG_M: f64 = 0.25;
+const PARKED_MOVEMENT_M: f64 = 0.25;
 
 /// The most pairs that are listed at once.
 pub const MAX_CLOSE_PAIRS: usize = 10_000;
@@ -68,7 +68,7 @@ impl RecentPositions {
         for (index, to) in now.iter().enumerate().filter_map(|(index, to)| Some((index, (*to)?))) {
             let via = before(&self.kept[1], index, to);
             let from = before(&self.kept[0], index, via);
-            let is_parked = is_grounded(index) && from.distance(via).max(via.distance(to)) < PARKED_LEG_M;
+            let is_parked = is_grounded(index) && from.distance(via).max(via.distance(to)) < PARKED_MOVEMENT_M;
             newer.push(Movement { index, from: via, travel: to - via, is_parked });
             // A newcomer was not there then, so it met nobody.
             if self.kept[1].get(index).is_some_and(Option::is_some) {
@@ -96,19 +96,19 @@ impl Movement {
     }
 }
 
-fn meetings(mut legs: Vec<Movement>, limit_m: f64) -> Vec<ClosePair> {
+fn meetings(mut movements: Vec<Movement>, limit_m: f64) -> Vec<ClosePair> {
     /// The few fastest are tried against all, so that they do not widen the search among the rest.
     const FASTEST: usize = 8;
-    let few = FASTEST.min(legs.len());
-    if few < legs.len() {
-        legs.select_nth_unstable_by(few, |a, b| b.travel.length_squared().total_cmp(&a.travel.length_squared()));
+    let few = FASTEST.min(movements.len());
+    if few < movements.len() {
+        movements.select_nth_unstable_by(few, |a, b| b.travel.length_squared().total_cmp(&a.travel.length_squared()));
     }
-    let against_all = (0..few).flat_map(|a| (a + 1..legs.len()).map(move |b| (a, b)));
+    let against_all = (0..few).flat_map(|a| (a + 1..movements.len()).map(move |b| (a, b)));
     let mut pairs: Vec<_> =
-        against_all.filter_map(|(a, b)| legs[a].meets(&legs[b], limit_m)).take(MAX_CLOSE_PAIRS).collect();
+        against_all.filter_map(|(a, b)| movements[a].meets(&movements[b], limit_m)).take(MAX_CLOSE_PAIRS).collect();
 
-    // Where two legs meet, their middles are no further apart than the limit and half of each.
-    let rest = &legs[few..];
+    // Where two movements meet, their middles are no further apart than the limit and half of each.
+    let rest = &movements[few..];
     let reach_m = limit_m + rest.first().map_or(0.0, |longest| longest.travel.length());
     for_each_nearby(rest, reach_m, |a, b| {
         pairs.extend(a.meets(b, limit_m));
@@ -118,7 +118,7 @@ fn meetings(mut legs: Vec<Movement>, limit_m: f64) -> Vec<ClosePair> {
 }
 
 /// Visits at least the pairs whose middles are within `reach_m` and that are not both parked, while `visit` says to.
-fn for_each_nearby(legs: &[Movement], reach_m: f64, mut visit: impl FnMut(&Movement, &Movement) -> bool) {
+fn for_each_nearby(movements: &[Movement], reach_m: f64, mut visit: impl FnMut(&Movement, &Movement) -> bool) {
     // Points are sorted by their cell in a grid, so that each row of cells is one run, and its neighbours in the
     // four rows ahead are found by cursors that only move forwards.
     const ROW: i128 = 1 << 40;
@@ -129,8 +129,9 @@ fn for_each_nearby(legs: &[Movement], reach_m: f64, mut visit: impl FnMut(&Movem
         let [x, y, z] = (point / reach_m.max(0.01)).to_array().map(|cells| i128::from(cells as i32));
         z * LAYER + y * ROW + x
     };
-    let mut cells: Vec<_> = legs.iter().map(|leg| (cell(leg.from + leg.travel / 2.0), leg)).collect();
-    cells.sort_unstable_by_key(|(cell, leg)| (*cell, leg.is_parked));
+    let mut cells: Vec<_> =
+        movements.iter().map(|movement| (cell(movement.from + movement.travel / 2.0), movement)).collect();
+    cells.sort_unstable_by_key(|(cell, movement)| (*cell, movement.is_parked));
 
     let mut cursors = [0; ROWS_AHEAD.len()];
     for (at, &(own, a)) in cells.iter().enumerate() {

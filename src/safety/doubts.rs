@@ -66,5 +66,5 @@ fn under_ground(subject: &Subject) -> Option<Doubt> {
         format!("is {depth_m:.2} m under the level of the site at {t:.2} s, which may be underground")
     };
     let cause = worst(subject, deepest, describe)?;
-    Some(Doubt::new(cause, "Give the site's terrain, or raise the flight.").with_settings(&[Setting::Terrain]))
+    Some(Doubt::new(cause, "Give the site's terrain, or raise the flight.").until_given(&Setting::Terrain))
 }

@@ -203,6 +203,15 @@ impl Report {
         self
     }
 
+    /// The same report, with each remedy followed by where an interface has its settings. `hinted` joins the two.
+    #[must_use]
+    pub fn with_hints(mut self, hinted: impl Fn(&str, &[Setting]) -> String) -> Self {
+        for doubt in self.doubts.iter_mut().filter(|doubt| !doubt.settings.is_empty()) {
+            doubt.remedy = hinted(doubt.remedy.trim_end_matches('.'), doubt.settings) + ".";
+        }
+        self
+    }
+
     /// A copy of this report with the clearances to the surroundings, and their violations, added.
     #[must_use]
     pub fn with_clearances(&self, clearances: &Clearances) -> Self {
@@ -215,14 +224,13 @@ impl Report {
         }
         for kind in &clearances.asked {
             let (note, given) = match kind {
-                Kind::Terrain => (NO_TERRAIN, Some(&[Setting::Terrain][..])),
+                Kind::Terrain => (NO_TERRAIN, Some(Setting::Terrain)),
                 Kind::Building => (NO_BUILDINGS, None),
-                Kind::Fence => (NO_ZONES, Some(&[Setting::Fence][..])),
+                Kind::Fence => (NO_ZONES, Some(Setting::Fence)),
                 _ => (NO_ZONES, None),
             };
             report.left_out.retain(|other| other != note);
-            // A doubt that asks only for what has now been checked is settled.
-            report.doubts.retain(|doubt| Some(doubt.settings) != given);
+            report.doubts.retain(|doubt| given.is_none() || doubt.settled_by != given);
         }
         report.left_out.extend_from_slice(&clearances.left_out);
         report.site = clearances.site;

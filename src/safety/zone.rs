@@ -49,7 +49,7 @@ impl Zone {
     pub fn rings_in_enu(&self, site: &SiteFrame) -> Vec<Vec<DVec3>> {
         let Geodetic { lat_deg, lon_deg, height_m } = site.origin();
         let centre = DVec2::new(lon_deg, lat_deg);
-        let in_site = |point: DVec2| site.enu_from_geodetic(Geodetic { lat_deg: point.y, lon_deg: point.x, height_m });
+        let in_enu = |point: DVec2| site.enu_from_geodetic(Geodetic { lat_deg: point.y, lon_deg: point.x, height_m });
         let ring_in_enu = |ring: &Vec<DVec2>| {
             let mut points = Vec::new();
             for (from, side, steps) in sides(ring) {
@@ -62,7 +62,7 @@ impl Zone {
                 let (low, high) = (DVec2::new(lon_deg - 90.0, -89.0), DVec2::new(lon_deg + 90.0, 89.0));
                 points.iter_mut().for_each(|point| *point = point.clamp(low, high));
             }
-            points.into_iter().map(in_site).collect()
+            points.into_iter().map(in_enu).collect()
         };
         self.rings.iter().map(ring_in_enu).collect()
     }

@@ -40,7 +40,9 @@ impl Checker {
     /// Drops all that is known of the drones that were checked so far.
     pub(super) fn forget(&mut self) {
         self.task.cancel();
-        self.last.take().into_iter().for_each(drop_in_background);
+        if let Some(last) = self.last.take() {
+            drop_in_background(last);
+        }
     }
 
     pub(super) fn wait(&self) {
@@ -50,6 +52,7 @@ impl Checker {
     /// Takes a finished check, and starts the next.
     pub(super) fn poll(&mut self) -> Result<(), SceneError> {
         let finished = self.task.take().map_or(Ok(()), |result| {
+            // A check that fails must not leave the old verdict standing.
             self.last = None;
             self.last = Some(result??);
             Ok(())

@@ -128,8 +128,12 @@ impl Messages {
         self.0.extend(warnings.into_iter().map(Message::Warning));
     }
 
+    pub fn fail(&mut self, error: impl Into<SceneError>) {
+        self.0.push(Message::Error(error.into()));
+    }
+
     /// As [`Result::ok`], but the user is told of the error.
     pub fn ok<T>(&mut self, result: Result<T, impl Into<SceneError>>) -> Option<T> {
-        result.map_err(|error| self.0.push(Message::Error(error.into()))).ok()
+        result.map_err(|error| self.fail(error)).ok()
     }
 }

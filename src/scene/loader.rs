@@ -8,8 +8,8 @@ use super::error::SceneError;
 use super::stage::{Stage, StageUpdate};
 use crate::job::{Loaded, Progress, Task, Waker};
 
-/// Why a document is loaded. A load that replaces an unfinished one keeps the greater of their purposes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Why a document is loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Purpose {
     Edit,
     /// This step was added to the storyboard, and its flight is to be played.
@@ -38,9 +38,12 @@ impl Loader {
         Self { state: State::Idle, task: Task::new(waker) }
     }
 
+    /// Replaces any unfinished load, and takes over what that was for.
     pub fn start(&mut self, stage: &Stage, document: &Document, mut purpose: Purpose, mut changed_files: Vec<PathBuf>) {
         if let State::Loading { purpose: earlier, changed_files: also_changed } = std::mem::take(&mut self.state) {
-            purpose = purpose.max(earlier);
+            if purpose == Purpose::Edit || earlier == Purpose::OtherScene {
+                purpose = earlier;
+            }
             changed_files.extend(also_changed);
         }
         log::debug!("loading for {purpose:?}; changed on disk: {changed_files:?}");

@@ -166,28 +166,27 @@ impl Scene {
 
     /// Takes back the last edit.
     pub fn undo(&mut self) {
-        self.history.undo().into_iter().for_each(|earlier| self.go_to(earlier, Purpose::Edit));
+        if let Some(earlier) = self.history.undo() {
+            self.go_to(earlier, Purpose::Edit);
+        }
     }
 
     /// Makes the last undone edit again.
     pub fn redo(&mut self) {
-        self.history.redo().into_iter().for_each(|later| self.go_to(later, Purpose::Edit));
+        if let Some(later) = self.history.redo() {
+            self.go_to(later, Purpose::Edit);
+        }
     }
 
     /// Opens dropped or chosen files, each in its [`Role`]. A scene file replaces the document; a show or log
     /// starts an unnamed one in the same surroundings. Both can be undone.
     pub fn open(&mut self, paths: &[PathBuf]) {
-        let told = self.messages.0.len();
-        let opened = self.history.opened(paths, &mut self.messages).and_then(|revision| {
-            if self.is_live() && !(revision.document.files.is_empty() && revision.document.steps.is_empty()) {
-                self.messages.0.truncate(told);
-                return Err(SceneError::Setting("a show cannot be opened while a live fleet is shown".into()));
+        match self.history.opened(paths, self.is_live(), &mut self.messages) {
+            Ok(revision) if paths.iter().any(|path| Role::is_scene_file(path)) => {
+                self.edit_to(revision, Purpose::OtherScene)
             }
-            Ok(revision)
-        });
-        if let Some(revision) = self.messages.ok(opened) {
-            let has_scene_file = paths.iter().any(|path| Role::is_scene_file(path));
-            self.edit_to(revision, if has_scene_file { Purpose::OtherScene } else { Purpose::Edit });
+            Ok(revision) => self.edit_to(revision, Purpose::Edit),
+            Err(error) => self.messages.fail(error),
         }
     }
 
@@ -215,8 +214,6 @@ impl Scene {
 
     /// Says which scene file the document of [`Scene::load`] was read from, and what that file holds.
     pub fn set_file(&mut self, path: PathBuf, saved: Document) {
-        #[cfg(feature = "desktop")]
-        self.watcher.forget(&path);
         self.history.set_file(path, saved);
         self.watch_files();
     }
@@ -241,9 +238,10 @@ impl Scene {
     /// Sends the drones from where they are to text or a logo, which is not part of the document. An open show is
     /// closed first. A storyboard gains it as its last step instead, and plays on from there. Both can be undone.
     pub fn fly_to(&mut self, step: Step) {
-        let refusal = SceneError::Setting("a live fleet is only watched, never sent".into());
-        if self.messages.ok(if self.is_live() { Err(refusal) } else { step.validate().map_err(Into::into) }).is_none() {
-            return;
+        if self.is_live() {
+            return self.messages.fail(SceneError::Setting("a live fleet is only watched, never sent".into()));
+        } else if let Err(error) = step.validate() {
+            return self.messages.fail(error);
         }
         self.edit(|document| document.files.clear());
         let (index, mut revision) = (self.document().steps.len(), self.history.current.clone());

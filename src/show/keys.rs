@@ -92,7 +92,7 @@ impl Keys {
     /// Whether the vehicle is absent between the key before and this one.
     #[inline(always)]
     pub fn follows_gap(&self, key: usize) -> bool {
-        matches!(self, Self::Stored(stored) if stored.list[key].tag & AFTER_GAP != 0)
+        matches!(self, Self::Stored(stored) if stored.list.get(key).is_some_and(|key| key.tag & AFTER_GAP != 0))
     }
 
     /// How many keys lie at or before `time_s`.

@@ -131,16 +131,24 @@ pub struct Doubt {
     /// The settings that the remedy speaks of.
     #[serde(skip)]
     pub settings: &'static [Setting],
+    /// What settles it, once the show is checked against that.
+    #[serde(skip)]
+    pub(crate) settled_by: Option<Setting>,
 }
 
 impl Doubt {
     /// A doubt from its two sentences.
     pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { cause: cause.into(), remedy: remedy.into(), settings: &[] }
+        Self { cause: cause.into(), remedy: remedy.into(), settings: &[], settled_by: None }
     }
 
     pub(crate) fn with_settings(self, settings: &'static [Setting]) -> Self {
         Self { settings, ..self }
+    }
+
+    /// The same doubt, which goes once the show is checked against what this setting gives.
+    pub(crate) fn until_given(self, setting: &'static Setting) -> Self {
+        Self { settings: std::slice::from_ref(setting), settled_by: Some(*setting), ..self }
     }
 }
 

@@ -98,7 +98,9 @@ impl Path {
 
     /// Gives back spare memory once the last point is in.
     pub fn shrink_to_fit(&mut self) {
-        self.keys.stored_mut().list.shrink_to_fit();
+        if let Keys::Stored(stored) = &mut self.keys {
+            stored.list.shrink_to_fit();
+        }
     }
 
     /// The first point's time; 0 for an empty path.
@@ -192,7 +194,7 @@ impl Path {
         }
         while key_s <= to_s {
             let (start_s, next_s) = (key_s.max(from_s), keys.time_s(*cursor + 1));
-            let (Some(next_s), false) = (next_s, next_s.is_some() && keys.follows_gap(*cursor + 1)) else {
+            let (Some(next_s), false) = (next_s, keys.follows_gap(*cursor + 1)) else {
                 let is_lone = key_s >= from_s && (*cursor == 0 || keys.follows_gap(*cursor));
                 let rests = next_s.is_none() && !self.absent_after;
                 if rests || is_lone {

@@ -99,7 +99,9 @@ impl Ground {
             },
             Loading::InBackground { waker, has_coarse_terrain } => {
                 self.waker.set(waker);
-                self.choose(view, *has_coarse_terrain, now);
+                if self.patches(view).is_none() || self.layers().any(|layer| layer.workers.has_done()) {
+                    self.choose(view, *has_coarse_terrain, now);
+                }
                 if self.layers().any(|layer| layer.workers.has_done()) {
                     waker.wake();
                 }

@@ -72,7 +72,9 @@ impl<T> Shared<T> {
 
     fn next_tile(&self) -> Option<TileId> {
         let queue = &mut *lock(&self.queue);
-        queue.spare_workers += usize::from(queue.wanted.is_empty());
+        if queue.wanted.is_empty() {
+            queue.spare_workers += 1;
+        }
         let id = queue.wanted.pop_front()?;
         queue.taken.insert(id);
         Some(id)

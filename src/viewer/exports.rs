@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use egui::{DragValue, Ui};
 use glam::UVec2;
 
+use super::hints::hinted;
 use super::messages::{Messages, Tone};
 use super::view::SceneView;
 use super::widgets::{self, choice, number, row};
@@ -17,6 +18,7 @@ use crate::render::{Quality, Renderer, Settings};
 use crate::scene::{self, Scene};
 
 const MAX_SIDE_PX: u32 = 8192;
+const MAX_OBJECTIONS: usize = 4;
 
 type ExportResult = Result<Done, Box<dyn Error + Send + Sync>>;
 
@@ -47,7 +49,8 @@ struct Format {
 pub(super) struct Exports {
     format: Option<Format>,
     running: Vec<(PathBuf, Task<ExportResult>)>,
-    held: Vec<scene::Export>,
+    /// Each with why it does not pass.
+    held: Vec<(scene::Export, Vec<String>)>,
 }
 
 impl Exports {
@@ -120,7 +123,10 @@ impl Exports {
             let was_cancelled = task.progress().is_some_and(|progress| progress.advance(0).is_err());
             let Some(outcome) = task.take() else { return true };
             match outcome.unwrap_or_else(|panicked| Err(panicked.into())) {
-                Ok(Done::Held(export)) => self.held.push(*export),
+                Ok(Done::Held(export)) => {
+                    let report = export.report().clone().with_hints(|remedy, settings| hinted(remedy, settings));
+                    self.held.push((*export, report.objections().take(MAX_OBJECTIONS).collect()));
+                }
                 Ok(Done::Written(warnings)) => {
                     warnings.iter().for_each(|warning| messages.warn(warning));
                     messages.add(Tone::News, saved(path));
@@ -134,14 +140,13 @@ impl Exports {
 
     /// Asks whether to write a show that does not pass.
     pub fn ask_to_force(&mut self, context: &egui::Context) {
-        const MAX_OBJECTIONS: usize = 4;
-        let Some(export) = self.held.last() else { return };
+        let Some((export, objections)) = self.held.last() else { return };
         let modal = widgets::dialog(context, "force", 440.0, |ui| {
             ui.heading("This show does not pass the check");
             widgets::note(ui, format!("{} is not written yet.", widgets::file_name(export.path())));
             let colour = if export.report().violations.is_empty() { theme::WARNING } else { theme::BAD };
             ui.colored_label(colour, export.report().verdict());
-            export.report().objections().take(MAX_OBJECTIONS).for_each(|why| _ = ui.label(why));
+            objections.iter().for_each(|why| _ = ui.label(why));
             ui.add_space(8.0);
             let buttons = ui.horizontal(|ui| {
                 let is_forced = ui.button("Export anyway").clicked();
@@ -153,7 +158,7 @@ impl Exports {
             buttons.inner
         });
         if modal.inner
-            && let Some(export) = self.held.pop()
+            && let Some((export, _)) = self.held.pop()
         {
             let path = export.path().to_owned();
             let work = move |progress: &Progress| -> ExportResult { Ok(Done::Written(export.write(progress)?)) };

@@ -140,6 +140,7 @@ fn finish(rows: Rows, file_stem: &str, parser: &Parser, options: &LogOptions) ->
         vehicles.iter_mut().for_each(|vehicle| vehicle.name = file_stem.into());
     }
     let Timing { clock, alignment, mut assumed } = parser.times.to_seconds(&mut vehicles, columns)?;
+    let position_line = assumed.len();
     let ids_read = columns.id.as_ref().map(|Column { name, .. }| match id {
         Some(_) => format!("told the vehicles apart by {name:?}"),
         None => format!("read {name:?} as a sensor's id, and the file as one vehicle"),
@@ -176,7 +177,7 @@ fn finish(rows: Rows, file_stem: &str, parser: &Parser, options: &LogOptions) ->
     assumed.extend(lookalike_ids(&vehicles).map(|text| WarningKind::Assumed.of(text)));
 
     let (space, datum_doubt) = vertical::settle(&vehicles, &columns.position)?;
-    assumed.push(vertical::explain(&columns.position, space));
+    assumed.insert(position_line, vertical::explain(&columns.position, space));
     let no_fix = no_fix.iter().find(|name| id.is_some() && !ids.contains(name));
     let no_fix =
         no_fix.map(|name| Doubt::new(format!("{:?} has no position.", String::from_utf8_lossy(name)), GIVE_ITS_LOG));

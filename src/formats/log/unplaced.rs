@@ -108,7 +108,7 @@ impl ShowFrame {
 
     /// Turns the log's axes into the show's.
     pub fn show_from_logged(&self) -> Quat {
-        let local_from_logged = self.site.map_or(DMat3::IDENTITY, |site| site.ecef_from_enu_axes().transpose());
-        Quat::from_mat3(&(SHOW_FROM_ENU * local_from_logged).as_mat3())
+        let enu_from_logged = self.site.map_or(DMat3::IDENTITY, |site| site.ecef_from_enu_axes().transpose());
+        Quat::from_mat3(&(SHOW_FROM_ENU * enu_from_logged).as_mat3())
     }
 }

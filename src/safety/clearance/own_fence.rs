@@ -35,7 +35,7 @@ pub(in crate::safety) fn doubts(show: &Show, margin_m: f64, progress: &Progress)
             |does| format!("{name} {does} the file's own geofence at {t:.2} s, read as metres in the show's axes.");
         // Another fence can stand in for this one, but not for the areas that it excludes.
         Some(if is_inclusion {
-            Doubt::new(cause("leaves"), "Give the true fence as a file of zones.").with_settings(&[Setting::Fence])
+            Doubt::new(cause("leaves"), "Give the true fence as a file of zones.").until_given(&Setting::Fence)
         } else {
             Doubt::new(cause("enters an area excluded by"), "Keep the show out of it, or take it out of the file.")
         })

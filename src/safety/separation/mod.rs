@@ -21,7 +21,7 @@ use super::{Kind, Subject};
 use crate::job::{Cancelled, Progress, lock};
 use crate::show::{Piece, Points, bezier};
 use neighbours::{Examiner, Neighbours};
-use window::{LegState, Window};
+use window::{PieceState, Window};
 
 /// Counting stops once this many pairs are too close; the closest approach is still looked for.
 pub const MAX_CLOSE_PAIRS: usize = 250_000;
@@ -98,10 +98,10 @@ fn sweep(
             let to_s = if from_s + 1.5 * window_s < end_s { (from_s + window_s).max(from_s.next_up()) } else { end_s };
             let can_halve = to_s - from_s > MIN_WINDOW_S.max(1e-12 * to_s.abs()) * 1.5;
             let fits = window.fill(subject, from_s, to_s, if can_halve { max_legs } else { usize::MAX });
-            let legs = window.leg_count();
-            let budget = 6 * (drones + legs) as i64 + 4096;
+            let phase_pieces = window.leg_count();
+            let budget = 6 * (drones + phase_pieces) as i64 + 4096;
             let may_retry = can_halve && short_windows_left > 0;
-            pairs.breaches_left += (PILE_PAIRS_PER_LEG * legs) as i64;
+            pairs.breaches_left += (PILE_PAIRS_PER_LEG * phase_pieces) as i64;
             pairs.begin(budget, may_retry, tally.is_crowded.load(Relaxed));
             let finished = fits && neighbours.search(&window, &mut pairs).is_continue();
             tally.is_crowded.fetch_or(pairs.is_crowded, Relaxed);
@@ -110,9 +110,9 @@ fn sweep(
                 window_s = 0.5 * (to_s - from_s);
                 continue;
             }
-            if (pairs.work < budget / 4 || short_windows_left == 0) && legs < max_legs / 2 {
+            if (pairs.work < budget / 4 || short_windows_left == 0) && phase_pieces < max_legs / 2 {
                 window_s = (2.0 * window_s).min(subject.timeline.bin_s());
-            } else if to_s < end_s && legs < max_legs / 8 {
+            } else if to_s < end_s && phase_pieces < max_legs / 8 {
                 short_windows_left -= 1;
             }
             from_s = to_s;
@@ -188,7 +188,14 @@ impl Pairs {
     }
 
     /// Takes in the squared distance of a pair over a piece's time. Returns whether it is a violation.
-    fn record(&mut self, pair: [u32; 2], [a, b]: [LegState; 2], squared: &Polynomial, from_s: f64, to_s: f64) -> bool {
+    fn record(
+        &mut self,
+        pair: [u32; 2],
+        [a, b]: [PieceState; 2],
+        squared: &Polynomial,
+        from_s: f64,
+        to_s: f64,
+    ) -> bool {
         let (keeps_apart, are_seen) = (a.phase.keeps_apart_from(b.phase), a.is_seen && b.is_seen);
         let reach_m = self.reach_m[usize::from(keeps_apart)];
         let Some((least, share)) = squared.least_under(reach_m.powi(2)) else { return false };
@@ -243,7 +250,7 @@ impl Examiner for Pairs {
     }
 
     fn examine(&mut self, window: &Window, a: u32, b: u32) {
-        let (mut own, mut others) = (window.legs(a as usize), window.legs(b as usize));
+        let (mut own, mut others) = (window.phase_pieces(a as usize), window.phase_pieces(b as usize));
         let (mut own_leg, mut other_leg) = (own.next(), others.next());
         let (mut work, mut violates) = (0, false);
         while let (Some((first, first_state)), Some((second, second_state))) = (own_leg, other_leg) {

@@ -27,7 +27,7 @@ pub(super) struct Window {
     pub sketches: Vec<Sketch>,
     legs_of: Vec<Range<u32>>,
     cursors: Vec<usize>,
-    legs: Vec<PhasePiece>,
+    phase_pieces: Vec<PhasePiece>,
     points: Vec<DVec3>,
 }
 
@@ -37,11 +37,11 @@ struct PhasePiece {
     end_s: f64,
     first_point: u32,
     len: u8,
-    state: LegState,
+    state: PieceState,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct LegState {
+pub(super) struct PieceState {
     pub phase: Phase,
     /// False where a vehicle is only taken to stand where its log begins or ends.
     pub is_seen: bool,
@@ -55,7 +55,7 @@ impl Window {
         self.cursors.resize(subject.show.tracks.len(), 0);
         self.sketches.clear();
         self.legs_of.clear();
-        self.legs.clear();
+        self.phase_pieces.clear();
         self.points.clear();
         for (id, track) in subject.show.tracks.iter().enumerate() {
             if id % PREFETCHED == 0 {
@@ -64,19 +64,19 @@ impl Window {
                     subject.phases[id].prefetch();
                 }
             }
-            let (first_leg, mut cursor) = (self.legs.len() as u32, self.cursors[id]);
+            let (first_leg, mut cursor) = (self.phase_pieces.len() as u32, self.cursors[id]);
             let [before, after] = subject.absences(&track.path);
             self.push_parked(before, from_s, to_s);
             for (from_s, to_s, phase) in subject.phases[id].between(from_s, to_s) {
                 track.path.for_each_piece(from_s, to_s, &mut cursor, |piece| {
-                    self.push(piece, LegState { phase, is_seen: true })
+                    self.push(piece, PieceState { phase, is_seen: true })
                 });
             }
             self.push_parked(after, from_s, to_s);
             self.cursors[id] = cursor;
-            self.legs_of.push(first_leg..self.legs.len() as u32);
+            self.legs_of.push(first_leg..self.phase_pieces.len() as u32);
             self.sketches.push(self.sketch(id, from_s, to_s).unwrap_or_default());
-            if self.legs.len() > max_legs {
+            if self.phase_pieces.len() > max_legs {
                 return false;
             }
         }
@@ -84,22 +84,22 @@ impl Window {
     }
 
     pub fn leg_count(&self) -> usize {
-        self.legs.len()
+        self.phase_pieces.len()
     }
 
     /// A drone's pieces in order, each with its state.
-    pub fn legs(&self, id: usize) -> impl DoubleEndedIterator<Item = (Piece<'_>, LegState)> {
+    pub fn phase_pieces(&self, id: usize) -> impl DoubleEndedIterator<Item = (Piece<'_>, PieceState)> {
         let Range { start, end } = self.legs_of[id];
-        self.legs[start as usize..end as usize].iter().map(|leg| {
-            let points = &self.points[leg.first_point as usize..][..leg.len.into()];
-            (Piece { start_s: leg.start_s, end_s: leg.end_s, points }, leg.state)
+        self.phase_pieces[start as usize..end as usize].iter().map(|phase_piece| {
+            let points = &self.points[phase_piece.first_point as usize..][..phase_piece.len.into()];
+            (Piece { start_s: phase_piece.start_s, end_s: phase_piece.end_s, points }, phase_piece.state)
         })
     }
 
     #[inline]
-    fn push(&mut self, Piece { start_s, end_s, points }: Piece, state: LegState) {
+    fn push(&mut self, Piece { start_s, end_s, points }: Piece, state: PieceState) {
         let (first_point, len) = (self.points.len() as u32, points.len() as u8);
-        self.legs.push(PhasePiece { start_s, end_s, first_point, len, state });
+        self.phase_pieces.push(PhasePiece { start_s, end_s, first_point, len, state });
         points.iter().for_each(|&point| self.points.push(point));
     }
 
@@ -110,23 +110,23 @@ impl Window {
             absence.filter(|absence| absence.is_parked && absence.from_s < to_s && absence.to_s > from_s)
         {
             let (start_s, end_s) = (parked.from_s.max(from_s), parked.to_s.min(to_s));
-            let state = LegState { phase: Phase::Low, is_seen: false };
+            let state = PieceState { phase: Phase::Low, is_seen: false };
             self.push(Piece { start_s, end_s, points: &[parked.point] }, state);
         }
     }
 
     #[inline]
     fn sketch(&self, id: usize, from_s: f64, to_s: f64) -> Option<Sketch> {
-        let start = self.legs(id).next()?.0.first();
-        let travel = self.legs(id).next_back()?.0.last() - start;
+        let start = self.phase_pieces(id).next()?.0.first();
+        let travel = self.phase_pieces(id).next_back()?.0.last() - start;
         let middle_s = from_s.midpoint(to_s);
-        let middle = self.legs(id).find(|(piece, _)| piece.start_s <= middle_s && middle_s <= piece.end_s);
+        let middle = self.phase_pieces(id).find(|(piece, _)| piece.start_s <= middle_s && middle_s <= piece.end_s);
         let bulge = middle.map_or(DVec3::ZERO, |(piece, _)| piece.position(middle_s) - start - 0.5 * travel);
 
         // The difference of two Bézier curves of one degree is no longer than that of their controls.
         let (linear, square, per_s) = (travel + 4.0 * bulge, -4.0 * bulge, (to_s - from_s).recip());
         let (mut slack_squared, mut widest_line, mut furthest) = (0.0f64, 0.0f64, Phase::Low);
-        for (piece, state) in self.legs(id) {
+        for (piece, state) in self.phase_pieces(id) {
             let (first, width) = ((piece.start_s - from_s) * per_s, piece.duration_s() * per_s);
             let mut compare = |point: DVec3, share: f64, squared: f64| {
                 let off_squared = (start + linear * share + square * squared).distance_squared(point);

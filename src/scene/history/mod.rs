@@ -95,9 +95,9 @@ impl History {
 
     /// The last revision of each scene that has unsaved changes, the current one last.
     pub(super) fn unsaved(&self) -> Vec<&Revision> {
-        let hidden = self.undo.iter().rev().take(if self.hides_unsaved_work() { usize::MAX } else { 0 });
+        let hidden = self.hides_unsaved_work().then_some(&self.undo).into_iter().flatten();
         let mut latest: Vec<&Revision> = Vec::new();
-        for revision in [&self.current].into_iter().chain(hidden) {
+        for revision in [&self.current].into_iter().chain(hidden.rev()) {
             if !latest.iter().any(|later| later.file.is_same_scene(&revision.file)) {
                 latest.push(revision);
             }
@@ -123,9 +123,17 @@ impl History {
     }
 
     /// The current revision with some files opened, each in its role.
-    pub(super) fn opened(&self, paths: &[PathBuf], messages: &mut Messages) -> Result<Revision, SceneError> {
+    pub(super) fn opened(
+        &self,
+        paths: &[PathBuf],
+        is_live: bool,
+        messages: &mut Messages,
+    ) -> Result<Revision, SceneError> {
         let Revision { mut document, file } = self.current.clone();
         let guesses = document.open(paths)?;
+        if is_live && !(document.files.is_empty() && document.steps.is_empty()) {
+            return Err(SceneError::Setting("a show cannot be opened while a live fleet is shown".into()));
+        }
         let scene_file = paths.iter().find(|path| Role::is_scene_file(path));
         // Read again, because `document` also has the files that came with it.
         let saved = scene_file.map(|path| Document::read(path)).transpose()?;
@@ -140,10 +148,12 @@ impl History {
         Ok(revision)
     }
 
-    /// The scene file as it now is on disk, unless that would lose edits.
+    /// The scene file as it now is on disk, unless it says nothing new, as after our own save, or edits would be lost.
     pub(super) fn reread(&self, messages: &mut Messages) -> Option<Revision> {
         let (path, now) = (self.file()?, &self.current.document);
-        if self.current.is_edited() {
+        if !self.current.has_outside_edit(path) {
+            return None;
+        } else if self.current.is_edited() {
             let kept = format!("{} changed on disk; your unsaved edits are kept", path.display());
             messages.warn([WarningKind::Changed.of(kept)]);
             return None;

@@ -39,9 +39,16 @@ pub struct Recovery {
 
 struct Writer {
     folder: PathBuf,
-    /// The work to keep, unless it is written; and older copies to remove once it is.
-    request: Mutex<(Option<Vec<Revision>>, Vec<RecoveryCopy>)>,
+    request: Mutex<Request>,
     copies: Mutex<Vec<HeldFolder>>,
+}
+
+#[derive(Default)]
+struct Request {
+    /// The work to keep, until it is written.
+    unsaved: Option<Vec<Revision>>,
+    /// Older copies to remove once it is.
+    replaced: Vec<RecoveryCopy>,
 }
 
 impl Recovery {
@@ -83,8 +90,8 @@ impl Recovery {
 
     fn write(&mut self, replaced: Option<RecoveryCopy>) {
         let mut request = lock(&self.writer.request);
-        request.0 = Some(self.kept.clone());
-        request.1.extend(replaced);
+        request.unsaved = Some(self.kept.clone());
+        request.replaced.extend(replaced);
         drop(request);
         let writer = self.writer.clone();
         self.task.start(move |_| writer.flush());
@@ -103,8 +110,12 @@ impl Writer {
     fn flush(&self) -> io::Result<()> {
         // Locked first, so that requests are written in their order.
         let copies = &mut lock(&self.copies);
-        let (unsaved, replaced) = std::mem::take(&mut *lock(&self.request));
-        unsaved.map_or(Ok(()), |unsaved| write_copies(&self.folder, copies, &unsaved))?;
+        let Request { unsaved: Some(unsaved), replaced } = std::mem::take(&mut *lock(&self.request)) else {
+            return Ok(());
+        };
+        // What fails stays requested, or the next flush would find nothing to do and report success.
+        write_copies(&self.folder, copies, &unsaved)
+            .inspect_err(|_| _ = lock(&self.request).unsaved.get_or_insert(unsaved.clone()))?;
         replaced.into_iter().for_each(RecoveryCopy::discard);
         Ok(())
     }

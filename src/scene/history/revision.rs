@@ -59,10 +59,13 @@ impl Revision {
             return Ok(self.document.would_replace_another(path)?.then_some(Conflict::OtherScene));
         }
         self.document.check_output(path)?;
-        // Comments that were added outside are kept, and so are no conflict.
+        Ok((self.has_outside_edit(path) && !is_vacant(path)).then_some(Conflict::OutsideEdit))
+    }
+
+    /// Whether its own file, at `path`, no longer says what was saved. Comments do not count, as saving keeps them.
+    pub fn has_outside_edit(&self, path: &Path) -> bool {
         let on_disk = Document::read(path).and_then(|document| document.plain_text(path));
-        let is_as_known = on_disk.ok() == Some(self.file.saved.plain_text(path)?);
-        Ok((!is_as_known && !is_vacant(path)).then_some(Conflict::OutsideEdit))
+        !matches!((on_disk, self.file.saved.plain_text(path)), (Ok(on_disk), Ok(saved)) if on_disk == saved)
     }
 }
 

@@ -8,6 +8,7 @@ mod steering;
 
 use glam::UVec2;
 use rayon::prelude::*;
+use web_time::Instant;
 
 pub use clock::Clock;
 pub use details::Details;
@@ -19,13 +20,13 @@ use super::error::Messages;
 use super::stage::{Stage, StageUpdate};
 use crate::camera::Camera;
 use crate::formation::Step;
-use crate::geodesy::Geodetic;
 use crate::job::{Progress, Task, Waker};
 use crate::swarm::DroneId;
 use crate::tiles::Loading;
 
 /// How long a previewed flight takes to watch.
 const PREVIEW_S: f64 = 5.0;
+const TERRAIN_RETRY_S: u64 = 5;
 
 /// A [`Stage`] with its clock, its picked drone and its flights to text. None of this is part of the document.
 pub struct Player {
@@ -40,8 +41,9 @@ pub struct Player {
     pub(super) live: Option<Live>,
     steering: Steering,
     picked: Option<DroneId>,
-    /// Reads the terrain under the picked drone, and holds where it last did.
-    terrain_reader: (Task<()>, Option<Geodetic>),
+    /// Reads the terrain under the picked drone, and says whether it could.
+    terrain_reader: Task<bool>,
+    terrain_failed_at: Option<Instant>,
     subject_version: u64,
 }
 
@@ -56,7 +58,8 @@ impl Player {
             live: None,
             steering: Steering::new(waker),
             picked: None,
-            terrain_reader: (Task::new(waker), None),
+            terrain_reader: Task::new(waker),
+            terrain_failed_at: None,
             subject_version: 0,
         }
     }
@@ -213,7 +216,7 @@ impl Player {
 
     pub(super) fn wait(&self) {
         self.steering.wait();
-        self.terrain_reader.0.wait();
+        self.terrain_reader.wait();
     }
 
     /// Shows what has been loaded. In the same show or storyboard, the time and the pick stay.
@@ -230,9 +233,9 @@ impl Player {
             u64::from(is_other_scene || (has_new_drones && !is_reread) || old_site != *swarm.site());
         if has_new_drones || content.free_flight().is_none() {
             // A new fleet forms what the old one was asked to.
-            match request.zip(content.free_flight()) {
-                Some((step, _)) => self.steering.fly_to(step, content),
-                None => self.steering.cancel(),
+            self.steering.cancel();
+            if let (Some(step), Some(_)) = (request, content.free_flight()) {
+                self.steering.fly_to(step, content);
             }
         }
         if has_new_drones {
@@ -267,16 +270,16 @@ impl Player {
     }
 
     fn read_terrain_under_pick(&mut self) {
-        let (task, last_place) = &mut self.terrain_reader;
-        task.take();
-        if let (Some(terrain), None) = (&self.stage.content.terrain, task.progress())
+        if self.terrain_reader.take().is_some_and(|was_read| was_read != Ok(true)) {
+            self.terrain_failed_at = Some(Instant::now());
+        }
+        if let (Some(terrain), None) = (&self.stage.content.terrain, self.terrain_reader.progress())
+            && self.terrain_failed_at.is_none_or(|at| at.elapsed().as_secs() >= TERRAIN_RETRY_S)
             && let Some(Details { place, .. }) = self.picked.and_then(|id| Details::of(id, &self.stage))
             && terrain.height_if_read(place).is_none()
-            // A tile that cannot be had is not asked for again while the drone stands still.
-            && last_place.replace(place) != Some(place)
         {
             let terrain = terrain.clone();
-            task.start(move |_| _ = terrain.height_above_sea_m(place.lat_deg, place.lon_deg));
+            self.terrain_reader.start(move |_| terrain.height_above_sea_m(place.lat_deg, place.lon_deg).is_ok());
         }
     }
 }

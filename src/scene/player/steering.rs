@@ -6,26 +6,27 @@ use crate::scene::content::{Content, Motion, read_points};
 use crate::scene::error::SceneError;
 
 pub(super) struct Steering {
-    state: State,
+    request: Request,
     shaper: Task<Result<Formation, FormationError>>,
+    /// The drones hover while it finds their route to `routing_to`, or else back to the cruise.
     router: Task<Result<Flight, FormationError>>,
+    routing_to: Option<Step>,
 }
 
+/// A step that was asked for, and has no shape yet.
 #[derive(Default)]
-enum State {
+enum Request {
     #[default]
-    Idle,
+    None,
     /// A show or storyboard is still shown, and the fleet that replaces it is being loaded.
     AwaitingFleet(Step),
-    /// The drones fly on while the shape is made, so that a mistake in it leaves them as they were.
+    /// The drones carry on meanwhile, so that a mistake in the step leaves them as they were.
     Shaping(Step),
-    /// They hover until there is a route to the step, or back to the cruise.
-    Routing(Option<Step>),
 }
 
 impl Steering {
     pub fn new(waker: &Waker) -> Self {
-        Self { state: State::Idle, shaper: Task::new(waker), router: Task::new(waker) }
+        Self { request: Request::None, shaper: Task::new(waker), router: Task::new(waker), routing_to: None }
     }
 
     pub fn progress(&self) -> Option<&Progress> {
@@ -39,29 +40,29 @@ impl Steering {
 
     /// What the drones form, or have halted for.
     pub fn target<'a>(&'a self, content: &'a Content) -> Option<&'a Step> {
-        if let State::Routing(step) = &self.state { step.as_ref() } else { content.target.as_ref() }
+        if self.router.progress().is_some() { self.routing_to.as_ref() } else { content.target.as_ref() }
     }
 
     /// What was last asked for, however far it has got.
     pub fn request(&self, content: &Content) -> Option<Step> {
-        match &self.state {
-            State::AwaitingFleet(step) | State::Shaping(step) => Some(step.clone()),
-            State::Idle | State::Routing(_) => self.target(content).cloned(),
+        match &self.request {
+            Request::AwaitingFleet(step) | Request::Shaping(step) => Some(step.clone()),
+            Request::None => self.target(content).cloned(),
         }
     }
 
     pub fn cancel(&mut self) {
         self.shaper.cancel();
         self.router.cancel();
-        self.state = State::Idle;
+        self.request = Request::None;
     }
 
     pub fn fly_to(&mut self, step: Step, content: &Content) {
-        self.cancel();
+        self.shaper.cancel();
         let Some(&fleet) = content.free_flight().map(Flight::fleet) else {
-            return self.state = State::AwaitingFleet(step);
+            return self.request = Request::AwaitingFleet(step);
         };
-        self.state = State::Shaping(step.clone());
+        self.request = Request::Shaping(step.clone());
         self.shaper.start(move |progress| step.formation(&fleet, &read_points, progress));
     }
 
@@ -75,15 +76,13 @@ impl Steering {
     /// Takes finished work. Returns whether the drones have set off on a new route.
     pub fn poll(&mut self, content: &mut Content, now_s: f64) -> Result<bool, SceneError> {
         if let Some(formation) = self.shaper.take()
-            && let State::Shaping(step) = std::mem::take(&mut self.state)
+            && let Request::Shaping(step) = std::mem::take(&mut self.request)
         {
             self.route(Some((step, formation??)), content, now_s);
         }
-        if let Some(flight) = self.router.take()
-            && let State::Routing(step) = std::mem::take(&mut self.state)
-        {
+        if let Some(flight) = self.router.take() {
             set_flight(content, flight??.departing_after(now_s));
-            content.target = step;
+            content.target = self.routing_to.take();
             return Ok(true);
         }
         Ok(false)
@@ -93,7 +92,7 @@ impl Steering {
         let Some(halted) = content.free_flight().map(|flight| flight.halted(now_s)) else { return };
         let (step, formation) = to.unzip();
         set_flight(content, halted.clone());
-        self.state = State::Routing(step);
+        self.routing_to = step;
         self.router.start(move |progress| {
             halted.redirect(now_s, formation.as_ref().map_or(Target::Cruise, Target::Formation), progress)
         });

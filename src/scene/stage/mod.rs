@@ -31,7 +31,7 @@ pub struct Stage {
     show_bounds: Option<Bounds>,
     pub(super) time_s: f64,
     pub(super) model_time_s: f64,
-    /// The time at which the drones were last placed; `None` once their motion or the site has changed.
+    /// The time at which the drones were last placed; `None` after a load, or once the show has been turned.
     placed_at_s: Option<f64>,
 }
 

@@ -29,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, report: &Report, time_s: f64, charted: &mut Kind
         ui.label(RichText::new(report.verdict()).font(bold(14.0)).color(colour));
         widgets::on_the_right(ui, |ui| ui.add(egui::Label::new(RichText::new(report.scope()).weak()).truncate()));
     });
-    for Doubt { cause, remedy, settings } in &report.doubts {
+    for Doubt { cause, remedy, settings, .. } in &report.doubts {
         ui.colored_label(theme::WARNING, cause);
         widgets::note(ui, hinted(remedy, settings));
     }

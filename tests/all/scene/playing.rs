@@ -65,6 +65,18 @@ fn a_shape_that_cannot_be_made_leaves_the_cruise_running() {
 }
 
 #[test]
+fn a_shape_that_cannot_be_made_leaves_the_drones_on_their_way_to_the_last_one() {
+    let mut scene = load(document(3000, &[]));
+    scene.fly_to(Step::text("HI"));
+    // The drones have halted, and their route is still being found.
+    wait_until(&mut scene, |scene| scene.player.target().is_some());
+    scene.fly_to(Step::new(Shape::Image("missing.png".into())));
+    scene.finish_work();
+    scene.advance(600.0);
+    assert!(errors(&mut scene).len() == 1 && stands_as_text(&scene));
+}
+
+#[test]
 fn the_state_at_a_time_does_not_depend_on_the_way_there() {
     let [mut played, mut scrubbed] = [(); 2].map(|()| load(document(30, &["A", "B"])));
     (0..120).for_each(|_| _ = played.advance(0.25));

@@ -97,6 +97,22 @@ fn a_file_that_is_mended_after_a_failed_reload_is_read_again() {
     assert_eq!((file_and_count(&scene), scene.history().has_unsaved_changes()), ((a, 10), true));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_linked_file_is_read_again_each_time_an_editor_replaces_it() {
+    let (mut scene, [a, b], _folder) = two_files();
+    let elsewhere = tempfile::tempdir().unwrap();
+    let link = elsewhere.path().join("link.toml");
+    std::os::unix::fs::symlink(&a, &link).unwrap();
+    scene.open(&[link]);
+    scene.finish_work();
+    for count in [30, 40] {
+        document(count, &[]).write(&b).unwrap();
+        fs::rename(&b, &a).unwrap();
+        wait_until(&mut scene, |scene| scene.swarm().len() == count);
+    }
+}
+
 #[test]
 fn a_file_that_is_dropped_with_a_scene_file_is_an_unsaved_change() {
     let (mut scene, [_, b], _folder) = two_files();
