@@ -7,8 +7,9 @@ use geoswarm::render::{Quality, Renderer, Shot};
 use glam::{DVec3, UVec2};
 
 fn hosted(required_limits: wgpu::Limits) -> Result<Gpu, GpuError> {
-    let (adapter, descriptor) =
-        (crate::gpu().adapter, wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    // Not the other tests' adapter: on OpenGL, all of an adapter's devices share one context.
+    let adapter = Gpu::headless().unwrap().adapter;
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
     let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
     Gpu::from_device(adapter, device, queue)
 }
