@@ -362,7 +362,7 @@ impl Scene {
         if !others.is_empty() {
             self.loader.start(&self.player.stage, &self.history.current.document, Purpose::Edit, others);
         }
-        self.watcher.settles_in()
+        self.watcher.next_look()
     }
 
     #[cfg(feature = "live")]

@@ -1,88 +1,73 @@
-//! Notices when files change on disk.
+//! Notices when files change on disk. It polls, because the system's events follow a folder rather than its path,
+//! and so end when it is made anew; and network drives send none.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{PollWatcher, RecursiveMode, Watcher as _};
 
-use crate::files::real_path;
-use crate::job::{Waker, drop_in_background, lock};
+use crate::job::{Waker, lock};
 
-/// A change counts once the file has been quiet for this long, so that it is not read while it is being written.
+const POLL_EVERY: Duration = Duration::from_millis(300);
+/// A change counts once the next poll has found no other, so that no file is read while it is being written.
 const QUIET: Duration = Duration::from_millis(400);
 
 pub(super) struct Watcher {
-    paths: Vec<PathBuf>,
-    notifier: Option<RecommendedWatcher>,
-    /// When each of the paths was last seen to change.
+    /// `None` if the system refused its thread.
+    poller: Option<PollWatcher>,
+    paths: HashSet<PathBuf>,
+    /// Those of the paths that the poller has refused so far, as it does any that is not there.
+    missing: HashSet<PathBuf>,
+    /// When each file was last seen to change.
     changes: Arc<Mutex<HashMap<PathBuf, Instant>>>,
-    waker: Waker,
 }
 
 impl Watcher {
     pub fn new(waker: &Waker) -> Self {
-        Self { paths: Vec::new(), notifier: None, changes: Arc::default(), waker: waker.clone() }
-    }
-
-    /// Watches these files and folders, and no others.
-    pub fn watch(&mut self, paths: Vec<PathBuf>) {
-        if paths != self.paths {
-            self.paths = paths;
-            self.subscribe();
-        }
-    }
-
-    /// How long until the next change that has been seen can be taken.
-    pub fn settles_in(&self) -> Option<Duration> {
-        lock(&self.changes).values().map(|at| QUIET.saturating_sub(at.elapsed())).min()
-    }
-
-    /// The watched paths that have changed, but not those that are gone.
-    pub fn take_changed(&mut self) -> Vec<PathBuf> {
-        let mut changed: Vec<_> =
-            lock(&self.changes).extract_if(|_, at| at.elapsed() >= QUIET).map(|it| it.0).collect();
-        changed.retain(|path| self.paths.contains(path) && path.exists());
-        if !changed.is_empty() {
-            // A folder may have been made anew, or a link may lead elsewhere now.
-            self.subscribe();
-        }
-        changed
-    }
-
-    fn subscribe(&mut self) {
-        let places = self.paths.iter().flat_map(|path| places_of(path).map(|place| (place, path.clone())));
-        let places: Vec<(PathBuf, PathBuf)> = places.collect();
-        // Editors save by replacing a file, which only its folder shows.
-        let mut folders: Vec<_> =
-            places.iter().flat_map(|(place, _)| place.ancestors().take(2)).map(Path::to_owned).collect();
-        folders.sort();
-        folders.dedup();
-        let (changes, waker) = (self.changes.clone(), self.waker.clone());
-        let on_event = move |event: notify::Result<Event>| {
-            let Some(event) = event.ok().filter(|event| !event.kind.is_access()) else { return };
-            for (place, path) in &places {
-                let is_hit = event.need_rescan() || event.paths.iter().any(|changed| changed.starts_with(place));
-                if is_hit && lock(&changes).insert(path.clone(), Instant::now()).is_none() {
-                    waker.wake();
-                }
+        let changes = Arc::<Mutex<HashMap<_, _>>>::default();
+        let (seen, waker) = (changes.clone(), waker.clone());
+        let on_event = move |event: notify::Result<notify::Event>| {
+            for path in event.into_iter().flat_map(|event| event.paths) {
+                lock(&seen).insert(path, Instant::now());
+                waker.wake();
             }
         };
-        let warn = |error: &notify::Error| log::warn!("changes to files may be missed: {error}");
-        let mut notifier = notify::recommended_watcher(on_event).inspect_err(warn).ok();
-        if let Some(notifier) = &mut notifier {
-            for folder in folders.iter().filter(|folder| folder.is_dir()) {
-                _ = notifier.watch(folder, RecursiveMode::NonRecursive).inspect_err(warn);
-            }
-        }
-        drop_in_background(std::mem::replace(&mut self.notifier, notifier));
+        let poller = PollWatcher::new(on_event, notify::Config::default().with_poll_interval(POLL_EVERY));
+        let poller = poller.inspect_err(|error| log::warn!("files are not watched: {error}")).ok();
+        Self { poller, paths: HashSet::new(), missing: HashSet::new(), changes }
+    }
+
+    /// Watches these files and folders, and no others. Those that are new count as they are now.
+    pub fn watch(&mut self, paths: HashSet<PathBuf>) {
+        let Some(poller) = &mut self.poller else { return };
+        self.paths.difference(&paths).for_each(|old| _ = poller.unwatch(old));
+        self.missing.retain(|path| paths.contains(path));
+        self.missing.extend(paths.difference(&self.paths).filter(|new| !subscribe(poller, new)).cloned());
+        self.paths = paths;
+    }
+
+    /// How soon [`Watcher::take_changed`] may have news that no waker tells of.
+    pub fn next_look(&self) -> Option<Duration> {
+        let settled = lock(&self.changes).values().map(|at| QUIET.saturating_sub(at.elapsed())).min();
+        settled.or((!self.missing.is_empty()).then_some(POLL_EVERY))
+    }
+
+    /// The watched paths that have changed or appeared, but not those that are gone.
+    pub fn take_changed(&mut self) -> Vec<PathBuf> {
+        let Some(poller) = &mut self.poller else { return Vec::new() };
+        let appeared: Vec<_> = self.missing.extract_if(|path| path.exists() && subscribe(poller, path)).collect();
+        let changes = &mut *lock(&self.changes);
+        changes.extend(appeared.into_iter().map(|path| (path, Instant::now())));
+        let quiet: Vec<_> = changes.extract_if(|_, at| at.elapsed() >= QUIET).map(|(path, _)| path).collect();
+        // A folder waits for the last of its files.
+        let is_ready = |path: &Path| self.paths.contains(path) && !changes.keys().any(|busy| busy.starts_with(path));
+        let paths: HashSet<_> = quiet.iter().flat_map(|path| path.ancestors().take(2)).collect();
+        paths.into_iter().filter(|path| is_ready(path) && path.exists()).map(Path::to_owned).collect()
     }
 }
 
-/// What events call a path: its name in its real folder, and what it links to.
-fn places_of(path: &Path) -> [PathBuf; 2] {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let in_folder = path.parent().zip(path.file_name()).map(|(folder, name)| real_path(folder).join(name));
-    [in_folder.unwrap_or_else(|| real_path(&path)), real_path(&path)]
+fn subscribe(poller: &mut PollWatcher, path: &Path) -> bool {
+    poller.watch(path, RecursiveMode::NonRecursive).is_ok()
 }

@@ -114,6 +114,31 @@ fn a_linked_file_is_read_again_each_time_an_editor_replaces_it() {
 }
 
 #[test]
+fn a_file_is_read_again_after_its_folder_was_made_anew() {
+    let parent = tempfile::tempdir().unwrap();
+    let (folder, mut scene) = (parent.path().join("show"), load(Document::default()));
+    let log = folder.join("log.csv");
+    let write = |end_s: u32| {
+        fs::create_dir(&folder).unwrap();
+        fs::write(&log, format!("time,x,y,z\n0,0,0,0\n{end_s},0,0,9\n")).unwrap();
+    };
+    write(9);
+    scene.open(std::slice::from_ref(&log));
+    scene.finish_work();
+
+    fs::rename(&folder, parent.path().join("old")).unwrap();
+    write(10);
+    wait_until(&mut scene, |scene| scene.content().duration_s() == Some(10.0));
+
+    // An edit that fails puts the log back on watch while it is not there.
+    fs::remove_dir_all(&folder).unwrap();
+    scene.edit(|document| document.files = vec![parent.path().join("missing.csv")]);
+    scene.finish_work();
+    write(11);
+    wait_until(&mut scene, |scene| scene.content().duration_s() == Some(11.0));
+}
+
+#[test]
 fn a_file_that_is_dropped_with_a_scene_file_is_an_unsaved_change() {
     let (mut scene, [_, b], _folder) = two_files();
     scene.open(&[b, super::fixture("ring.svg")]);
