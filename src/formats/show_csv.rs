@@ -1,7 +1,6 @@
 //! Skybrush's CSV: one table for each drone, of times in milliseconds, positions and colours.
 
 use std::collections::HashSet;
-use std::io::Write;
 
 use glam::DVec3;
 
@@ -198,17 +197,25 @@ fn read_drone(entry: &Entry, progress: &Progress) -> Result<Option<(Track, bool)
     })
 }
 
-pub(super) fn write_drone(
-    path: &Path,
-    lights: &Lights,
-    times_ms: impl Iterator<Item = u64>,
-) -> Result<Vec<u8>, FormatError> {
+pub(super) fn write_drone(path: &Path, lights: &Lights, times_ms: impl Iterator<Item = u64>) -> Vec<u8> {
     let mut text = b"Time [msec],x [m],y [m],z [m],Red,Green,Blue\r\n".to_vec();
+    // Formatting floats would take as long as compressing them.
+    let mut digits = itoa::Buffer::new();
     for time_ms in times_ms {
         let time_s = time_ms as f64 / 1000.0;
-        let DVec3 { x, y, z } = rounded(path.position_at(time_s).unwrap_or_default());
-        let [red, green, blue] = lights.colour_at(time_s);
-        write!(text, "{time_ms},{x},{y},{z},{red},{green},{blue}\r\n")?;
+        text.extend(digits.format(time_ms).as_bytes());
+        for metres in rounded(path.position_at(time_s).unwrap_or_default()).to_array() {
+            let units = (metres.abs() * 1e4).round() as u64;
+            text.extend(if metres < 0.0 { &b",-"[..] } else { b"," });
+            text.extend(digits.format(units / 10_000).as_bytes());
+            let decimals = digits.format(10_000 + units % 10_000)[1..].trim_end_matches('0');
+            text.extend((!decimals.is_empty()).then_some(b'.').into_iter().chain(decimals.bytes()));
+        }
+        for channel in lights.colour_at(time_s) {
+            text.push(b',');
+            text.extend(digits.format(channel).as_bytes());
+        }
+        text.extend(b"\r\n");
     }
-    Ok(text)
+    text
 }

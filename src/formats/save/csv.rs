@@ -69,7 +69,7 @@ pub(super) fn prepare(
         exact.tracks.into_iter().zip(&show.tracks).map(|(exact, own)| (exact.path, own.lights.clone())).collect();
     let of_drone = move |id: usize, name: &str| {
         let (path, lights) = &drones[id];
-        Ok(vec![(format!("{name}.csv"), show_csv::write_drone(path, lights, rows.times_ms())?)])
+        Ok(vec![(format!("{name}.csv"), show_csv::write_drone(path, lights, rows.times_ms()))])
     };
     Ok((ShowZip { first: Vec::new(), names, of_drone: Box::new(of_drone) }, flown))
 }
