@@ -351,7 +351,7 @@ impl Scene {
             .watch(self.document().paths().into_iter().chain(self.history.file().map(Path::to_owned)).collect());
     }
 
-    /// Returns how soon to look again, if a change has yet to settle.
+    /// Returns how soon to look again, if a change has yet to settle or a file is missing.
     #[cfg(feature = "desktop")]
     fn reload_changed_files(&mut self) -> Option<Duration> {
         let (own, others): (Vec<_>, Vec<_>) =

@@ -11,7 +11,7 @@ use notify::{PollWatcher, RecursiveMode, Watcher as _};
 use crate::job::{Waker, lock};
 
 const POLL_EVERY: Duration = Duration::from_millis(300);
-/// A change counts once the next poll has found no other, so that no file is read while it is being written.
+/// A change counts once no other has followed for this long, so that a file is not read while it is being written.
 const QUIET: Duration = Duration::from_millis(400);
 
 pub(super) struct Watcher {
@@ -39,7 +39,7 @@ impl Watcher {
         Self { poller, paths: HashSet::new(), missing: HashSet::new(), changes }
     }
 
-    /// Watches these files and folders, and no others. Those that are new count as they are now.
+    /// Watches these files and folders, and no others. A new one reports changes from now on.
     pub fn watch(&mut self, paths: HashSet<PathBuf>) {
         let Some(poller) = &mut self.poller else { return };
         self.paths.difference(&paths).for_each(|old| _ = poller.unwatch(old));
@@ -62,9 +62,10 @@ impl Watcher {
         changes.extend(appeared.into_iter().map(|path| (path, Instant::now())));
         let quiet: Vec<_> = changes.extract_if(|_, at| at.elapsed() >= QUIET).map(|(path, _)| path).collect();
         // A folder waits for the last of its files.
-        let is_ready = |path: &Path| self.paths.contains(path) && !changes.keys().any(|busy| busy.starts_with(path));
+        let busy: HashSet<_> = changes.keys().flat_map(|path| path.ancestors().take(2)).collect();
         let paths: HashSet<_> = quiet.iter().flat_map(|path| path.ancestors().take(2)).collect();
-        paths.into_iter().filter(|path| is_ready(path) && path.exists()).map(Path::to_owned).collect()
+        let ready = paths.difference(&busy).filter(|&&path| self.paths.contains(path) && path.exists());
+        ready.map(|path| path.to_path_buf()).collect()
     }
 }
 
