@@ -7,7 +7,8 @@ use super::cruise::Cruise;
 use super::leg::{Curves, Leg, Positions, Route};
 use super::lighting::{Colours, Effect, LightSpan, lights_of};
 use super::pace::Pace;
-use super::transition::route;
+use super::plan_cache::PlanCache;
+use super::transition::Transition;
 use super::{Fleet, Formation, FormationError, bounds};
 use crate::Drone;
 use crate::job::Progress;
@@ -51,6 +52,7 @@ pub struct Flight {
     lights: Vec<LightSpan>,
     pub(super) cues: Vec<Cue>,
     pub(super) phases: Phases,
+    pub(super) cache: Arc<PlanCache>,
 }
 
 impl Flight {
@@ -63,7 +65,8 @@ impl Flight {
 
     /// A flight to add legs to. It needs one before it is used.
     pub(super) fn empty(fleet: &Fleet) -> Self {
-        Self { fleet: *fleet, legs: Vec::new(), lights: Vec::new(), cues: Vec::new(), phases: Phases::default() }
+        let (legs, lights, cues, phases, cache) = Default::default();
+        Self { fleet: *fleet, legs, lights, cues, phases, cache }
     }
 
     /// Adds a straight leg and a fade from each stop to the next. Returns the time of arrival.
@@ -117,7 +120,9 @@ impl Flight {
             Target::Formation(to) => to.clone(),
             Target::Cruise => Self::cruise(&self.fleet)?.formation_at(-Pace::ENDLESS.ramp_s),
         };
-        let stops = route(&flight.formation_at(start_s), &to, &self.fleet.limits, progress)?;
+        let from = flight.formation_at(start_s);
+        let transition = Transition::between(&from, &to, &self.fleet.limits, progress)?;
+        let stops = transition.stops(&from, &to, &mut Vec::from_iter(0..self.fleet.count));
         let arrival_s = flight.fly_through(&stops, start_s);
         if let Target::Cruise = target {
             flight.cruise_above(stops[stops.len() - 1].positions(), arrival_s);

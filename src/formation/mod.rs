@@ -24,6 +24,7 @@ mod leg;
 mod lighting;
 mod pace;
 mod places;
+mod plan_cache;
 mod shape;
 mod step;
 mod storyboard;

@@ -1,7 +1,10 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::fleet::WAITING_HEIGHT_M;
-use super::transition::route;
+use super::plan_cache::PlanCache;
+use super::transition::Transition;
 use super::{Fleet, Flight, Formation, FormationError, ReadPoints, Step};
 use crate::job::Progress;
 use crate::show::{Cue, Phases, Show};
@@ -42,30 +45,50 @@ impl Storyboard {
     ///
     /// Drone `i` takes off from [`Fleet::homes`]`[i]`, and lands on whichever home is best placed for it.
     pub fn flight(&self, read_points: ReadPoints<'_>, progress: &Progress) -> Result<Flight, FormationError> {
+        self.flight_after(None, read_points, progress)
+    }
+
+    /// The same flight, made sooner from the formations and transitions that it shares with an earlier one.
+    pub(crate) fn flight_after(
+        &self,
+        earlier: Option<&Flight>,
+        read_points: ReadPoints<'_>,
+        progress: &Progress,
+    ) -> Result<Flight, FormationError> {
         self.validate()?;
-        let limits = &self.fleet.limits;
+        let earlier = earlier.filter(|old| *old.fleet() == self.fleet).map(|old| old.cache.clone()).unwrap_or_default();
+        let mut cache = PlanCache::default();
         let form = |(index, step): (usize, &Step)| {
-            step.formation(&self.fleet, read_points, progress).map_err(|error| error.in_step(index))
+            let make = || step.formation(&self.fleet, read_points, progress);
+            cache.formation(&earlier, step, make).map_err(|error| error.in_step(index))
         };
         // Every file is read before any leg is planned, so that a mistake is reported at once.
         let formations = self.steps.iter().enumerate().map(form).collect::<Result<Vec<_>, _>>()?;
 
         let ground = Formation::new(self.fleet.homes()?.into_iter().map(|home| (home, WAITING_LIGHT)));
         let waiting = ground.moved(|home| home.with_z(WAITING_HEIGHT_M));
+        // Transitions join formations in their own order of places, so that none depends on those before it.
+        let (mut from, mut place_of) = (waiting.clone(), Vec::from_iter(0..self.fleet.count));
+        let mut onward = |stops: &[Formation], to: &Formation| -> Result<_, FormationError> {
+            let make = || Transition::between(&from, to, &self.fleet.limits, progress);
+            let transition = cache.transition(&earlier, [&from, to], make)?;
+            from = to.clone();
+            Ok(transition.stops(&stops[stops.len() - 1], to, &mut place_of))
+        };
         let (mut flight, mut stops) = (Flight::empty(&self.fleet), vec![ground, waiting.clone()]);
         let mut now_s = flight.fly_through(&stops, 0.0);
-        for (index, (step, formation)) in self.steps.iter().zip(formations).enumerate() {
-            stops = route(&stops[stops.len() - 1], &formation, limits, progress).map_err(|e| e.in_step(index))?;
+        for (index, (step, formation)) in self.steps.iter().zip(&formations).enumerate() {
+            stops = onward(&stops, formation).map_err(|error| error.in_step(index))?;
             now_s = flight.fly_through(&stops, now_s);
             flight.cues.push(Cue { name: step.name(), time_s: now_s });
             now_s += (step.hold_s * 1000.0).round() / 1000.0;
         }
-        stops = route(&stops[stops.len() - 1], &waiting, limits, progress)?;
+        stops = onward(&stops, &waiting)?;
         stops.push(stops[stops.len() - 1].moved(|above| above.with_z(0.0)));
         let (formed_s, landed_s) =
             (flight.cues.first().map_or(now_s, |cue| cue.time_s), flight.fly_through(&stops, now_s));
         let [takeoff, show, landing] = [[0.0, formed_s], [formed_s, now_s], [now_s, landed_s]].map(Some);
-        flight.phases = Phases { takeoff, show, landing };
+        (flight.phases, flight.cache) = (Phases { takeoff, show, landing }, Arc::new(cache));
         Ok(flight)
     }
 }

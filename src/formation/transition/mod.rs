@@ -31,25 +31,43 @@ pub fn assign(
     Err(limits.too_tight(spacing_m(starts, limits, progress)?.min(spacing_m(goals, limits, progress)?)))
 }
 
-/// The stops on the way to a formation, both ends included. There are more where an end must be spread out.
-pub(super) fn route(
-    from: &Formation,
-    to: &Formation,
-    limits: &Limits,
-    progress: &Progress,
-) -> Result<Vec<Formation>, FormationError> {
-    let mut goal_of = match_up(from.positions(), to.positions(), progress)?;
-    if untangle(from.positions(), to.positions(), &mut goal_of, limits, progress)? {
-        return Ok(vec![from.clone(), to.reordered(&goal_of)]);
+/// A verified way from the places of one formation to those of another, whichever drones stand on them.
+#[derive(Debug)]
+pub(super) struct Transition {
+    goal_of: Vec<usize>,
+    /// By how much each end is spread out on the way, if it is too tight to fly from or to directly.
+    scales: [Option<f64>; 2],
+}
+
+impl Transition {
+    pub fn between(
+        from: &Formation,
+        to: &Formation,
+        limits: &Limits,
+        progress: &Progress,
+    ) -> Result<Self, FormationError> {
+        let mut goal_of = match_up(from.positions(), to.positions(), progress)?;
+        if untangle(from.positions(), to.positions(), &mut goal_of, limits, progress)? {
+            return Ok(Self { goal_of, scales: [None; 2] });
+        }
+        // Scaling either end changes nothing about which matching is best.
+        let scales = [spread_scale(from, limits, progress)?, spread_scale(to, limits, progress)?];
+        let [starts, goals] =
+            [(from, scales[0]), (to, scales[1])].map(|(end, scale)| scale.map_or(end.clone(), |it| spread(end, it)));
+        if !untangle(starts.positions(), goals.positions(), &mut goal_of, limits, progress)? {
+            return Err(limits.too_tight(spacing_m(to.positions(), limits, progress)?));
+        }
+        Ok(Self { goal_of, scales })
     }
-    // Scaling either end changes nothing about which matching is best.
-    let (wide_from, wide_to) = (spread(from, limits, progress)?, spread(to, limits, progress)?);
-    let (starts, goals) = (wide_from.as_ref().unwrap_or(from), wide_to.as_ref().unwrap_or(to));
-    if !untangle(starts.positions(), goals.positions(), &mut goal_of, limits, progress)? {
-        return Err(limits.too_tight(spacing_m(to.positions(), limits, progress)?));
+
+    /// The stops on the way, by drone, both ends included. `start` is where the drones stand, and `place_of` gives
+    /// each one's place in that formation; afterwards it gives their places in `to`.
+    pub fn stops(&self, start: &Formation, to: &Formation, place_of: &mut [usize]) -> Vec<Formation> {
+        place_of.iter_mut().for_each(|place| *place = self.goal_of[*place]);
+        let end = to.reordered(place_of);
+        let wide = [start, &end].into_iter().zip(self.scales).filter_map(|(end, scale)| Some(spread(end, scale?)));
+        [start.clone()].into_iter().chain(wide).chain([end.clone()]).collect()
     }
-    let ends = wide_to.iter().chain([to]).map(|formation| formation.reordered(&goal_of));
-    Ok([from.clone()].into_iter().chain(wide_from).chain(ends).collect())
 }
 
 /// The least distance between two points, or [`Limits::direct_spacing_m`] if that is less.
@@ -94,13 +112,17 @@ fn untangle(
     }
 }
 
-/// A tight formation, enlarged from the middle of its base: on the way, every distance grows and nothing sinks.
-fn spread(formation: &Formation, limits: &Limits, progress: &Progress) -> Result<Option<Formation>, FormationError> {
+/// By how much a formation must be spread out before any transition fits, if at all.
+fn spread_scale(formation: &Formation, limits: &Limits, progress: &Progress) -> Result<Option<f64>, FormationError> {
     let spacing_m = spacing_m(formation.positions(), limits, progress)?;
     // A flight that was halted may rest right at the clearance, give or take rounding.
     limits.allow_spacing(spacing_m + 1e-3).map_err(|_| limits.too_tight(spacing_m))?;
-    let scale = limits.direct_spacing_m() / spacing_m;
+    Ok(Some(limits.direct_spacing_m() / spacing_m).filter(|&scale| scale > 1.0))
+}
+
+/// A formation enlarged from the middle of its base: on the way, every distance grows and nothing sinks.
+fn spread(formation: &Formation, scale: f64) -> Formation {
     let bounds = formation.bounds();
     let base = bounds.centre().with_z(bounds.min.z);
-    Ok((scale > 1.0).then(|| formation.moved(|position| base + (position - base) * scale)))
+    formation.moved(|position| base + (position - base) * scale)
 }

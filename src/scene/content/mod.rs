@@ -118,7 +118,8 @@ impl Content {
             Some(old) => (old.motion.clone(), old.duration_s, old.notes.clone()),
             None if earlier.is_live => (Motion::Live, None, Vec::new()),
             None => {
-                let Loaded { value: motion, warnings: notes } = Motion::load(&document, progress)?;
+                let old = earlier.content.map(Content::motion);
+                let Loaded { value: motion, warnings: notes } = Motion::load(&document, old, progress)?;
                 warnings.extend_from_slice(&notes);
                 let duration_s = motion.duration_s();
                 (motion, duration_s, notes)

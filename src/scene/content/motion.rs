@@ -24,16 +24,24 @@ pub enum Motion {
 }
 
 impl Motion {
-    pub(super) fn load(document: &Document, progress: &Progress) -> Result<Loaded<Self>, SceneError> {
+    pub(super) fn load(
+        document: &Document,
+        earlier: Option<&Self>,
+        progress: &Progress,
+    ) -> Result<Loaded<Self>, SceneError> {
         let mut warnings = Vec::new();
         let value = if !document.files.is_empty() {
             Self::Show(Arc::new(formats::open(&document.files, &document.log, progress)?.unpack(&mut warnings)))
         } else if !document.steps.is_empty() {
-            Self::Flight(plan(document, &mut warnings, progress)?)
+            Self::Flight(plan(document, earlier.and_then(Self::flight), &mut warnings, progress)?)
         } else {
             Self::Flight(Flight::cruise(&document.planned_fleet())?)
         };
         Ok(Loaded { value, warnings })
+    }
+
+    fn flight(&self) -> Option<&Flight> {
+        if let Self::Flight(flight) = self { Some(flight) } else { None }
     }
 
     pub(super) fn show(&self) -> Option<&Arc<Show>> {
@@ -50,11 +58,16 @@ impl Motion {
 }
 
 /// A scene whose own points break the least distance that it states still opens, and then fails its check.
-fn plan(document: &Document, warnings: &mut Vec<Warning>, progress: &Progress) -> Result<Flight, SceneError> {
+fn plan(
+    document: &Document,
+    earlier: Option<&Flight>,
+    warnings: &mut Vec<Warning>,
+    progress: &Progress,
+) -> Result<Flight, SceneError> {
     const MARGIN_M: f64 = 0.01;
     let mut storyboard = Storyboard { fleet: document.planned_fleet(), steps: document.steps.clone() };
     loop {
-        let error = match storyboard.flight(&read_points, progress) {
+        let error = match storyboard.flight_after(earlier, &read_points, progress) {
             Ok(flight) => return Ok(flight),
             Err(error) => error,
         };

@@ -77,6 +77,29 @@ fn a_shape_that_cannot_be_made_leaves_the_drones_on_their_way_to_the_last_one() 
 }
 
 #[test]
+fn an_edited_storyboard_flies_as_it_does_when_opened_afresh() {
+    let folder = tempfile::tempdir().unwrap();
+    let points = folder.path().join("points.csv");
+    let write = |gap_m: f64| {
+        let rows: String =
+            (0..40).map(|i| format!("0,{},{}\n", (i % 8) as f64 * gap_m, 20.0 + (i / 8) as f64 * gap_m)).collect();
+        std::fs::write(&points, format!("x,y,z\n{rows}")).unwrap();
+    };
+    write(5.0);
+    let mut storyboard = document(40, &["A", "B", "C", "A"]);
+    storyboard.steps.insert(2, Step::new(Shape::Points(points.clone())));
+    storyboard.steps.push(Step::new(Shape::Points(folder.path().into())));
+    let mut scene = load(storyboard);
+    write(3.25);
+    scene.edit(|document| document.steps[0] = Step::text("X"));
+    scene.finish_work();
+
+    let shows = [&scene, &load(scene.document().clone())].map(|it| it.content().to_show(&Progress::default()).unwrap());
+    assert!(shows[0].tracks == shows[1].tracks);
+    assert!(scene.content().check(&Progress::default()).unwrap().passed);
+}
+
+#[test]
 fn the_state_at_a_time_does_not_depend_on_the_way_there() {
     let [mut played, mut scrubbed] = [(); 2].map(|()| load(document(30, &["A", "B"])));
     (0..120).for_each(|_| _ = played.advance(0.25));
