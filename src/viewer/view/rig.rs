@@ -152,7 +152,10 @@ impl Rig {
             orbit = glide.orbit();
             self.glide.take_if(|glide| glide.done >= 1.0);
         }
-        *self.orbit.insert(above_ground(orbit, stage))
+        // The coarse tiles that stand in fill valleys, so a lift over them is shown but not kept.
+        let lifted = above_ground(orbit, stage);
+        self.orbit = Some(if stage.scenery().ground.pending_tiles() > 0 { orbit } else { lifted });
+        lifted
     }
 
     /// Orbits, pans and zooms as the pointer over the view says. `pointer_px` is its place in the picture.
