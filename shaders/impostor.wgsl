@@ -20,7 +20,7 @@ struct Varying {
 
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Varying {
-    let slot = visible_slots[starts[FIRST_IMPOSTOR_BUCKET] + index / 6u];
+    let slot = sprites[starts[FIRST_IMPOSTOR_BUCKET] + index / 6u].slot;
     let instance = load_instance(matrices, slot);
     let directions = directions_in_drone(instance);
     let cell = round(view_place(directions.to_eye));
@@ -28,7 +28,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
 
     // The card is cropped to the silhouette, plus the pixel by which filtering spreads it.
     let radius_px = frame.drone_radius_m * frame.focal_px / length(instance.from_eye);
-    let is_far_corner = ((vec2u(0x32u, 0x2cu) >> vec2u(index % 6u)) & vec2u(1u)) == vec2u(1u);
+    let is_far_corner = corner_of_square(index) == vec2u(1u);
     let crop = views[view].crop + vec4f(-1.0, -1.0, 1.0, 1.0) / radius_px;
     let corner = clamp(select(crop.xy, crop.zw, is_far_corner), vec2f(-1.0), vec2f(1.0));
     let in_drone = views[view].centre.xyz + views[view].across.xyz * corner.x + views[view].down.xyz * corner.y;

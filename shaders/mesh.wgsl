@@ -60,7 +60,7 @@ struct Varying {
 
 @vertex
 fn vertex(in: Vertex, @builtin(instance_index) index: u32) -> Varying {
-    let slot = visible_slots[starts[part.bucket] + index];
+    let slot = sprites[starts[part.bucket] + index].slot;
     let instance = load_instance(matrices, slot);
     let position = instance.from_eye + instance.enu_from_drone * in.position;
     let normal = instance.enu_from_drone * in.normal;

@@ -41,11 +41,6 @@ struct Star {
     @location(2) @interpolate(flat) is_sun: f32,
 }
 
-fn random(seed: u32) -> f32 {
-    let mixed = (seed ^ (seed >> 15u)) * 2246822519u;
-    return scatter(mixed ^ (mixed >> 13u));
-}
-
 // Star 0 is the sun. The others are decoration, not a catalogue.
 @vertex
 fn star(@builtin(vertex_index) index: u32) -> Star {

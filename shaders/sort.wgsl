@@ -9,8 +9,7 @@ struct Sorting {
     culling: u32,
     drone_count: u32,
     chunk_count: u32,
-    // A drone's bucket is the number of these that it is closer than, but for the very last:
-    // within that, a drone whose light is on is never a speck.
+    // A drone moves up from the specks' bucket for each of these that it is closer than.
     thresholds_m: array<vec4f, 3>,
 }
 
@@ -43,8 +42,7 @@ struct Tally {
 // For each bucket and chunk, how many of its drones lie in the earlier chunks of the same segment.
 @group(1) @binding(6) var<storage, read_write> earlier: array<u32>;
 @group(1) @binding(7) var<storage, read_write> tally: Tally;
-@group(1) @binding(8) var<storage, read_write> visible_slots: array<u32>;
-@group(1) @binding(9) var<storage, read_write> sprites: array<Sprite>;
+@group(1) @binding(8) var<storage, read_write> sprites: array<Sprite>;
 
 const HIDDEN = 15u;
 
@@ -55,10 +53,13 @@ fn bucket_of(slot: u32) -> u32 {
     // Each drone changes level at its own distance, so that no front sweeps through the swarm.
     let distance_m = vec4f(length(in_view) * (0.93 + 0.14 * scatter(slot)));
     let closer = vec4u(distance_m < sorting.thresholds_m[0]) + vec4u(distance_m < sorting.thresholds_m[1])
-        + vec4u(vec3u(distance_m.xyz < sorting.thresholds_m[2].xyz), 0u);
+        + vec4u(distance_m < sorting.thresholds_m[2]);
+    let by_size = SPECK_BUCKET + closer.x + closer.y + closer.z + closer.w;
     let light = lights[slot];
-    let needs_sprite = light >= HIGHLIGHT || (light != 0u && distance_m.w < sorting.thresholds_m[2].w);
-    let bucket = max(closer.x + closer.y + closer.z + closer.w, select(0u, DOT_BUCKET, needs_sprite));
+    let crowding = crowding_of(placed_sprite(slot, in_view));
+    let needs_sprite = light >= HIGHLIGHT || (light != 0u && crowding.magnitude > 0.0);
+    let if_small = select(SPECK_BUCKET, CROWD_BUCKET, light != 0u || crowding.density > CROWDED_DRONES);
+    let bucket = select(select(if_small, DOT_BUCKET, needs_sprite), by_size, by_size > SPECK_BUCKET);
     let shown = centre.w > 0.0 && slot < sorting.drone_count && (inside || sorting.culling != CULL_ON_GPU);
     return select(HIDDEN, bucket, shown);
 }
@@ -165,20 +166,30 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     }
     // The multiplication gathers the four bits again.
     let bucket = (((buckets[slot / 8u] >> (slot % 8u)) & spread(HIDDEN)) * 0x01020408u) >> 24u;
-    if bucket != HIDDEN {
+    if bucket == HIDDEN {
+        return;
+    }
+    let instance = load_instance(matrices, slot);
+    var sprite = placed_sprite(slot, frame.view_from_enu * instance.from_eye);
+    let body = body_of(instance, sprite.px_per_m);
+    let crowding = crowding_of(sprite);
+    let light = lights[slot];
+    let led = unpack4x8unorm(light).rgb;
+    if bucket == CROWD_BUCKET || peak(led) * crowding.glow > 0.0 {
+        add_to_crowd(sprite, select(vec4f(0.0), body, bucket == CROWD_BUCKET), led, crowding);
+    }
+    if bucket != CROWD_BUCKET {
+        sprite.body = vec2u(pack2x16float(body.rg), pack2x16float(body.ba));
+        sprite.light = light + MAGNITUDE_STEP * u32(MAGNITUDE_STEPS * select(crowding.magnitude, 1.0, light >= HIGHLIGHT) + 0.5);
         let chunk = slot / 32u;
         let index = tally.starts[bucket] + tally.segments[bucket][chunk / CHUNKS_PER_SEGMENT]
             + earlier[bucket * sorting.chunk_count + chunk] + countOneBits(members(chunk, bucket) & ((1u << (slot % 32u)) - 1u));
-        visible_slots[index] = slot;
-        sprites[index] = make_sprite(slot);
+        sprites[index] = sprite;
     }
 }
 
-fn make_sprite(slot: u32) -> Sprite {
-    let instance = load_instance(matrices, slot);
-    let in_view = frame.view_from_enu * instance.from_eye;
-    let px_per_m = select(0.0, frame.focal_px / in_view.z, in_view.z > frame.near_m);
-
+// A drone's mean colour, and the square pixels that it covers.
+fn body_of(instance: Instance, px_per_m: f32) -> vec4f {
     // A flat drone's area changes quickly with elevation, so that is blended between two rows.
     let directions = directions_in_drone(instance);
     let place = view_place(directions.to_eye);
@@ -186,12 +197,7 @@ fn make_sprite(slot: u32) -> Sprite {
     let area_m2 = mix(views[view_index(floor(place))].colour.w, views[view_index(ceil(place))].colour.w, fract(place.y));
     let finish = views[view].finish;
     let mean = Surface(views[view].colour.rgb, views[view].normal.xyz, finish.x, finish.y, views[view].emission.rgb);
-    let colour = shade(mean, directions);
     // Perspective stretches what is off the axis by one over the cosine.
-    let area_px = min(area_m2 * px_per_m * px_per_m * length(in_view) / max(in_view.z, frame.near_m), 1000.0);
-
-    // The light stands in front of its own drone, and by its own width in front of the ground under it.
-    let depth = frame.near_m / max(in_view.z - max(frame.drone_radius_m, 3.0 * in_view.z / frame.focal_px), frame.near_m);
-    let body = vec2u(pack2x16float(colour.rg), pack2x16float(vec2f(colour.b, area_px)));
-    return Sprite(in_view.xy * px_per_m, body, depth, px_per_m, lights[slot], slot);
+    let stretch = length(instance.from_eye) * px_per_m / frame.focal_px;
+    return vec4f(shade(mean, directions), min(area_m2 * px_per_m * px_per_m * stretch, 1000.0));
 }

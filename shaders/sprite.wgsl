@@ -1,9 +1,8 @@
 // One triangle a drone: its light, its highlight ring and, for the farthest, the drone itself as a dot.
-// Beyond those a drone is a speck: a single pixel with the same amount of light.
+// Beyond those a dark drone is a speck: a single pixel with the same amount of light.
 
 // Narrower spots would flicker as they cross pixels.
 const LEAST_DOT_PX = 1.3;
-const LEAST_LIGHT_PX = 1.9;
 const RING_COLOUR = vec3f(1.0, 0.85, 0.25);
 
 // Whether this draw is of the dots, or of the lights of all nearer drones.
@@ -25,18 +24,14 @@ fn sprite_of(vertex: u32) -> Sprite {
     return sprites[starts[select(FIRST_IMPOSTOR_BUCKET, DOT_BUCKET, DRAWS_DOTS)] + vertex / 3u];
 }
 
-// Glare grows more slowly than the drone does, so from close by it shrinks to the lamp.
-fn glare_px(sprite: Sprite) -> f32 {
-    let px_per_m = sprite.px_per_m / frame.pixel_scale;
-    return 2.15 * frame.pixel_scale * sqrt(px_per_m / (1.0 + px_per_m / 36.0));
-}
-
 // The light's premultiplied colour at its centre. Held at its least size, a far light dims instead,
 // but never out of sight.
 fn light_of(sprite: Sprite) -> vec4f {
     let led = unpack4x8unorm(sprite.light).rgb;
-    let shrink = glare_px(sprite) / LEAST_LIGHT_PX;
-    return vec4f(led * frame.led_gain, peak(led)) * clamp(shrink * shrink, 0.45, 1.0);
+    let shrink = glare_px(sprite.px_per_m) / LEAST_LIGHT_PX;
+    let magnitude = f32(sprite.light / MAGNITUDE_STEP) / MAGNITUDE_STEPS;
+    let brightness = clamp(shrink * shrink, 0.45, 1.0) * magnitude * magnitude;
+    return vec4f(led * frame.led_gain * brightness, peak(led) * min(brightness, 1.0));
 }
 
 fn body_of(sprite: Sprite) -> vec4f {
@@ -48,21 +43,11 @@ struct Speck {
     @location(0) @interpolate(flat) colour: vec4f,
 }
 
-// Half a pixel of scatter turns the moire of a regular grid into fine grain.
-fn clip_of_speck(sprite: Sprite) -> vec4f {
-    let shift_px = vec2f(scatter(sprite.slot * sprite.slot), scatter(sprite.slot * (sprite.slot ^ 0x5bd1e995u))) - 0.5;
-    return clip_from_pixels(select(frame.size_px, sprite.centre_px + shift_px, sprite.px_per_m > 0.0), sprite.depth);
-}
-
 @vertex
 fn speck_vertex(@builtin(vertex_index) index: u32) -> Speck {
-    let sprite = sprites[index];
+    let sprite = sprites[starts[SPECK_BUCKET] + index];
     let body = body_of(sprite);
-    let light = light_of(sprite);
-    let cover = min(light.a * PI / 3.0 * LEAST_LIGHT_PX * LEAST_LIGHT_PX, 0.8);
-    // Limited before it is weighted, or specks on one pixel would add up past the ceiling and change hue.
-    let colour = within_ceiling(0.5 * light.rgb / max(light.a, 1e-6)) * cover;
-    return Speck(clip_of_speck(sprite), vec4f(colour, cover) + vec4f(body.rgb, 1.0) * min(body.a, 1.0) * (1.0 - cover));
+    return Speck(clip_from_pixels(speck_px(sprite), sprite.depth), vec4f(body.rgb, 1.0) * min(body.a, 1.0));
 }
 
 @fragment
@@ -82,12 +67,12 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varying {
 
     let light = light_of(sprite) * (1.0 - f32(HAS_LAMP) * smoothstep(40.0, 100.0, sphere_px));
     let widest_px = sphere_px + MARGIN_PX * frame.pixel_scale;
-    let light_px = clamp(glare_px(sprite), LEAST_LIGHT_PX, widest_px);
+    let light_px = clamp(glare_px(sprite.px_per_m), LEAST_LIGHT_PX, widest_px);
     // Where there is bloom, it gives small lights their halo at less cost.
     let halo_from = select(1.0, 6.0, frame.ceiling > 1.0);
     let halo_px = min(light_px * mix(1.0, 3.2, smoothstep(0.0, 6.0, sprite.px_per_m / frame.pixel_scale - halo_from)), widest_px);
 
-    let ring_px = select(-9.0, sphere_px + 0.65 * MARGIN_PX * frame.pixel_scale, sprite.light >= HIGHLIGHT);
+    let ring_px = select(-9.0, sphere_px + 0.65 * MARGIN_PX * frame.pixel_scale, (sprite.light & HIGHLIGHT) != 0u);
     let reach_px = max(max(select(0.0, dot_px, DRAWS_DOTS), select(0.0, halo_px, light.a > 0.0)), ring_px + 3.0);
     let offset_px = corner_around_circle(index) * select(0.0, reach_px, sprite.px_per_m > 0.0);
     let radii = vec3f(dot_px, light_px, halo_px);
@@ -133,14 +118,17 @@ struct PickVarying {
 @vertex
 fn pick_vertex(@builtin(vertex_index) index: u32) -> PickVarying {
     let sprite = sprite_of(index);
-    let radius_px = select(0.0, max(1.0, 0.5 * glare_px(sprite)), sprite.px_per_m > 0.0);
+    let radius_px = select(0.0, max(1.0, 0.5 * glare_px(sprite.px_per_m)), sprite.px_per_m > 0.0);
     let offset = corner_around_circle(index);
     return PickVarying(clip_from_pixels(sprite.centre_px + offset * radius_px, sprite.depth), offset, sprite.slot);
 }
 
+// Every drone as a point, since those in a crowd are in no list.
 @vertex
-fn pick_speck(@builtin(vertex_index) index: u32) -> PickVarying {
-    return PickVarying(clip_of_speck(sprites[index]), vec2f(0.0), sprites[index].slot);
+fn pick_speck(@builtin(vertex_index) slot: u32) -> PickVarying {
+    var sprite = placed_sprite(slot, frame.view_from_enu * load_instance(matrices, slot).from_eye);
+    sprite.px_per_m *= load_centre(matrices, slot).w;
+    return PickVarying(clip_from_pixels(speck_px(sprite), sprite.depth), vec2f(0.0), slot);
 }
 
 @fragment

@@ -29,15 +29,8 @@ fn write_matrices(@builtin(global_invocation_id) id: vec3u) {
     let rotation_at = 2u * incoming.range_count + 4u * incoming.item_count + 2u * id.x;
     let rounded = vec3u(incoming.words[position_at], incoming.words[position_at + 1u], incoming.words[position_at + 2u]);
     let remainder = bitcast<i32>(incoming.words[position_at + 3u]);
-    let lost_m = remainder_m(remainder);
-    let q = normalize(vec4f(unpack2x16snorm(incoming.words[rotation_at]), unpack2x16snorm(incoming.words[rotation_at + 1u])));
-    let d = 2.0 * q.xyz;
-
-    let slot = slot_of(id.x);
-    textureStore(matrices, matrix_texel(slot, 0u), vec4f(1.0 - q.y * d.y - q.z * d.z, q.x * d.y + q.w * d.z, q.x * d.z - q.w * d.y, lost_m.x));
-    textureStore(matrices, matrix_texel(slot, 1u), vec4f(q.x * d.y - q.w * d.z, 1.0 - q.x * d.x - q.z * d.z, q.y * d.z + q.w * d.x, lost_m.y));
-    textureStore(matrices, matrix_texel(slot, 2u), vec4f(q.x * d.z + q.w * d.y, q.y * d.z - q.w * d.x, 1.0 - q.x * d.x - q.y * d.y, lost_m.z));
-    textureStore(matrices, matrix_texel(slot, 3u), select(vec4f(bitcast<vec3f>(rounded), 1.0), vec4f(0.0), remainder < 0));
+    let rotation = unpack_rotation(vec2u(incoming.words[rotation_at], incoming.words[rotation_at + 1u]));
+    store_matrix(slot_of(id.x), bitcast<vec3f>(rounded), remainder_m(remainder), rotation, remainder >= 0);
 }
 
 @compute @workgroup_size(DRONE_THREADS)

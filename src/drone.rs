@@ -1,7 +1,7 @@
 use glam::{DVec3, Quat};
 
 /// The most drones that a swarm, show or fleet may hold.
-pub const MAX_DRONES: usize = 4_000_000;
+pub const MAX_DRONES: usize = 10_000_000;
 
 /// One drone at one moment: what everything that moves drones hands to a swarm.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -52,6 +52,7 @@ pub mod job;
 #[cfg(feature = "live")]
 pub mod live;
 pub mod model;
+mod motion;
 pub mod render;
 pub mod safety;
 pub mod scene;

@@ -38,9 +38,13 @@ struct Frame {
     // 0 by day, 1 at night.
     night: f32,
     zenith: vec3f,
+    // The grid in which crowds are summed: see common/crowd.wgsl.
+    cell_px: f32,
     horizon: vec3f,
+    tile_columns: u32,
     // Added to the sky towards the sun.
     sun_glow: vec3f,
+    tile_rows: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -66,4 +70,15 @@ fn corner_around_circle(vertex: u32) -> vec2f {
 // An even spread of 0 to 1 over consecutive numbers.
 fn scatter(index: u32) -> f32 {
     return f32((index * 2654435769u) >> 8u) / 16777216.0;
+}
+
+// From 0 to 1, with no pattern over consecutive seeds.
+fn random(seed: u32) -> f32 {
+    let mixed = (seed ^ (seed >> 15u)) * 2246822519u;
+    return scatter(mixed ^ (mixed >> 13u));
+}
+
+// Corner `vertex % 6` of two triangles that fill the unit square.
+fn corner_of_square(vertex: u32) -> vec2u {
+    return (vec2u(0x32u, 0x2cu) >> vec2u(vertex % 6u)) & vec2u(1u);
 }

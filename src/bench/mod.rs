@@ -35,6 +35,11 @@ pub enum BenchError {
 pub trait Workload {
     /// Moves on to a frame, of 60 a second. The time that this takes counts as part of the frame.
     fn shot(&mut self, frame: u32) -> Result<Shot<'_>, BenchError>;
+
+    /// Jumps to where a run of so many frames is to start, `share` of the way through a show. False without a show.
+    fn seek(&mut self, _share: f64, _frames: u32) -> bool {
+        false
+    }
 }
 
 /// A still picture.

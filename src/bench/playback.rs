@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{BenchError, SIZE_PX, Workload, ms_since};
 use crate::camera::Orbit;
 use crate::render::{Renderer, Shot};
-use crate::scene::{Scene, View};
+use crate::scene::{Motion, Scene, View};
 use crate::tiles::Loading;
 
 const TURN_DEG_PER_FRAME: f64 = 0.25;
@@ -21,6 +21,11 @@ impl Playback {
     /// Starts at frame 0, from the scene's opening view.
     pub fn new(scene: Scene) -> Self {
         Self { opening: scene.player.stage().orbit(View::Opening, SIZE_PX), scene, frame: 0 }
+    }
+
+    /// Waits for the check that runs by itself, which would take cores from the first seconds of frames.
+    pub fn finish_work(&mut self) {
+        self.scene.finish_work();
     }
 
     /// Changes the number of drones by one, and gives the milliseconds until the first new frame is finished.
@@ -46,5 +51,20 @@ impl Workload for Playback {
         let camera = orbit.camera(self.scene.swarm().site());
         self.scene.player.load_tiles(camera, SIZE_PX, &Loading::Wait(Default::default()));
         Ok(self.scene.player.stage().shot(camera, SIZE_PX))
+    }
+
+    /// In a storyboard, the run has a change of leg in its middle.
+    fn seek(&mut self, share: f64, frames: u32) -> bool {
+        let Some(duration_s) = self.scene.content().duration_s() else { return false };
+        let middle_s = match self.scene.content().motion() {
+            Motion::Flight(flight) => {
+                let changes_s = flight.leg_changes_s();
+                changes_s[(share * changes_s.len() as f64) as usize]
+            }
+            _ => share * duration_s,
+        };
+        self.scene.player.clock.seek(middle_s - f64::from(frames) / 120.0);
+        self.scene.player.clock.set_playing(true);
+        true
     }
 }

@@ -17,11 +17,15 @@ pub struct Timing {
     pub frame_ms: f64,
     /// For each run, the wall time from its first frame's start until the GPU has finished its last, per frame.
     pub runs_ms: Vec<f64>,
+    /// The time from one frame to the next that 99% of all runs' frames stay within.
+    pub p99_ms: f64,
+    /// The longest time from a jump in a show until its frame is finished.
+    pub seek_ms: Option<f64>,
     /// The frames in a run.
     pub frames: u32,
     /// The median time to move the drones and submit a frame.
     pub cpu_ms: f64,
-    /// The part of that which moves the drones.
+    /// The part of that which comes before the renderer, such as giving the drones new poses.
     pub update_ms: f64,
     /// The median time of a frame on the GPU, where the adapter has timestamps.
     pub gpu_ms: Option<f64>,
@@ -56,7 +60,14 @@ pub fn time_frames(
 
     progress.begin("Timing frames", RUNS as u64 * u64::from(frames));
     let (mut runs_ms, mut update_ms, mut finished) = (Vec::new(), Vec::new(), Vec::new());
-    for _ in 0..RUNS {
+    let (mut intervals_ms, mut seeks_ms) = (Vec::new(), Vec::new());
+    for run in 0..RUNS {
+        let start = Instant::now();
+        if workload.seek((run as f64 + 0.5) / RUNS as f64, frames) {
+            renderer.render(&workload.shot(frame)?)?;
+            renderer.finish()?;
+            seeks_ms.push(ms_since(start));
+        }
         let start = Instant::now();
         for _ in 0..frames {
             frame = frame.wrapping_add(1);
@@ -66,6 +77,7 @@ pub fn time_frames(
             renderer.render(&shot)?;
             finished.push(renderer.stats()?);
             progress.advance(1)?;
+            intervals_ms.push(ms_since(update_start));
         }
         finished.push(renderer.finish()?);
         runs_ms.push(ms_since(start) / f64::from(frames));
@@ -75,6 +87,8 @@ pub fn time_frames(
     Ok(Timing {
         frame_ms: quantile(&runs_ms, 0.5),
         runs_ms,
+        p99_ms: quantile(&intervals_ms, 0.99),
+        seek_ms: seeks_ms.into_iter().reduce(f64::max),
         frames,
         cpu_ms: update_ms + quantile(&finished.iter().map(|stats| stats.cpu_ms).collect::<Vec<_>>(), 0.5),
         update_ms,

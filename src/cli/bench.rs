@@ -162,6 +162,9 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
         written.map_err(|error| unwritable(path, &error))?;
     }
 
+    if let Bench::Playback(playback) = &mut bench {
+        playback.finish_work();
+    }
     let (workload, warmup, frames) = (bench.workload(), args.warmup, args.frames);
     let (timing, comparison) = with_progress(|progress| match args.compare {
         Some(contest) => {
@@ -225,11 +228,15 @@ impl Results {
         writeln!(out, "{}, {} drones, on {}", scene.get_name(), self.count, self.adapter)?;
         if let Some(timing @ Timing { frame_ms, frames, runs_ms, cpu_ms, update_ms, .. }) = &self.timing {
             writeln!(out, "frame         {frame_ms:.3} ms (runs of {frames} frames: {runs_ms:.3?})")?;
-            writeln!(out, "CPU           {cpu_ms:.3} ms, of which {update_ms:.3} ms moves the drones")?;
+            writeln!(out, "p99           {:.3} ms", timing.p99_ms)?;
+            writeln!(out, "CPU           {cpu_ms:.3} ms, of which {update_ms:.3} ms before drawing")?;
             writeln!(out, "GPU           {}", timing.gpu_ms.map_or("unavailable".into(), |ms| format!("{ms:.3} ms")))?;
             writeln!(out, "upload        {} bytes in {} calls", timing.upload_bytes, timing.upload_calls)?;
             writeln!(out, "visible       {}, in {} draw calls", timing.visible, timing.draw_calls)?;
             writeln!(out, "first frame   {:.1} ms", self.first_frame_ms)?;
+            if let Some(ms) = timing.seek_ms {
+                writeln!(out, "seek          {ms:.1} ms")?;
+            }
             if let Some(ms) = self.pick_ms {
                 writeln!(out, "pick          {ms:.1} ms")?;
             }

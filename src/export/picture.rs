@@ -88,6 +88,14 @@ impl PendingFrame {
         credit::burn(&self.credits, &mut picture);
         Ok(picture)
     }
+
+    /// Writes its bytes. Only a picture that gets a credit is copied first.
+    pub fn write_raw(self, to: &mut dyn Write) -> Result<io::Result<()>, RenderError> {
+        if !self.credits.is_empty() {
+            return Ok(to.write_all(&self.finish()?));
+        }
+        Ok(self.picture.read(|mut pieces| (&mut pieces).try_for_each(|piece| to.write_all(piece)))?)
+    }
 }
 
 pub(crate) fn write_png(picture: &RgbaImage, to: &mut dyn Write) -> io::Result<()> {

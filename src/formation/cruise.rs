@@ -3,6 +3,7 @@
 //! Drones only rise and fall, so they stay as far apart as their homes are.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2};
 
@@ -48,7 +49,7 @@ struct Slot {
 
 #[derive(Debug)]
 pub(super) struct Cruise {
-    slots: Vec<Slot>,
+    slots: Arc<[Slot]>,
     amplitude_m: f64,
     radians_per_s: f64,
     pub bounds: Bounds,
@@ -78,24 +79,29 @@ impl Cruise {
         }
     }
 
-    pub fn swells_at(&self, time_s: f64) -> Swells<'_> {
+    /// For how long a cubic stays within 0.1 mm of the highest swell, and an even fade near its colours.
+    pub fn longest_cubic_s(&self) -> f64 {
+        (0.3 / self.radians_per_s).min(COLOUR_CYCLE_S / 32.0)
+    }
+
+    pub fn swells_at(&self, time_s: f64) -> Swells {
         let heights_m = SWELLS.map(|swell| {
             let angle = self.radians_per_s * swell.rate * time_s;
             let height =
                 |step| TROUGH_M / 2.0 + self.amplitude_m * swell.weight * (1.0 + (TAU * turns(step) + angle).sin());
             std::array::from_fn(height)
         });
-        Swells { slots: &self.slots, heights_m: Box::new(heights_m) }
+        Swells { slots: self.slots.clone(), heights_m: Box::new(heights_m) }
     }
 
-    pub fn hues_at(&self, time_s: f64) -> Hues<'_> {
+    pub fn hues_at(&self, time_s: f64) -> Hues {
         let palette = PALETTE.map(|colour| Colour(colour).light());
         let lights = std::array::from_fn(|step| {
             let along = (turns(step) + time_s / COLOUR_CYCLE_S + 0.4).rem_euclid(1.0) * PALETTE.len() as f64;
             let [from, to] = [0, 1].map(|next| palette[(along as usize + next) % PALETTE.len()]);
             blend(from, to, along.fract() as f32)
         });
-        Hues { slots: &self.slots, lights: Box::new(lights) }
+        Hues { slots: self.slots.clone(), lights: Box::new(lights) }
     }
 }
 
@@ -104,12 +110,12 @@ fn turns(step: usize) -> f64 {
 }
 
 /// A cruise's heights at one moment.
-pub(super) struct Swells<'a> {
-    slots: &'a [Slot],
+pub(super) struct Swells {
+    slots: Arc<[Slot]>,
     heights_m: Box<[[f64; 256]; 2]>,
 }
 
-impl Swells<'_> {
+impl Swells {
     #[inline]
     pub fn position(&self, drone: usize) -> DVec3 {
         let Slot { home, phases, .. } = self.slots[drone];
@@ -118,12 +124,12 @@ impl Swells<'_> {
 }
 
 /// A cruise's colours at one moment.
-pub(super) struct Hues<'a> {
-    slots: &'a [Slot],
+pub(super) struct Hues {
+    slots: Arc<[Slot]>,
     lights: Box<[[u8; 3]; 256]>,
 }
 
-impl Hues<'_> {
+impl Hues {
     #[inline]
     pub fn light(&self, drone: usize) -> [u8; 3] {
         self.lights[usize::from(self.slots[drone].hue)]

@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DMat2, DVec3, Quat};
@@ -5,13 +6,14 @@ use rayon::prelude::*;
 
 use super::cruise::Cruise;
 use super::leg::{Curves, Leg, Positions, Route};
-use super::lighting::{Colours, Effect, LightSpan, lights_of};
+use super::lighting::{Colours, Effect, LightSpan, light_keys};
 use super::pace::Pace;
 use super::plan_cache::PlanCache;
 use super::transition::Transition;
-use super::{Fleet, Formation, FormationError, bounds};
+use super::{Bounds, Fleet, Formation, FormationError, bounds};
 use crate::Drone;
 use crate::job::Progress;
+use crate::motion::{MotionSegment, TimedSegment, overlap, span_between};
 use crate::show::{Cue, Path, Phases, Placement, Show, Track, lean};
 
 /// Where a [`Flight`] is sent.
@@ -75,7 +77,7 @@ impl Flight {
             let pace = Pace::between(ends[0].positions(), ends[1].positions(), &self.fleet.limits);
             let (route, duration_s) = (Route::Straight(ends.clone().map(|end| end.positions)), pace.duration_s());
             let effect = Effect::Fade { ends: ends.clone().map(|end| end.lights), duration_s };
-            self.legs.push(Leg { start_s, pace, route });
+            self.legs.push(Leg { start_s, pace, route, bounds: ends[0].bounds().union(ends[1].bounds()) });
             self.lights.push(LightSpan { start_s, end_s: start_s + duration_s, effect });
             start_s + duration_s
         })
@@ -83,7 +85,7 @@ impl Flight {
 
     fn cruise_above(&mut self, homes: &[DVec3], start_s: f64) {
         let (cruise, pace) = (Arc::new(Cruise::above(homes, &self.fleet.limits)), Pace::ENDLESS);
-        self.legs.push(Leg { start_s, pace, route: Route::Cruise(cruise.clone()) });
+        self.legs.push(Leg { start_s, pace, route: Route::Cruise(cruise.clone()), bounds: cruise.bounds });
         // The colours keep in step with the swells, which lose half a ramp while they speed up.
         let start_s = start_s + pace.ramp_s / 2.0;
         self.lights.push(LightSpan { start_s, end_s: f64::INFINITY, effect: Effect::Cruise(cruise) });
@@ -168,15 +170,23 @@ impl Flight {
         (lit.min, lit.max)
     }
 
-    /// The ends of every straight leg. Their bounding box holds a storyboard's whole flight.
-    pub(crate) fn hull(&self) -> impl Iterator<Item = DVec3> {
-        let ends =
-            self.legs.iter().filter_map(|leg| if let Route::Straight(ends) = &leg.route { Some(ends) } else { None });
-        ends.flatten().flat_map(|positions| positions.iter().copied())
+    /// The moments at which one leg gives way to the next.
+    pub(crate) fn leg_changes_s(&self) -> Vec<f64> {
+        self.legs[1..].iter().map(|leg| leg.start_s).collect()
+    }
+
+    /// The box around a storyboard's whole flight, in the show's axes.
+    pub(crate) fn storyboard_bounds(&self) -> Option<Bounds> {
+        self.duration_s().and(self.legs.iter().map(|leg| leg.bounds).reduce(Bounds::union))
+    }
+
+    /// The box around the leg that is flown at `time_s`, in the show's axes.
+    pub(crate) fn leg_bounds_at(&self, time_s: f64) -> Bounds {
+        self.leg_at(time_s).bounds
     }
 
     /// The swarm at one moment. Make one for each frame, and ask it for each drone.
-    pub fn at(&self, time_s: f64, placement: &Placement) -> Moment<'_> {
+    pub fn at(&self, time_s: f64, placement: &Placement) -> Moment {
         let [forward, left] = [DVec3::X, DVec3::Y].map(|axis| (placement.enu_from_show_axes() * axis).truncate());
         Moment {
             positions: self.leg_at(time_s).at(time_s),
@@ -186,14 +196,33 @@ impl Flight {
         }
     }
 
+    /// Gives the segment that a drone flies at a time. All drones share their spans, so the last one is remembered.
+    pub(crate) fn segments(&self, placement: Placement) -> impl FnMut(usize, f64) -> TimedSegment {
+        let mut last: Option<(Range<f64>, [Moment; 4])> = None;
+        move |index, time_s| {
+            last.take_if(|(span, _)| !span.contains(&time_s));
+            let (span, moments) = last.get_or_insert_with(|| {
+                let span = self.smooth_span_at(time_s);
+                let times_s = MotionSegment::sample_times_s(&span, time_s);
+                (span, times_s.map(|time_s| self.at(time_s, &placement)))
+            });
+            let [first, last] = [0, 3].map(|end| moments[end].drone(index));
+            let positions = [first.position, moments[1].position(index), moments[2].position(index), last.position];
+            MotionSegment::through(span, positions, [first.rotation, last.rotation], [first.light, last.light])
+        }
+    }
+
+    fn smooth_span_at(&self, time_s: f64) -> Range<f64> {
+        let changes_s = self.lights.iter().flat_map(|span| [span.start_s, span.end_s]);
+        let unchanged = span_between(changes_s.chain(self.legs.iter().map(|leg| leg.start_s)), time_s);
+        overlap(unchanged, self.leg_at(time_s.next_up()).smooth_span_at(time_s))
+    }
+
     /// A storyboard's flight, for the check and for export. Its curves are not stored, but read from the legs.
     pub(crate) fn to_show(&self) -> Show {
-        let curves = Arc::new(Curves::of(&self.legs));
-        let track = |drone| Track {
-            path: Path::planned(curves.clone(), drone),
-            lights: lights_of(drone, &self.lights),
-            ..Track::default()
-        };
+        let (curves, lights_of) = (Arc::new(Curves::of(&self.legs)), light_keys(&self.lights));
+        let track =
+            |drone| Track { path: Path::planned(curves.clone(), drone), lights: lights_of(drone), ..Track::default() };
         let tracks = (0..self.fleet.count).into_par_iter().map(track).collect();
         let limits = self.fleet.limits.map(Some);
         Show { tracks, cues: self.cues.clone(), phases: self.phases, limits, ..Show::default() }
@@ -218,23 +247,29 @@ impl Flight {
 }
 
 /// A [`Flight`] at one moment, which threads can share.
-pub struct Moment<'a> {
-    positions: Positions<'a>,
-    colours: Colours<'a>,
+pub struct Moment {
+    positions: Positions,
+    colours: Colours,
     enu_from_show_axes: DMat2,
     level: Quat,
 }
 
-impl Moment<'_> {
+impl Moment {
     /// One drone, in the site's frame. Panics unless `index` is below the fleet's count.
     #[inline]
     pub fn drone(&self, index: usize) -> Drone {
-        let (position, acceleration) = (self.positions.of(index), self.positions.acceleration_xy(index));
+        let acceleration = self.positions.acceleration_xy(index);
         Drone {
-            position: (self.enu_from_show_axes * position.truncate()).extend(position.z),
+            position: self.position(index),
             rotation: acceleration.map_or(self.level, |xy| lean(self.enu_from_show_axes * xy) * self.level),
             light: self.colours.of(index),
             present: true,
         }
+    }
+
+    #[inline]
+    fn position(&self, index: usize) -> DVec3 {
+        let position = self.positions.of(index);
+        (self.enu_from_show_axes * position.truncate()).extend(position.z)
     }
 }

@@ -25,11 +25,11 @@ pub(super) enum Effect {
 }
 
 impl LightSpan {
-    pub fn at(&self, time_s: f64) -> Colours<'_> {
+    pub fn at(&self, time_s: f64) -> Colours {
         let elapsed_s = (time_s.min(self.end_s) - self.start_s).max(0.0);
         match &self.effect {
-            Effect::Fade { ends: [from, to], duration_s } => {
-                Colours::Fade { from, to, share: (elapsed_s / duration_s) as f32 }
+            Effect::Fade { ends, duration_s } => {
+                Colours::Fade { ends: ends.clone(), share: (elapsed_s / duration_s) as f32 }
             }
             Effect::Cruise(cruise) => Colours::Cruise(cruise.hues_at(elapsed_s)),
         }
@@ -37,27 +37,29 @@ impl LightSpan {
 }
 
 /// An effect at one moment.
-pub(super) enum Colours<'a> {
-    Fade { from: &'a [[u8; 3]], to: &'a [[u8; 3]], share: f32 },
-    Cruise(Hues<'a>),
+pub(super) enum Colours {
+    Fade { ends: [Arc<Vec<[u8; 3]>>; 2], share: f32 },
+    Cruise(Hues),
 }
 
-impl Colours<'_> {
+impl Colours {
     #[inline]
     pub fn of(&self, drone: usize) -> [u8; 3] {
-        match *self {
-            Self::Fade { from, to, share } => blend(from[drone], to[drone], share),
-            Self::Cruise(ref hues) => hues.light(drone),
+        match self {
+            Self::Fade { ends: [from, to], share } => blend(from[drone], to[drone], *share),
+            Self::Cruise(hues) => hues.light(drone),
         }
     }
 }
 
-/// One drone's fades, as the keys of a show.
-pub(super) fn lights_of(drone: usize, spans: &[LightSpan]) -> Lights {
-    let mut lights = Lights::default();
-    for span in spans {
-        [span.start_s, span.end_s].into_iter().for_each(|time_s| lights.fade_to(time_s, span.at(time_s).of(drone)));
+/// Gives each drone's fades, as the keys of a show.
+pub(super) fn light_keys(spans: &[LightSpan]) -> impl Fn(usize) -> Lights {
+    let ends = spans.iter().flat_map(|span| [span.start_s, span.end_s].map(|time_s| (time_s, span.at(time_s))));
+    let ends: Vec<_> = ends.collect();
+    move |drone| {
+        let mut lights = Lights::default();
+        ends.iter().for_each(|(time_s, colours)| lights.fade_to(*time_s, colours.of(drone)));
+        lights.shrink_to_fit();
+        lights
     }
-    lights.shrink_to_fit();
-    lights
 }

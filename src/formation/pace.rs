@@ -14,11 +14,13 @@ pub(super) struct Pace {
     brake_at_s: f64,
     /// The share of the leg that is flown in a second while it coasts.
     top_rate: f64,
+    /// The longest straight line that is flown at this pace.
+    longest_m: f64,
 }
 
 impl Pace {
     /// Reaches one unit a second, and never brakes.
-    pub const ENDLESS: Self = Self { ramp_s: MIN_RAMP_S, brake_at_s: f64::INFINITY, top_rate: 1.0 };
+    pub const ENDLESS: Self = Self { ramp_s: MIN_RAMP_S, brake_at_s: f64::INFINITY, top_rate: 1.0, longest_m: 0.0 };
 
     /// From 0 to 1, as quickly as the limits let every drone fly its straight line.
     pub fn between(from: &[DVec3], to: &[DVec3], limits: &Limits) -> Self {
@@ -34,11 +36,22 @@ impl Pace {
         let round_up = |seconds: f64| (seconds * 2.0).ceil() / 2.0;
         let ramp_s = round_up(least_product.sqrt().min(least_product / at_top_speed_s).max(MIN_RAMP_S));
         let brake_at_s = round_up(at_top_speed_s.max(least_product / ramp_s).max(ramp_s));
-        Self { ramp_s, brake_at_s, top_rate: 1.0 / brake_at_s }
+        Self { ramp_s, brake_at_s, top_rate: 1.0 / brake_at_s, longest_m }
     }
 
     pub fn duration_s(&self) -> f64 {
         self.brake_at_s + self.ramp_s
+    }
+
+    /// Of the fastest drone, in m/s.
+    pub fn top_speed(&self) -> f64 {
+        self.top_rate * self.longest_m
+    }
+
+    /// The times at which one cubic gives way to the next. It coasts from the third to the fourth.
+    pub fn knots_s(&self) -> [f64; 6] {
+        let Self { ramp_s, brake_at_s, .. } = *self;
+        [0.0, ramp_s / 2.0, ramp_s, brake_at_s, brake_at_s + ramp_s / 2.0, self.duration_s()]
     }
 
     /// The same until `time_s`, and then stopping as soon as it smoothly can.
@@ -63,7 +76,7 @@ impl Pace {
 
     /// The times and shares of its Bézier keys after the start: two cubics, a line if it coasts, and two more.
     pub fn keys(&self) -> impl Iterator<Item = (f64, f64)> + use<> {
-        let Self { ramp_s, brake_at_s, top_rate } = *self;
+        let Self { ramp_s, brake_at_s, top_rate, .. } = *self;
         let (half_s, sixth) = (ramp_s / 2.0, top_rate * ramp_s / 12.0);
         let cubic = |end_s: f64, shares: [f64; 3]| shares.map(|share| (end_s, share));
         let speeding = [cubic(half_s, [0.0, 0.0, sixth]), cubic(ramp_s, [2.0, 4.0, 6.0].map(|n| n * sixth))];

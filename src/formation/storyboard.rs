@@ -11,7 +11,7 @@ use crate::show::{Cue, Phases, Show};
 
 const MAX_STEPS: usize = 1_000;
 /// The most that drones times steps may come to.
-const MAX_DRONE_STEPS: usize = 8_000_000;
+const MAX_DRONE_STEPS: usize = 30_000_000;
 
 /// The light of drones that are taking off or landing.
 const WAITING_LIGHT: [u8; 3] = [20, 50, 140];

@@ -197,6 +197,12 @@ fn read_drone(entry: &Entry, progress: &Progress) -> Result<Option<(Track, bool)
     })
 }
 
+/// The position that is written for a time.
+#[inline]
+pub(super) fn row_point(path: &Path, time_s: f64) -> DVec3 {
+    rounded(path.position_at(time_s).unwrap_or_default())
+}
+
 pub(super) fn write_drone(path: &Path, lights: &Lights, times_ms: impl Iterator<Item = u64>) -> Vec<u8> {
     let mut text = b"Time [msec],x [m],y [m],z [m],Red,Green,Blue\r\n".to_vec();
     // Formatting floats would take as long as compressing them.
@@ -204,7 +210,7 @@ pub(super) fn write_drone(path: &Path, lights: &Lights, times_ms: impl Iterator<
     for time_ms in times_ms {
         let time_s = time_ms as f64 / 1000.0;
         text.extend(digits.format(time_ms).as_bytes());
-        for metres in rounded(path.position_at(time_s).unwrap_or_default()).to_array() {
+        for metres in row_point(path, time_s).to_array() {
             let units = (metres.abs() * 1e4).round() as u64;
             text.extend(if metres < 0.0 { &b",-"[..] } else { b"," });
             text.extend(digits.format(units / 10_000).as_bytes());

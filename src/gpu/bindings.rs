@@ -43,22 +43,31 @@ impl Gpu {
 }
 
 fn describe(binding: Binding<'_>) -> (BindingType, BindingResource<'_>) {
-    let view_dimension = TextureViewDimension::D2;
     let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-    let texture = |filterable| BindingType::Texture {
-        sample_type: TextureSampleType::Float { filterable },
-        view_dimension,
+    let dimension = |view: &wgpu::TextureView| match view.texture().depth_or_array_layers() {
+        1 => TextureViewDimension::D2,
+        _ => TextureViewDimension::D2Array,
+    };
+    let texture = |view: &wgpu::TextureView, filterable| BindingType::Texture {
+        sample_type: match view.texture().format().sample_type(None, None) {
+            Some(TextureSampleType::Uint) => TextureSampleType::Uint,
+            _ => TextureSampleType::Float { filterable },
+        },
+        view_dimension: dimension(view),
         multisampled: false,
     };
     match binding {
         Binding::Uniform(data) => (buffer(BufferBindingType::Uniform), data.as_entire_binding()),
         Binding::Read(data) => (buffer(BufferBindingType::Storage { read_only: true }), data.as_entire_binding()),
         Binding::ReadWrite(data) => (buffer(BufferBindingType::Storage { read_only: false }), data.as_entire_binding()),
-        Binding::Image(view) => (texture(true), BindingResource::TextureView(view)),
-        Binding::Table(view) => (texture(false), BindingResource::TextureView(view)),
+        Binding::Image(view) => (texture(view, true), BindingResource::TextureView(view)),
+        Binding::Table(view) => (texture(view, false), BindingResource::TextureView(view)),
         Binding::WriteTable(view) => {
             let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, view.texture().format());
-            (BindingType::StorageTexture { access, format, view_dimension }, BindingResource::TextureView(view))
+            (
+                BindingType::StorageTexture { access, format, view_dimension: dimension(view) },
+                BindingResource::TextureView(view),
+            )
         }
         Binding::Sampler(sampler) => {
             (BindingType::Sampler(wgpu::SamplerBindingType::Filtering), BindingResource::Sampler(sampler))

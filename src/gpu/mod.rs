@@ -12,6 +12,9 @@ pub(crate) use pipeline::{Attachments, Pipeline, vertex_layout};
 pub(crate) use readback::Readback;
 pub(crate) use resources::write_image;
 
+/// Enough for [`MAX_DRONES`](crate::MAX_DRONES). All other limits are wgpu's defaults.
+const LARGEST_BUFFER_BYTES: u64 = 512 << 20;
+
 /// Why nothing can be drawn.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum GpuError {
@@ -91,10 +94,15 @@ impl Gpu {
     }
 
     fn on(adapter: wgpu::Adapter) -> Result<Self, GpuError> {
+        let roomy = wgpu::Limits {
+            max_buffer_size: LARGEST_BUFFER_BYTES,
+            max_storage_buffer_binding_size: LARGEST_BUFFER_BYTES,
+            ..Default::default()
+        };
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features()
                 & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::RG11B10UFLOAT_RENDERABLE),
-            required_limits: wgpu::Limits::default().or_worse_values_from(&adapter.limits()),
+            required_limits: roomy.or_worse_values_from(&adapter.limits()),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

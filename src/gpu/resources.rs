@@ -1,5 +1,5 @@
 use glam::UVec2;
-use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+use wgpu::{BufferUsages, MipmapFilterMode, TextureFormat, TextureUsages};
 
 use super::Gpu;
 use crate::model::Mipmaps;
@@ -39,6 +39,14 @@ impl Gpu {
         self.device.create_texture(&descriptor).create_view(&Default::default())
     }
 
+    /// Layers of four words a texel, which compute shaders write and read.
+    pub(crate) fn word_tables(&self, label: &str, size: UVec2, layers: u32) -> wgpu::TextureView {
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
+        let mut descriptor = describe(label, size, TextureFormat::Rgba32Uint, usage);
+        descriptor.size.depth_or_array_layers = layers;
+        self.device.create_texture(&descriptor).create_view(&Default::default())
+    }
+
     /// An image with its mipmaps, less any levels that are too large for the device.
     pub(crate) fn image(&self, label: &str, image: &Mipmaps) -> wgpu::TextureView {
         let limit = self.device.limits().max_texture_dimension_2d;
@@ -56,14 +64,18 @@ impl Gpu {
         texture.create_view(&Default::default())
     }
 
-    /// A trilinear sampler that clamps at the edges.
-    pub(crate) fn smooth_sampler(&self) -> wgpu::Sampler {
-        self.device.create_sampler(&wgpu::SamplerDescriptor {
+    /// Smooth filtering that clamps at the edges. A software adapter reads one mipmap, since a second doubles its work.
+    pub(crate) fn smooth_filtering(&self) -> wgpu::SamplerDescriptor<'static> {
+        wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            mipmap_filter: if self.is_software() { MipmapFilterMode::Nearest } else { MipmapFilterMode::Linear },
             ..Default::default()
-        })
+        }
+    }
+
+    pub(crate) fn smooth_sampler(&self) -> wgpu::Sampler {
+        self.device.create_sampler(&self.smooth_filtering())
     }
 }
 

@@ -3,8 +3,7 @@
 use glam::UVec2;
 use wgpu::{LoadOp, TextureUsages};
 
-use super::Quality;
-use super::pass::{PICTURE_FORMAT, PassKind};
+use super::pass::{PICTURE_FORMAT, hdr_format};
 use super::shaders;
 use crate::gpu::{Attachments, Binding, Bound, Gpu, Pipeline};
 
@@ -33,7 +32,7 @@ struct BloomPipelines {
 impl Bloom {
     /// Targets for a picture of this size, with the pipelines of `old` if there is one.
     pub fn new(gpu: &Gpu, size_px: UVec2, old: Option<Self>) -> Self {
-        let format = PassKind::Colour(Quality::Full).attachments(gpu).colour;
+        let format = hdr_format(gpu);
         let sampler = gpu.smooth_sampler();
         let target = |halvings: u32| {
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
@@ -86,15 +85,17 @@ impl Bloom {
             }
             pass.draw(0..3, 0..1);
         };
-        let (targets, pipelines, clear) = (&self.targets, &self.pipelines, LoadOp::Clear(wgpu::Color::BLACK));
+        // SAFETY: the steps that use it draw every pixel, without blending.
+        let overwrite = LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() });
+        let (targets, pipelines) = (&self.targets, &self.pipelines);
         for to in 1..targets.len() {
             let pipeline = if to == 1 { &pipelines.extract } else { &pipelines.halve };
-            step(pipeline, &targets[to - 1..to], &targets[to].view, clear, None);
+            step(pipeline, &targets[to - 1..to], &targets[to].view, overwrite, None);
         }
         for from in (2..targets.len()).rev() {
             step(&pipelines.double, &targets[from..=from], &targets[from - 1].view, LoadOp::Load, None);
         }
-        step(&pipelines.tone_map, &targets[..2], picture, clear, timestamp_writes);
+        step(&pipelines.tone_map, &targets[..2], picture, overwrite, timestamp_writes);
         2 * (targets.len() - 1)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::frame::Frame;
+use super::crowd::Crowd;
+use super::frame::{CrowdGrid, Frame};
 use super::instances::Instances;
 use super::meshes::Meshes;
 use super::pass::{PassKind, Pipelines, ScenePass};
@@ -11,7 +12,7 @@ use super::sort::{DOTS, Draw, IMPOSTORS, SPECKS, Sort};
 use super::{Detail, Draws, Settings, Shot, Upload};
 use crate::gpu::{Binding, Bound, Gpu, GpuError, Pipeline};
 use crate::model::Airframe;
-use crate::swarm::{Swarm, Version};
+use crate::swarm::Version;
 
 /// The draws that come before the meshes' in the tally.
 const SPECK_DRAW: usize = 0;
@@ -52,6 +53,7 @@ pub(super) struct Drones {
     count: u32,
     model: GpuModel,
     instances: Instances,
+    crowd: Crowd,
     pub sort: Sort,
     /// Bind group 1: `shaders/common/drawn.wgsl`.
     pub bound: Bound,
@@ -59,11 +61,17 @@ pub(super) struct Drones {
 
 impl Drones {
     /// Returns `old` if the swarm's structure is the same; otherwise reuses its pipelines and, if it can, its model.
-    pub fn for_swarm(old: Option<Self>, gpu: &Gpu, frame: &Frame, swarm: &Swarm) -> Self {
-        let (model, instances, sort) = match old {
-            Some(old) if old.structure == swarm.versions().structure => return old,
-            Some(old) => (Some(old.model), Some(old.instances), Some(old.sort)),
-            None => (None, None, None),
+    pub fn for_shot(old: Option<Self>, gpu: &Gpu, frame: &Frame, shot: &Shot) -> Self {
+        let (swarm, grid) = (shot.swarm, CrowdGrid::of(shot.size_px));
+        let (model, instances, crowd, sort) = match old {
+            Some(mut old) if old.structure == swarm.versions().structure => {
+                if old.crowd.grid != grid {
+                    old.crowd = Crowd::new(gpu, frame, grid, (&old.instances, swarm.len()), Some(old.crowd));
+                }
+                return old;
+            }
+            Some(old) => (Some(old.model), Some(old.instances), Some(old.crowd), Some(old.sort)),
+            None => Default::default(),
         };
         let model = model.filter(|model| Arc::ptr_eq(&model.meshes.airframe, swarm.airframe()));
         let model = model.unwrap_or_else(|| GpuModel::new(gpu, swarm.airframe()));
@@ -75,20 +83,20 @@ impl Drones {
             Draw::flat(3, IMPOSTORS.start..BUCKETS),
         ];
         let draws: Vec<_> = flat.into_iter().chain(model.meshes.draws()).collect();
-        let sort = Sort::new(gpu, frame, swarm.len(), &instances, &model.views, &draws, sort);
+        let crowd = Crowd::new(gpu, frame, grid, (&instances, swarm.len()), crowd);
+        let sort = Sort::new(gpu, frame, &crowd, (&instances, swarm.len()), &model.views, &draws, sort);
         let bound = gpu.bind(
             wgpu::ShaderStages::VERTEX_FRAGMENT,
             &[
                 Binding::Table(&instances.matrices),
                 Binding::Table(&instances.pick_atlas),
                 Binding::Read(&instances.lights),
-                Binding::Read(&sort.visible_slots),
                 Binding::Read(&sort.tally),
                 Binding::Read(&sort.sprites),
                 Binding::Read(&model.views),
             ],
         );
-        Self { structure: swarm.versions().structure, count: swarm.len() as u32, model, instances, sort, bound }
+        Self { structure: swarm.versions().structure, count: swarm.len() as u32, model, instances, crowd, sort, bound }
     }
 
     /// Sends what changed, then culls and sorts.
@@ -110,7 +118,9 @@ impl Drones {
         let mut pass =
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("drones"), timestamp_writes });
         self.instances.unpack(&mut pass);
-        self.sort.run(&mut pass, frame);
+        pass.set_bind_group(0, &frame.bound.group, &[]);
+        self.crowd.count(&mut pass);
+        self.sort.run(&mut pass, &self.crowd);
         Ok(upload)
     }
 
@@ -121,6 +131,9 @@ impl Drones {
 
     /// Draws what is blended over everything else, from far to near.
     pub fn draw_translucent(&self, pass: &mut ScenePass, settings: &Settings) {
+        if pass.kind != PassKind::Pick {
+            self.crowd.draw(pass);
+        }
         if settings.detail == Detail::Auto {
             self.draw_sprites(pass, SPECK_DRAW);
             self.draw_sprites(pass, DOT_DRAW);
@@ -168,7 +181,10 @@ impl Drones {
     }
 
     fn draw_flat(&self, pass: &mut ScenePass, draw: usize) {
-        pass.draw_indirect(&self.sort.tally, Draw::offset(draw));
+        match (pass.kind, draw) {
+            (PassKind::Pick, SPECK_DRAW) => pass.draw(0..self.count, 0..1),
+            _ => pass.draw_indirect(&self.sort.tally, Draw::offset(draw)),
+        }
         pass.draw_calls += 1;
     }
 }

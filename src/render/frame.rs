@@ -1,14 +1,17 @@
 //! The uniforms that every pass shares, in bind group 0.
 
-use glam::{DVec3, Mat4, Vec2, Vec3, Vec4};
+use glam::{DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::daylight::Daylight;
+use super::shaders::{MAX_TILES, TILE_SIDE};
 use super::{Quality, Shot};
 use crate::geodesy::EQUATORIAL_RADIUS_M;
 use crate::gpu::{Binding, Bound, Gpu};
 
 /// The height at which the sky ends, as seen from above.
 const AIR_HEIGHT_M: f64 = 110_000.0;
+/// Above this height the haze thins, and the globe's edge shows.
+pub(super) const SPACE_FROM_M: f64 = 8_000.0;
 
 wgsl_struct! {
     /// `shaders/common/frame.wgsl` explains each field.
@@ -35,9 +38,12 @@ wgsl_struct! {
         led_gain: f32,
         ground_light: Vec3,
         night: f32,
-        zenith: Vec4,
-        horizon: Vec4,
-        sun_glow: Vec4,
+        zenith: Vec3,
+        cell_px: f32,
+        horizon: Vec3,
+        tile_columns: u32,
+        sun_glow: Vec3,
+        tile_rows: u32,
     }
 }
 
@@ -58,6 +64,7 @@ impl FrameUniform {
         let daylight = Daylight::at(sun_elevation_deg);
         // After sunset the key light climbs back into the sky, so that drones and hills keep their form.
         let lift = (0.1 - to_sun.dot(up)).max(0.0) + (-sun_elevation_deg / 12.0).clamp(0.0, 1.0);
+        let grid = CrowdGrid::of(shot.size_px);
         let (ceiling, led_gain) = match quality {
             Quality::Fast => (1.0, 2.5),
             Quality::Full => (32.0, 4.5),
@@ -85,9 +92,12 @@ impl FrameUniform {
             led_gain,
             ground_light: daylight.ground_light,
             night: ((-sun_elevation_deg - 3.0) / 10.0).clamp(0.0, 1.0),
-            zenith: daylight.zenith.extend(0.0),
-            horizon: daylight.horizon.extend(0.0),
-            sun_glow: daylight.sun_glow.extend(0.0),
+            zenith: daylight.zenith,
+            cell_px: grid.cell_px as f32,
+            horizon: daylight.horizon,
+            tile_columns: grid.tiles.x,
+            sun_glow: daylight.sun_glow,
+            tile_rows: grid.tiles.y,
         }
     }
 
@@ -98,6 +108,23 @@ impl FrameUniform {
         let crop_from_clip = Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale(scale.extend(1.0));
         let crop = Vec4::new(scale.x, scale.y, shift.x, shift.y);
         Self { clip_from_eye: crop_from_clip * self.clip_from_eye, crop, ..self }
+    }
+}
+
+/// The cells in which crowds are summed: single pixels, unless there would be too many.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct CrowdGrid {
+    cell_px: u32,
+    pub tiles: UVec2,
+}
+
+impl CrowdGrid {
+    pub fn of(size_px: UVec2) -> Self {
+        let grid = |cell_px| Self { cell_px, tiles: size_px.map(|side_px| side_px.div_ceil(cell_px * TILE_SIDE)) };
+        (1..)
+            .map(grid)
+            .find(|grid| grid.tiles.element_product() <= MAX_TILES)
+            .expect("large enough cells make one tile")
     }
 }
 
@@ -112,7 +139,7 @@ fn air_seen_from(height_m: f64) -> (f32, f32, f32) {
         let ratio = (EQUATORIAL_RADIUS_M + of_height_m) / (EQUATORIAL_RADIUS_M + height_m);
         -(1.0 - ratio * ratio).max(0.0).sqrt()
     };
-    let space = ((height_m / 8_000.0).ln() / (2.0 * AIR_HEIGHT_M / 8_000.0).ln()).clamp(0.0, 1.0);
+    let space = ((height_m / SPACE_FROM_M).ln() / (2.0 * AIR_HEIGHT_M / SPACE_FROM_M).ln()).clamp(0.0, 1.0);
     let top_sin = edge_sin(AIR_HEIGHT_M) + (1.0 - space).powi(2);
     (edge_sin(0.0) as f32, (top_sin - edge_sin(0.0)).max(1e-6) as f32, space as f32)
 }

@@ -1,13 +1,14 @@
 //! The GPU's copy of a swarm: the matrix texture, the lights and the pick atlas, updated where they changed.
 
 use glam::UVec2;
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::Uploads;
 use super::patch::{Patch, Upload};
-use super::shaders::{self, DRONE_THREADS, PAGE_WIDTH};
+use super::segments::Segments;
+use super::shaders::{self, DRONE_THREADS, pages_for};
 use crate::gpu::{Binding, Bound, Gpu, GpuError, write_image};
-use crate::swarm::{Dirty, Swarm, Versions};
+use crate::swarm::{Dirty, Swarm, Version, Versions};
 
 /// A patch, bound for the compute pass that unpacks it.
 struct UploadChannel {
@@ -23,18 +24,21 @@ pub(super) struct Instances {
     light_channel: UploadChannel,
     /// For poses and for lights.
     pipelines: [wgpu::ComputePipeline; 2],
-    seen: Option<Versions>,
+    /// The swarm's versions and that of its highlights, as they were last sent.
+    seen: Option<(Versions, Version)>,
+    /// While the swarm plays a motion.
+    segments: Option<Segments>,
+    has_changed: bool,
 }
 
 impl Instances {
     /// Room for `swarm`, with the pipelines of `old` if there is one.
     pub fn new(gpu: &Gpu, swarm: &Swarm, old: Option<Self>) -> Self {
         let old_pipelines = old.map(|old| old.pipelines);
-        let count = swarm.len().max(1) as u32;
-        let pages = UVec2::new(count.min(PAGE_WIDTH), count.div_ceil(PAGE_WIDTH));
-        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
+        let pages = pages_for(swarm.len());
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
         let matrices = gpu.texture("matrices", pages * UVec2::new(1, 4), TextureFormat::Rgba32Float, 1, usage);
-        let lights = gpu.buffer("lights", 4 * swarm.len(), wgpu::BufferUsages::STORAGE);
+        let lights = gpu.buffer("lights", 4 * swarm.len(), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
 
         // An id's colour is the bytes of the id plus one, which leaves zero for the background.
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
@@ -45,14 +49,25 @@ impl Instances {
 
         let [pose_channel, light_channel] = [24, 4].map(|item_bytes| {
             let patch = Patch::new(gpu, swarm.len(), item_bytes);
-            let bindings = [Binding::Read(&patch.buffer), Binding::WriteTable(&matrices), Binding::ReadWrite(&lights)];
+            let bindings =
+                [Binding::Read(&patch.staging.buffer), Binding::WriteTable(&matrices), Binding::ReadWrite(&lights)];
             UploadChannel { bound: gpu.bind(wgpu::ShaderStages::COMPUTE, &bindings), patch }
         });
         let pipelines = old_pipelines.unwrap_or_else(|| {
             let entries = ["write_matrices", "write_lights"];
             gpu.compute_pipelines(&shaders::UPLOAD.compile(gpu), entries, &[&pose_channel.bound])
         });
-        Self { matrices, pick_atlas, lights, pose_channel, light_channel, pipelines, seen: None }
+        Self {
+            matrices,
+            pick_atlas,
+            lights,
+            pose_channel,
+            light_channel,
+            pipelines,
+            seen: None,
+            segments: None,
+            has_changed: false,
+        }
     }
 
     /// Copies what changed since the last call. [`Instances::unpack`] must follow.
@@ -63,17 +78,30 @@ impl Instances {
         swarm: &Swarm,
         uploads: Uploads,
     ) -> Result<Upload, GpuError> {
-        let (moved, recoloured) = match self.seen.replace(swarm.versions()) {
-            Some(seen) => (swarm.matrices_since(seen.matrices), swarm.colours_since(seen.colours)),
-            None => (Dirty::All, Dirty::All),
+        let now = (swarm.versions(), swarm.highlights.version);
+        let seen = self.seen.replace(now).filter(|_| self.segments.is_some() == swarm.playing.is_some());
+        self.has_changed = seen != Some(now);
+        let (moved, recoloured) = match (seen, &swarm.playing) {
+            (Some((seen, _)), None) => (swarm.matrices_since(seen.matrices), swarm.colours_since(seen.colours)),
+            (None, None) => (Dirty::All, Dirty::All),
+            (_, Some(_)) => {
+                (Dirty::Slots(Vec::new()), seen.map_or(Dirty::All, |(_, seen)| swarm.highlights.since(seen)))
+            }
         };
+        let mut upload = Upload::default();
+        if let Some(playing) = &swarm.playing {
+            let new = || Segments::new(gpu, swarm.len(), &self.matrices, &self.lights);
+            upload = self.segments.get_or_insert_with(new).send(gpu, encoder, playing)?;
+        } else {
+            self.segments = None;
+        }
         let columns = &swarm.columns;
         let positions: &[[u8; 16]] = bytemuck::cast_slice(&columns.positions);
         let rotations: &[[u8; 8]] = bytemuck::cast_slice(&columns.rotations);
         let lights: &[[u8; 4]] = bytemuck::cast_slice(&columns.lights);
         let poses = self.pose_channel.patch.send(gpu, encoder, moved, &[&positions, &rotations], uploads)?;
         let lights = self.light_channel.patch.send(gpu, encoder, recoloured, &[&lights], uploads)?;
-        Ok(Upload { bytes: poses.bytes + lights.bytes, calls: poses.calls + lights.calls })
+        Ok(upload + poses + lights)
     }
 
     pub fn unpack(&self, pass: &mut wgpu::ComputePass) {
@@ -84,6 +112,9 @@ impl Instances {
                 pass.set_bind_group(0, &channel.bound.group, &[]);
                 pass.dispatch_workgroups(items.div_ceil(DRONE_THREADS), 1, 1);
             }
+        }
+        if let (Some(segments), true) = (&self.segments, self.has_changed) {
+            segments.play(pass);
         }
     }
 }

@@ -100,9 +100,7 @@ impl Textures {
                 address_mode_u: modes[0],
                 address_mode_v: modes[1],
                 mag_filter: if nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                ..Default::default()
+                ..gpu.smooth_filtering()
             })
         };
         self.samplers.entry((modes, nearest)).or_insert_with(create).clone()

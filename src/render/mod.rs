@@ -2,9 +2,11 @@
 
 mod bloom;
 mod canvas;
+mod crowd;
 mod daylight;
 mod drones;
 mod earth;
+mod edges;
 mod frame;
 mod in_flight;
 mod instances;
@@ -15,9 +17,9 @@ mod patch;
 mod pending;
 mod renderer;
 mod scenery;
+mod schedule;
+mod segments;
 mod settings;
-#[cfg(test)]
-mod shader_tests;
 pub(crate) mod shaders;
 mod shot;
 mod sky;
@@ -30,7 +32,12 @@ pub use pass::PICTURE_FORMAT;
 pub use patch::Upload;
 pub(crate) use patch::upload_bandwidth;
 pub use pending::{PendingPick, PendingPicture};
-pub use renderer::{RenderError, Renderer};
+pub use renderer::{RenderError, Renderer, TooManyForDevice};
 pub use scenery::{Prism, PrismKind, Scenery};
 pub use settings::{Culling, Detail, Draws, Quality, Settings, Uploads};
 pub use shot::Shot;
+
+#[cfg(test)]
+mod motion_tests;
+#[cfg(test)]
+mod shader_tests;

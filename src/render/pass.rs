@@ -17,23 +17,32 @@ pub const PICTURE_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum PassKind {
-    Colour(Quality),
+    Colour {
+        quality: Quality,
+        is_multisampled: bool,
+    },
     /// Ids as colours, without blending.
     Pick,
 }
 
 impl PassKind {
     pub fn attachments(self, gpu: &Gpu) -> Attachments {
-        // Half the bytes of 16-bit floats, and multisampling is bound by bytes.
-        let has_small_floats = gpu.device.features().contains(wgpu::Features::RG11B10UFLOAT_RENDERABLE);
         let (colour, samples) = match self {
-            Self::Colour(Quality::Fast) => (PICTURE_FORMAT, 1),
-            Self::Colour(Quality::Full) if has_small_floats => (TextureFormat::Rg11b10Ufloat, 4),
-            Self::Colour(Quality::Full) => (TextureFormat::Rgba16Float, 4),
+            Self::Colour { quality: Quality::Fast, .. } => (PICTURE_FORMAT, 1),
+            Self::Colour { quality: Quality::Full, is_multisampled } => {
+                (hdr_format(gpu), if is_multisampled { 4 } else { 1 })
+            }
             Self::Pick => (TextureFormat::Rgba8Unorm, 1),
         };
         Attachments { colour, samples, has_depth: true }
     }
+}
+
+/// The format of the scene before tone mapping.
+pub(super) fn hdr_format(gpu: &Gpu) -> TextureFormat {
+    // Half the bytes of 16-bit floats, and multisampling is bound by bytes.
+    let has_small_floats = gpu.device.features().contains(wgpu::Features::RG11B10UFLOAT_RENDERABLE);
+    if has_small_floats { TextureFormat::Rg11b10Ufloat } else { TextureFormat::Rgba16Float }
 }
 
 /// What tells one shader's pipelines apart. Its bind groups and vertex buffers are always laid out alike.
@@ -85,7 +94,7 @@ impl<'a> ScenePass<'a> {
         let create = || {
             let groups = &[&[&self.frame.bound], groups].concat();
             let pipeline = match self.kind {
-                PassKind::Colour(_) => Pipeline { groups, ..pipeline },
+                PassKind::Colour { .. } => Pipeline { groups, ..pipeline },
                 PassKind::Pick => Pipeline { groups, fragment: "pick", blend: None, writes_depth: true, ..pipeline },
             };
             self.gpu.render_pipeline(&pipelines.module, self.kind.attachments(self.gpu), pipeline)

@@ -1,7 +1,7 @@
 //! Sending the changed slots of some columns as one block, which `shaders/upload.wgsl` unpacks.
 
 use std::collections::VecDeque;
-use std::ops::Range;
+use std::ops::{Add, Range};
 
 use rayon::prelude::*;
 use web_time::Instant;
@@ -25,6 +25,43 @@ pub struct Upload {
     pub calls: usize,
 }
 
+impl Add for Upload {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { bytes: self.bytes + other.bytes, calls: self.calls + other.calls }
+    }
+}
+
+/// A buffer for shaders to read, filled through mapped memory that is used again.
+/// A queue write would allocate, and copy on one thread.
+pub(super) struct Staging {
+    belt: StagingBelt,
+    pub buffer: wgpu::Buffer,
+}
+
+impl Staging {
+    pub fn new(gpu: &Gpu, bytes: usize) -> Self {
+        let belt = StagingBelt::new(gpu.device.clone(), bytes.next_multiple_of(8) as u64);
+        Self { belt, buffer: gpu.buffer("staged", bytes, wgpu::BufferUsages::STORAGE) }
+    }
+
+    /// Replaces the first `bytes` of the buffer, which must be some, with what `fill` writes.
+    pub fn write(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        bytes: usize,
+        fill: impl FnOnce(WriteOnly<[u8]>),
+    ) -> Result<(), GpuError> {
+        let size = BufferSize::new(bytes as u64).expect("everything that is staged has a header");
+        let staging = self.belt.allocate(size, BufferSize::MIN);
+        encoder.copy_buffer_to_buffer(staging.buffer(), staging.offset(), &self.buffer, 0, size.get());
+        fill(staging.get_mapped_range_mut().map_err(|error| GpuError::Failed(error.to_string()))?.slice(..));
+        self.belt.finish_and_recall_on_submit(encoder);
+        Ok(())
+    }
+}
+
 /// One column of a swarm, as bytes.
 pub(super) trait Column {
     fn item(&self, slot: u32) -> &[u8];
@@ -41,13 +78,8 @@ impl<const BYTES: usize> Column for &[[u8; BYTES]] {
     fn gather<'a>(&self, ranges: &[Range<u32>], items: usize, room: WriteOnly<'a, [u8]>) -> WriteOnly<'a, [u8]> {
         let (used, left) = room.split_at(items * BYTES);
         ranges.iter().fold(used.into_chunks::<BYTES>().0, |unwritten, range| {
-            let (mut destination, rest) = unwritten.split_at(range.len());
-            match &self[range.start as usize..range.end as usize] {
-                // Scattered movers come one at a time, and a call to copy one costs more than the copy.
-                [only] => destination.write_iter([*only]),
-                few if few.len() < 2 * ITEMS_PER_TASK => destination.copy_from_slice(few),
-                many => copy_on_all_cores(destination, many),
-            }
+            let (destination, rest) = unwritten.split_at(range.len());
+            copy_items(destination, &self[range.start as usize..range.end as usize]);
             rest
         });
         left
@@ -56,19 +88,13 @@ impl<const BYTES: usize> Column for &[[u8; BYTES]] {
 
 pub(super) struct Patch {
     planner: UploadPlanner,
-    /// Mapped memory that is used again, where a queue write would allocate and copy on one thread.
-    belt: StagingBelt,
-    pub buffer: wgpu::Buffer,
+    pub staging: Staging,
 }
 
 impl Patch {
     pub fn new(gpu: &Gpu, slots: usize, item_bytes: usize) -> Self {
         let bytes = 8 + 8 * slots.div_ceil(2).min(MAX_RANGES) + slots * item_bytes;
-        Self {
-            planner: UploadPlanner::new(slots as u32, item_bytes),
-            belt: StagingBelt::new(gpu.device.clone(), bytes.next_multiple_of(8) as u64),
-            buffer: gpu.buffer("patch", bytes, wgpu::BufferUsages::STORAGE),
-        }
+        Self { planner: UploadPlanner::new(slots as u32, item_bytes), staging: Staging::new(gpu, bytes) }
     }
 
     /// The number of slots that the last [`Patch::send`] sent.
@@ -108,22 +134,18 @@ impl Patch {
             let values = columns.iter().flat_map(|column| slots.clone().map(|slot| column.item(slot)));
             let mut offset = 0;
             for part in std::iter::once(table).chain(values) {
-                gpu.queue.write_buffer(&self.buffer, offset, part);
+                gpu.queue.write_buffer(&self.staging.buffer, offset, part);
                 offset += part.len() as u64;
             }
             return Ok(Upload { bytes, calls: self.planner.items() });
         }
 
-        let size = BufferSize::new(bytes as u64).expect("the table is never empty");
-        let staging = self.belt.allocate(size, BufferSize::MIN);
-        encoder.copy_buffer_to_buffer(staging.buffer(), staging.offset(), &self.buffer, 0, size.get());
-        let mut mapped = staging.get_mapped_range_mut().map_err(|error| GpuError::Failed(error.to_string()))?;
-        let (mut head, room) = mapped.slice(..).split_at(table.len());
-        head.copy_from_slice(table);
         let items = self.planner.items();
-        columns.iter().fold(room, |room, column| column.gather(ranges, items, room));
-        drop(mapped);
-        self.belt.finish_and_recall_on_submit(encoder);
+        self.staging.write(encoder, bytes, |room| {
+            let (mut head, room) = room.split_at(table.len());
+            head.copy_from_slice(table);
+            columns.iter().fold(room, |room, column| column.gather(ranges, items, room));
+        })?;
         Ok(Upload { bytes, calls: ranges.len() })
     }
 }
@@ -148,6 +170,16 @@ pub(crate) fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
     }
     gpu.wait(None)?;
     Ok((ROUNDS * size_of_val(&column[..])) as f64 / start.elapsed().as_secs_f64())
+}
+
+#[inline]
+pub(super) fn copy_items<T: Copy + Send + Sync + 'static>(mut destination: WriteOnly<[T]>, source: &[T]) {
+    match source {
+        // Scattered movers come one at a time, and a call to copy one costs more than the copy.
+        [only] => destination.write_iter([*only]),
+        few if few.len() < 2 * ITEMS_PER_TASK => destination.copy_from_slice(few),
+        many => copy_on_all_cores(destination, many),
+    }
 }
 
 fn copy_on_all_cores<T: Copy + Send + Sync + 'static>(destination: WriteOnly<[T]>, source: &[T]) {

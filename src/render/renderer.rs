@@ -4,12 +4,16 @@ use web_time::Instant;
 use super::canvas::Canvas;
 use super::drones::Drones;
 use super::earth::Earth;
+use super::edges::Edges;
 use super::frame::{Frame, FrameUniform};
 use super::in_flight::InFlight;
 use super::pass::{PassKind, ScenePass};
+use super::pending::SpareBuffers;
 use super::sky::Sky;
+use super::sort::SPRITE_BYTES;
 use super::trails::TrailLines;
-use super::{FrameStats, PendingPick, PendingPicture, Settings, Shot};
+use super::{FrameStats, PendingPick, PendingPicture, Quality, Settings, Shot};
+use crate::MAX_DRONES;
 use crate::camera::Camera;
 use crate::gpu::{Gpu, GpuError};
 use crate::tiles::GroundView;
@@ -27,6 +31,9 @@ pub enum RenderError {
         /// The longest side allowed.
         limit: u32,
     },
+    /// The swarm has more drones than [`Renderer::max_drones`].
+    #[error(transparent)]
+    TooManyDrones(#[from] TooManyForDevice),
     /// The camera has a number that is not finite, or no field of view.
     #[error("the camera needs a finite place and direction, and a field of view between 0 and 180 degrees")]
     Camera,
@@ -39,6 +46,22 @@ pub enum RenderError {
     /// The device failed.
     #[error(transparent)]
     Gpu(#[from] GpuError),
+}
+
+/// A swarm does not fit the graphics device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{count} drones are more than this graphics device's limit of {limit}")]
+pub struct TooManyForDevice {
+    /// What was asked for.
+    pub count: usize,
+    /// [`Renderer::max_drones`].
+    pub limit: usize,
+}
+
+impl TooManyForDevice {
+    pub(crate) fn check(count: usize, limit: usize) -> Result<(), Self> {
+        if count > limit { Err(Self { count, limit }) } else { Ok(()) }
+    }
 }
 
 /// What the last frame left on the GPU.
@@ -58,6 +81,8 @@ pub struct Renderer {
     gpu: Gpu,
     frame: Frame,
     in_flight: InFlight,
+    edges: Edges,
+    spare_readbacks: SpareBuffers,
     outdoors: Option<(Sky, Earth)>,
     drawn: Option<Drawn>,
 }
@@ -66,7 +91,17 @@ impl Renderer {
     /// A renderer with the best settings for this device.
     pub fn new(gpu: &Gpu) -> Self {
         let (frame, in_flight) = (Frame::new(gpu), InFlight::new(gpu));
-        Self { settings: Settings::for_adapter(gpu), gpu: gpu.clone(), frame, in_flight, outdoors: None, drawn: None }
+        let (edges, spare_readbacks, outdoors, drawn) = Default::default();
+        Self {
+            settings: Settings::for_adapter(gpu),
+            gpu: gpu.clone(),
+            frame,
+            in_flight,
+            edges,
+            spare_readbacks,
+            outdoors,
+            drawn,
+        }
     }
 
     /// The device that it draws on.
@@ -74,10 +109,18 @@ impl Renderer {
         &self.gpu
     }
 
+    /// The most drones that fit this device's buffers: over four million with wgpu's default limits.
+    pub fn max_drones(&self) -> usize {
+        let limits = self.gpu.device.limits();
+        let bytes = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size);
+        (bytes / SPRITE_BYTES as u64).min(MAX_DRONES as u64) as usize
+    }
+
     /// Starts drawing a frame. It waits only if the GPU is three frames behind.
     pub fn render(&mut self, shot: &Shot) -> Result<(), RenderError> {
         let (gpu, settings, size_px) = (&self.gpu, self.settings.in_effect(), shot.size_px);
         self.check_view(shot.camera, size_px)?;
+        TooManyForDevice::check(shot.swarm.len(), self.max_drones())?;
         let view = GroundView::new(shot.swarm.site(), shot.camera, size_px);
         if shot.scenery.is_some_and(|scenery| !scenery.ground.is_bare() && scenery.ground.patches(&view).is_none()) {
             return Err(RenderError::GroundNotLoaded);
@@ -85,17 +128,19 @@ impl Renderer {
         self.in_flight.make_room(gpu)?;
         let start = Instant::now();
 
+        let quality = settings.quality;
+        let is_multisampled = quality == Quality::Full && self.edges.are_hard(shot, settings.detail);
         // Taken, so that after a failed frame everything is uploaded again.
         let old = self.drawn.take();
         let (drones, trails, canvas) =
             old.map_or_else(Default::default, |old| (Some(old.drones), old.trails, Some(old.canvas)));
         let mut drawn = Drawn {
-            drones: Drones::for_swarm(drones, gpu, &self.frame, shot.swarm),
+            drones: Drones::for_shot(drones, gpu, &self.frame, shot),
             trails: shot
                 .trails
                 .filter(|shown| shown.fits(shot.swarm))
                 .map(|shown| TrailLines::showing(trails, gpu, shown)),
-            canvas: Canvas::for_pass(canvas, gpu, PassKind::Colour(settings.quality), size_px),
+            canvas: Canvas::for_pass(canvas, gpu, PassKind::Colour { quality, is_multisampled }, size_px),
             uniform: FrameUniform::new(shot, settings.quality),
             settings,
             has_scenery: shot.scenery.is_some(),
@@ -155,7 +200,7 @@ impl Renderer {
     pub fn read_picture(&self) -> Result<PendingPicture, RenderError> {
         let picture = self.picture().ok_or(RenderError::NothingDrawn)?;
         let encoder = self.gpu.device.create_command_encoder(&Default::default());
-        Ok(PendingPicture::submit(&self.gpu, encoder, picture.texture()))
+        Ok(PendingPicture::submit(&self.gpu, encoder, picture.texture(), self.spare_readbacks.clone()))
     }
 
     /// Starts finding the drone that the last frame shows at `pixel` (from the top left), or within `reach_px` of it.
@@ -166,7 +211,7 @@ impl Renderer {
         self.frame.write(gpu, &drawn.uniform.cropped(pixel.as_vec2() + Vec2::splat(0.5), side_px as f32));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         canvas.paint(gpu, &mut encoder, &self.frame, false, None, |pass| self.draw(pass, drawn));
-        Ok(PendingPick(PendingPicture::submit(gpu, encoder, canvas.output.texture())))
+        Ok(PendingPick(PendingPicture::submit(gpu, encoder, canvas.output.texture(), SpareBuffers::default())))
     }
 
     fn draw(&self, pass: &mut ScenePass, drawn: &Drawn) {

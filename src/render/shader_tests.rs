@@ -9,9 +9,9 @@ use naga::{AddressSpace, Binding, Handle, Module, Type, TypeInner};
 
 use super::earth::{buildings, patches, prisms};
 use super::shaders::{self, Shader};
-use super::{frame, materials, meshes, sort, trails};
+use super::{crowd, frame, materials, meshes, segments, sort, trails};
 use crate::formats::buildings::BuildingVertex;
-use crate::{model, swarm};
+use crate::{model, motion, swarm};
 
 fn parse(shader: &Shader) -> Module {
     let source = shader.source();
@@ -63,6 +63,9 @@ fn every_struct_in_a_buffer_is_laid_out_as_rust_has_it() {
                 "Frame" => frame::FrameUniform::LAYOUT,
                 "Sorting" => sort::SortUniform::LAYOUT,
                 "Draw" => sort::Draw::LAYOUT,
+                "Sampling" => crowd::SamplingUniform::LAYOUT,
+                "Clock" => segments::ClockUniform::LAYOUT,
+                "MotionSegment" => motion::MotionSegment::LAYOUT,
                 "Part" => materials::PartUniform::LAYOUT,
                 "MapTransform" => materials::MapTransform::LAYOUT,
                 "Ring" => trails::RingUniform::LAYOUT,
@@ -74,6 +77,7 @@ fn every_struct_in_a_buffer_is_laid_out_as_rust_has_it() {
                 // Rust only makes room for these.
                 "Sprite" => (sort::SPRITE_BYTES, &fields[..]),
                 "Tally" => (sort::Draw::offset(1) as usize, &fields[..]),
+                "Batch" => (112, &[("count", 0), ("segments", segments::HEADER_BYTES)][..]),
                 "Patch" => (12, &[("range_count", 0), ("item_count", 4), ("words", 8)][..]),
                 _ => panic!("{name} has no counterpart in Rust"),
             };
@@ -82,7 +86,7 @@ fn every_struct_in_a_buffer_is_laid_out_as_rust_has_it() {
             seen.insert(name.clone());
         }
     }
-    assert_eq!(seen.len(), 14);
+    assert_eq!(seen.len(), 18);
 }
 
 #[test]

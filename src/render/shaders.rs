@@ -1,8 +1,11 @@
 //! Every shader, and the constants that they share with Rust.
 
+use glam::UVec2;
+
 use super::Culling;
 use crate::gpu::Gpu;
 use crate::model::Impostors;
+use crate::motion::MotionSegment;
 use crate::swarm::{self, Trails};
 
 /// Defines constants in Rust, and `wgsl_constants` to give them to WGSL.
@@ -19,20 +22,34 @@ macro_rules! constants {
 constants! {
     /// The matrix texture's width, which is wgpu's default limit.
     PAGE_WIDTH: u32 = 8192;
-    /// Buckets run from far to near: specks, dots, four bands of impostors, then meshes from coarse to full.
-    DOT_BUCKET: u32 = 1;
-    FIRST_IMPOSTOR_BUCKET: u32 = 2;
-    BUCKETS: u32 = 12;
+    SEGMENT_TEXELS: u32 = size_of::<MotionSegment>() as u32 / 16;
+    /// In the address of a segment of motion, above its slot.
+    FIRST_BANK_BIT: u32 = 1 << 30;
+    /// Buckets run from far to near: the crowd, specks, dots, four bands of impostors, then meshes from coarse to full.
+    CROWD_BUCKET: u32 = 0;
+    SPECK_BUCKET: u32 = CROWD_BUCKET + 1;
+    DOT_BUCKET: u32 = SPECK_BUCKET + 1;
+    FIRST_IMPOSTOR_BUCKET: u32 = DOT_BUCKET + 1;
+    BUCKETS: u32 = 13;
+    /// The crowd's tiles, and where each part of its buffer starts, in words: see `shaders/common/crowd.wgsl`.
+    TILE_SIDE: u32 = 16;
+    MAX_TILES: u32 = 16_384;
+    TILE_THREADS: u32 = 32;
+    TILE_LIST: u32 = 4;
+    TILE_FLAGS: u32 = TILE_LIST + MAX_TILES;
+    TILE_COUNTS: u32 = TILE_FLAGS + MAX_TILES;
+    CELLS: u32 = TILE_COUNTS + 2 * MAX_TILES;
+    CELL_WORDS: u32 = 5;
     /// How far a glow or ring may reach past a drone's sphere, and so how near the picture culling keeps drones.
     MARGIN_PX: f32 = 16.0;
     /// The workgroup size of the passes that have a thread for each drone.
-    DRONE_THREADS: u32 = 128;
+    DRONE_THREADS: u32 = 256;
     /// The sort counts drones in chunks of 32, with four threads each, and chunks in segments.
     CLASSIFY_THREADS: u32 = 64;
     SCAN_THREADS: u32 = 128;
     CHUNKS_PER_THREAD: u32 = 8;
     CHUNKS_PER_SEGMENT: u32 = SCAN_THREADS * CHUNKS_PER_THREAD;
-    MAX_SEGMENTS: u32 = 128;
+    MAX_SEGMENTS: u32 = (crate::MAX_DRONES as u32).div_ceil(32 * CHUNKS_PER_SEGMENT);
     /// The sky dome's grid.
     SECTORS: u32 = 96;
     RINGS: u32 = 20;
@@ -44,6 +61,12 @@ constants! {
     VIEW_COLUMNS: f32 = Impostors::AZIMUTHS as f32;
     VIEW_ROWS: f32 = Impostors::ELEVATIONS as f32;
     CELL_PX: f32 = Impostors::CELL_PX as f32;
+}
+
+/// The size of a texture with one texel for each of `count` drones.
+pub(super) fn pages_for(count: usize) -> UVec2 {
+    let count = count.max(1) as u32;
+    UVec2::new(count.min(PAGE_WIDTH), count.div_ceil(PAGE_WIDTH))
 }
 
 /// Some files of `shaders/`, joined.
@@ -76,8 +99,12 @@ macro_rules! shaders {
 }
 
 shaders! {
-    UPLOAD = "common/frame" "common/instance" "upload";
-    SORT = "common/frame" "common/lighting" "common/instance" "common/detail" "sort";
+    UPLOAD = "common/frame" "common/instance" "common/store_matrix" "upload";
+    STORE_SEGMENTS = "common/frame" "common/instance" "common/segment" "store_segments";
+    PLAY_SEGMENTS = "common/frame" "common/instance" "common/segment" "common/store_matrix" "play_segments";
+    SORT = "common/frame" "common/lighting" "common/instance" "common/detail" "common/crowd" "sum" "sort";
+    DENSITY = "common/frame" "common/lighting" "common/instance" "common/detail" "common/crowd" "density";
+    CROWD = "common/frame" "common/lighting" "common/instance" "common/detail" "common/crowd" "crowd";
     MESH = "common/frame" "common/lighting" "common/instance" "common/detail" "common/drawn" "mesh";
     IMPOSTOR = "common/frame" "common/lighting" "common/instance" "common/detail" "common/drawn" "impostor";
     SPRITE = "common/frame" "common/lighting" "common/instance" "common/detail" "common/drawn" "sprite";

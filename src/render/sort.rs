@@ -5,32 +5,28 @@ use std::ops::Range;
 use glam::Vec2;
 use wgpu::BufferUsages;
 
+use super::crowd::Crowd;
 use super::frame::{Frame, pixel_scale};
 use super::instances::Instances;
 use super::shaders::{
     self, BUCKETS, CHUNKS_PER_SEGMENT, CLASSIFY_THREADS, DOT_BUCKET, DRONE_THREADS, FIRST_IMPOSTOR_BUCKET, MARGIN_PX,
-    MAX_SEGMENTS,
+    MAX_SEGMENTS, SPECK_BUCKET,
 };
 use super::{Culling, Detail, Settings, Shot};
 use crate::cull::{self, Frustum};
 use crate::gpu::{Binding, Bound, Gpu};
 use crate::swarm::Version;
 
-pub(super) const SPECKS: Range<u32> = 0..DOT_BUCKET;
+pub(super) const SPECKS: Range<u32> = SPECK_BUCKET..DOT_BUCKET;
 pub(super) const DOTS: Range<u32> = DOT_BUCKET..FIRST_IMPOSTOR_BUCKET;
 pub(super) const IMPOSTORS: Range<u32> = FIRST_IMPOSTOR_BUCKET..FIRST_IMPOSTOR_BUCKET + WIDTHS_PX.len() as u32 - 1;
 
 /// The width of a drone's sphere at which it enters each band of impostors, and then becomes a mesh.
 /// Impostors are blended, and the bands order them well enough from back to front.
 const WIDTHS_PX: [f32; 5] = [5.0, 9.0, 17.0, 33.0, 64.0];
-/// A light keeps its least size at any distance, but for a swarm this large and so far away that its lights
-/// lie about a pixel apart. There one pixel each makes the same sheet of light, several times faster.
-const CROWD: usize = 50_000;
-const CROWD_PX_PER_M: f32 = 0.3;
 /// A simplified mesh is used once its error is smaller than this.
 const MESH_ERROR_PX: f32 = 1.5;
 pub(super) const SPRITE_BYTES: usize = 32;
-const _: () = assert!(crate::MAX_DRONES as u32 <= 32 * CHUNKS_PER_SEGMENT * MAX_SEGMENTS);
 const DRAWS_OFFSET: usize = 4 * (BUCKETS * (1 + MAX_SEGMENTS) + 1) as usize;
 
 /// The bucket of a model's level of detail; level 0 is the full mesh.
@@ -81,7 +77,6 @@ wgsl_struct! {
 }
 
 pub(super) struct Sort {
-    pub visible_slots: wgpu::Buffer,
     pub sprites: wgpu::Buffer,
     /// Where each bucket starts, the number of visible drones, and the draws.
     pub tally: wgpu::Buffer,
@@ -104,8 +99,8 @@ impl Sort {
     pub fn new(
         gpu: &Gpu,
         frame: &Frame,
-        count: usize,
-        instances: &Instances,
+        crowd: &Crowd,
+        (instances, count): (&Instances, usize),
         views: &wgpu::Buffer,
         draws: &[Draw],
         old: Option<Self>,
@@ -113,7 +108,7 @@ impl Sort {
         let old_pipelines = old.map(|old| old.pipelines);
         let chunks = count.div_ceil(32);
         let storage = |label, bytes| gpu.buffer(label, bytes, BufferUsages::STORAGE);
-        let (visible_slots, sprites) = (storage("visible slots", 4 * count), storage("sprites", SPRITE_BYTES * count));
+        let sprites = storage("sprites", SPRITE_BYTES * count);
         let mask_buffer = storage("cull mask", 4 * chunks);
         let uniform = gpu.buffer("sorting", size_of::<SortUniform>(), BufferUsages::UNIFORM);
         let usage = BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC;
@@ -129,13 +124,12 @@ impl Sort {
                 Binding::ReadWrite(&storage("chunk buckets", 16 * chunks)),
                 Binding::ReadWrite(&storage("earlier in bucket", 4 * BUCKETS as usize * chunks)),
                 Binding::ReadWrite(&tally),
-                Binding::ReadWrite(&visible_slots),
                 Binding::ReadWrite(&sprites),
             ],
         );
         let pipelines = old_pipelines.unwrap_or_else(|| {
             let entries = ["classify", "scan", "write_draws", "fill"];
-            gpu.compute_pipelines(&shaders::SORT.compile(gpu), entries, &[&frame.bound, &bound])
+            gpu.compute_pipelines(&shaders::SORT.compile(gpu), entries, &[&frame.bound, &bound, &crowd.for_summing])
         });
         let workgroups = [
             ((4 * chunks as u32).div_ceil(CLASSIFY_THREADS), 1),
@@ -143,18 +137,7 @@ impl Sort {
             (1, 1),
             ((count as u32).div_ceil(DRONE_THREADS), 1),
         ];
-        Self {
-            visible_slots,
-            sprites,
-            tally,
-            uniform,
-            mask_buffer,
-            mask: Vec::new(),
-            masked: None,
-            bound,
-            pipelines,
-            workgroups,
-        }
+        Self { sprites, tally, uniform, mask_buffer, mask: Vec::new(), masked: None, bound, pipelines, workgroups }
     }
 
     /// Sets the view, and culls on the CPU if that is asked for and anything has moved.
@@ -184,9 +167,10 @@ impl Sort {
         size_of_val(&self.mask[..])
     }
 
-    pub fn run(&self, pass: &mut wgpu::ComputePass, frame: &Frame) {
-        pass.set_bind_group(0, &frame.bound.group, &[]);
+    /// The frame must be bound.
+    pub fn run(&self, pass: &mut wgpu::ComputePass, crowd: &Crowd) {
         pass.set_bind_group(1, &self.bound.group, &[]);
+        pass.set_bind_group(2, &crowd.for_summing.group, &[]);
         for (pipeline, (across, down)) in self.pipelines.iter().zip(self.workgroups) {
             pass.set_pipeline(pipeline);
             pass.dispatch_workgroups(across, down, 1);
@@ -194,17 +178,23 @@ impl Sort {
     }
 }
 
-/// Entry `i` is the distance within which a drone leaves bucket `i` for the next. The last entry is the distance
-/// within which a lit drone is never a speck.
+pub(super) fn meshes_within_m(shot: &Shot) -> f32 {
+    distance_at_width_m(shot, WIDTHS_PX[WIDTHS_PX.len() - 1])
+}
+
+fn distance_at_width_m(shot: &Shot, width_px: f32) -> f32 {
+    2.0 * shot.swarm.airframe().radius_m() * shot.camera.focal_length_px(shot.size_px) as f32 / width_px
+}
+
+/// Entry `i` is the distance within which a drone leaves the `i`th bucket from the specks' for the next.
 fn thresholds_m(shot: &Shot, detail: Detail) -> [f32; 12] {
     let airframe = shot.swarm.airframe();
     let focal_px = shot.camera.focal_length_px(shot.size_px) as f32;
-    let entering_m = WIDTHS_PX.map(|width_px| 2.0 * airframe.radius_m() * focal_px / width_px);
+    let entering_m = WIDTHS_PX.map(|width_px| distance_at_width_m(shot, width_px));
     let largest_area_m2 = airframe.impostors().views.iter().map(|view| view.colour[3]).fold(0.0, f32::max);
-    let meshes_within_m = entering_m[WIDTHS_PX.len() - 1];
-    std::array::from_fn(|bucket| match (BUCKETS as usize - 1).saturating_sub(bucket) {
-        0 if shot.swarm.len() >= CROWD => focal_px / CROWD_PX_PER_M,
-        0 => f32::MAX,
+    let meshes_within_m = meshes_within_m(shot);
+    std::array::from_fn(|bucket| match (BUCKETS - 1 - SPECK_BUCKET) as usize - bucket {
+        0 => 0.0,
         _ if detail == Detail::Off => f32::MAX,
         // A speck can show no more than one square pixel.
         _ if bucket == 0 => (largest_area_m2.sqrt() * focal_px).max(entering_m[0]),

@@ -13,13 +13,18 @@ pub struct Checker {
     /// What to check once the task is free.
     next: Option<Content>,
     last: Option<Checked>,
+    /// Whether the user has asked for a check of these drones.
+    is_asked_for: bool,
 }
 
 type Checked = (Arc<Report>, CheckCache);
 
 impl Checker {
+    /// A larger show is checked only [on request](super::Scene::check_now): that takes minutes and gigabytes.
+    pub const MAX_UNASKED_DRONES: usize = 100_000;
+
     pub(super) fn new(waker: &Waker) -> Self {
-        Self { task: Task::new(waker), next: None, last: None }
+        Self { task: Task::new(waker), next: None, last: None, is_asked_for: false }
     }
 
     /// The latest result. It is out of date while there is [progress](Checker::progress).
@@ -34,12 +39,20 @@ impl Checker {
 
     /// A check that is under way runs to its end, so that results keep coming while the show is dragged round.
     pub(super) fn request(&mut self, content: &Content) {
-        self.next = content.duration_s().map(|_| content.clone());
+        let is_wanted = self.is_asked_for || content.drone_count() <= Self::MAX_UNASKED_DRONES;
+        self.next = (is_wanted && content.duration_s().is_some()).then(|| content.clone());
+    }
+
+    /// Checks these drones from now on, however many they are.
+    pub(super) fn insist(&mut self, content: &Content) {
+        self.is_asked_for = true;
+        self.request(content);
     }
 
     /// Drops all that is known of the drones that were checked so far.
     pub(super) fn forget(&mut self) {
         self.task.cancel();
+        self.is_asked_for = false;
         if let Some(last) = self.last.take() {
             drop_in_background(last);
         }

@@ -6,6 +6,7 @@ use crate::formats::buildings::MeshError;
 use crate::geodesy::GeodesyError;
 use crate::job::{Cancelled, Panicked, Setting, Warning};
 use crate::model::ModelError;
+use crate::render::TooManyForDevice;
 use crate::safety::CheckError;
 use crate::swarm::SwarmError;
 use crate::tiles::TileError;
@@ -49,6 +50,9 @@ pub enum SceneError {
     /// A drone cannot be drawn.
     #[error(transparent)]
     Swarm(#[from] SwarmError),
+    /// The drones are more than [`Scene::set_max_drones`](super::Scene::set_max_drones) allows.
+    #[error(transparent)]
+    TooManyDrones(#[from] TooManyForDevice),
     /// A live fleet cannot be received or recorded.
     #[cfg(feature = "live")]
     #[error(transparent)]

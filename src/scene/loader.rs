@@ -6,7 +6,9 @@ use super::content::{Earlier, Motion};
 use super::document::Document;
 use super::error::SceneError;
 use super::stage::{Stage, StageUpdate};
+use crate::MAX_DRONES;
 use crate::job::{Loaded, Progress, Task, Waker};
+use crate::render::TooManyForDevice;
 
 /// Why a document is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,13 +31,14 @@ enum State {
 }
 
 pub(super) struct Loader {
+    pub max_drones: usize,
     state: State,
     task: Task<Result<Loaded<StageUpdate>, SceneError>>,
 }
 
 impl Loader {
     pub fn new(waker: &Waker) -> Self {
-        Self { state: State::Idle, task: Task::new(waker) }
+        Self { max_drones: MAX_DRONES, state: State::Idle, task: Task::new(waker) }
     }
 
     /// Replaces any unfinished load, and takes over what that was for.
@@ -49,10 +52,16 @@ impl Loader {
         log::debug!("loading for {purpose:?}; changed on disk: {changed_files:?}");
         self.state = State::Loading { purpose, changed_files: changed_files.clone() };
         let (content, assets, document) = (stage.content.clone(), stage.assets.clone(), document.clone());
+        let max_drones = self.max_drones;
         self.task.start(move |progress| {
+            // A fleet is refused before it is planned; a file's drones are known only once it is read.
+            let planned = if document.files.is_empty() { document.fleet.count } else { 0 };
+            TooManyForDevice::check(planned, max_drones)?;
             let is_live = matches!(content.motion, Motion::Live);
             let earlier = Earlier { content: Some(&content), changed_files: &changed_files, is_live };
-            StageUpdate::load(earlier, Some(&assets), &document, progress)
+            let loaded = StageUpdate::load(earlier, Some(&assets), &document, progress)?;
+            TooManyForDevice::check(loaded.value.content.drone_count(), max_drones)?;
+            Ok(loaded)
         });
     }
 

@@ -41,3 +41,6 @@ pub use history::{Recovery, RecoveryCopy};
 pub use player::{Clock, Details, Player};
 pub use session::Scene;
 pub use stage::{Stage, View};
+
+#[cfg(test)]
+pub(crate) use content::PlacedMotion;

@@ -77,6 +77,11 @@ impl Scene {
         self.waker.set(waker);
     }
 
+    /// From now on, refuses what has more drones than a [renderer can draw](crate::render::Renderer::max_drones).
+    pub fn set_max_drones(&mut self, count: usize) {
+        self.loader.max_drones = count;
+    }
+
     /// The settings as last edited, whether or not they are loaded yet.
     pub fn document(&self) -> &Document {
         &self.history.current.document
@@ -90,6 +95,11 @@ impl Scene {
     /// The safety check, which runs by itself.
     pub fn checker(&self) -> &Checker {
         &self.checker
+    }
+
+    /// Starts the check of a show that is [too large](Checker::MAX_UNASKED_DRONES) for it to run by itself.
+    pub fn check_now(&mut self) {
+        self.checker.insist(&self.player.stage.content);
     }
 
     /// What is loaded now. It lags [`Scene::document`] while work is under way.

@@ -1,6 +1,9 @@
+use std::ops::Range;
+
 use glam::{DMat3, DVec2, DVec3, Quat, Vec3, Vec4};
 
 use super::{Placement, Segment};
+use crate::motion::{part_at, span_between, span_of_keys};
 
 const GRAVITY: f64 = 9.806_65;
 /// A quarter turn to the right, which turns east, north and up into a show's axes at bearing 0.
@@ -36,6 +39,26 @@ impl Attitude {
         };
         placement.enu_from_show_axes().as_quat() * show_from_drone
     }
+
+    /// A span around `time_s` in which the drone turns evenly, and by so little that its ends can be blended.
+    pub(super) fn even_span_at(&self, time_s: f64) -> Range<f64> {
+        const MAX_TURN_DEG: f64 = 30.0;
+        let (span, turn_deg) = match self {
+            Self::Forward => return f64::NEG_INFINITY..f64::INFINITY,
+            Self::Yaw(keys) => {
+                let [last, next] = either_side(keys, |key| key.0 <= time_s);
+                let span = span_between([last, next].into_iter().flatten().map(|key| key.0), time_s);
+                (span, last.zip(next).map(|(last, next)| (next.1 - last.1).abs()))
+            }
+            Self::Logged(Turns { keys }) => {
+                let [last, next] = either_side(keys, |key| key.0 <= time_s as f32);
+                let turn = last.zip(next).map(|(last, next)| Quat::from(last.1).angle_between(next.1.into()));
+                (span_of_keys(last.map(|key| key.0), next.map(|key| key.0)), turn.map(|it| it.to_degrees().into()))
+            }
+        };
+        let longest_s = (span.end - span.start) * MAX_TURN_DEG / turn_deg.unwrap_or(0.0);
+        part_at(span, longest_s, time_s)
+    }
 }
 
 /// Tilts a level drone so that its thrust gives the segment's acceleration.
@@ -54,12 +77,17 @@ pub(crate) fn lean(acceleration: DVec2) -> Quat {
 }
 
 fn yaw_deg_at(keys: &[(f64, f64)], time_s: f64) -> f64 {
-    let (past, coming) = keys.split_at(keys.partition_point(|key| key.0 <= time_s));
-    match (past.last(), coming.first()) {
-        (Some(from), Some(to)) => from.1 + (to.1 - from.1) * (time_s - from.0) / (to.0 - from.0),
-        (Some(only), None) | (None, Some(only)) => only.1,
-        (None, None) => 0.0,
+    match either_side(keys, |key| key.0 <= time_s) {
+        [Some(from), Some(to)] => from.1 + (to.1 - from.1) * (time_s - from.0) / (to.0 - from.0),
+        [Some(only), None] | [None, Some(only)] => only.1,
+        [None, None] => 0.0,
     }
+}
+
+/// The last key that is past, and the first that is not.
+fn either_side<T>(keys: &[T], is_past: impl Fn(&T) -> bool) -> [Option<&T>; 2] {
+    let (past, coming) = keys.split_at(keys.partition_point(is_past));
+    [past.last(), coming.first()]
 }
 
 /// Rotations from a drone's axes into the show's, with even turns between them. The ends hold.
@@ -82,11 +110,10 @@ impl Turns {
     /// The rotation at `time_s`. Without keys the drone is level and faces +X.
     pub fn show_from_drone(&self, time_s: f64) -> Quat {
         let time_s = time_s as f32;
-        let (past, coming) = self.keys.split_at(self.keys.partition_point(|key| key.0 <= time_s));
-        match (past.last(), coming.first()) {
-            (Some(from), Some(to)) => Quat::from(from.1).slerp(to.1.into(), (time_s - from.0) / (to.0 - from.0)),
-            (Some(only), None) | (None, Some(only)) => only.1.into(),
-            (None, None) => quarter_turn_right(),
+        match either_side(&self.keys, |key| key.0 <= time_s) {
+            [Some(from), Some(to)] => Quat::from(from.1).slerp(to.1.into(), (time_s - from.0) / (to.0 - from.0)),
+            [Some(only), None] | [None, Some(only)] => only.1.into(),
+            [None, None] => quarter_turn_right(),
         }
     }
 

@@ -1,4 +1,7 @@
+use std::ops::Range;
+
 use super::bookmark::Bookmark;
+use crate::motion::{overlap, span_between, span_of_keys};
 
 /// A light's colour over time: straight fades between keys, in linear RGB. Without keys it is white.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -86,16 +89,8 @@ impl Lights {
     }
 
     /// The colour at `time_s`. The first and last colours hold outside the keys.
-    pub fn colour_at(&self, mut time_s: f64) -> [u8; 3] {
-        // A pattern can hold earlier repeats, of the loops inside its own.
-        let mut earlier = self.repeats.as_slice();
-        while let [before @ .., repeat] = &earlier[..earlier.partition_point(|repeat| repeat.start_s <= time_s)]
-            && time_s < repeat.end_s
-        {
-            time_s = repeat.pattern_s + (time_s - repeat.start_s) % (repeat.start_s - repeat.pattern_s);
-            earlier = before;
-        }
-        let time_s = time_s as f32;
+    pub fn colour_at(&self, time_s: f64) -> [u8; 3] {
+        let time_s = self.in_pattern(time_s).0 as f32;
         let (past, coming) = self.keys.split_at(self.bookmark.partition_point(&self.keys, |key| key.0 <= time_s));
         match (past.last(), coming.first()) {
             (Some(&(from_s, from)), Some(&(to_s, to))) => {
@@ -105,6 +100,35 @@ impl Lights {
             (Some(only), None) | (None, Some(only)) => only.1,
             (None, None) => [255; 3],
         }
+    }
+
+    /// The span around `time_s` in which the colour holds, or fades evenly.
+    pub(super) fn even_span_at(&self, time_s: f64) -> Range<f64> {
+        let (in_pattern_s, unbroken) = self.in_pattern(time_s);
+        let next = self.bookmark.partition_point(&self.keys, |key| key.0 <= in_pattern_s as f32);
+        let [last_s, next_s] = [next.wrapping_sub(1), next].map(|at| self.keys.get(at).map(|key| key.0));
+        let (Range { start, end }, shift_s) = (span_of_keys(last_s, next_s), time_s - in_pattern_s);
+        overlap(unbroken, start + shift_s..end + shift_s)
+    }
+
+    /// The time among the keys that `time_s` repeats, and the span around `time_s` in which no loop starts or ends.
+    #[inline]
+    fn in_pattern(&self, time_s: f64) -> (f64, Range<f64>) {
+        let (mut shifted_s, mut unbroken) = (time_s, f64::NEG_INFINITY..f64::INFINITY);
+        // A pattern can hold earlier repeats, of the loops inside its own.
+        let mut earlier = self.repeats.as_slice();
+        while !earlier.is_empty() {
+            let (begun, coming) = earlier.split_at(earlier.partition_point(|repeat| repeat.start_s <= shifted_s));
+            let ends_s = begun.last().map(|last| last.end_s).into_iter().chain(coming.first().map(|next| next.start_s));
+            let Range { start, end } = span_between(ends_s, shifted_s);
+            unbroken = overlap(unbroken, start + (time_s - shifted_s)..end + (time_s - shifted_s));
+            let Some((repeat, before)) = begun.split_last().filter(|(last, _)| shifted_s < last.end_s) else { break };
+            let period_s = repeat.start_s - repeat.pattern_s;
+            let phase_s = (shifted_s - repeat.start_s) % period_s;
+            unbroken = overlap(unbroken, time_s - phase_s..time_s - phase_s + period_s);
+            (shifted_s, earlier) = (repeat.pattern_s + phase_s, before);
+        }
+        (shifted_s, unbroken)
     }
 
     /// Gives back spare memory once the last key is in.

@@ -28,6 +28,7 @@ pub use placement::{Location, Placement};
 
 use crate::Drone;
 use crate::job::Setting;
+use crate::motion::{MotionSegment, TimedSegment, overlap};
 
 /// Everything that one drone does.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -54,6 +55,25 @@ impl Track {
             light: self.lights.colour_at(time_s),
             present: true,
         }
+    }
+
+    /// What the drone does from its last key of any kind before `time_s` to its next.
+    pub(crate) fn motion_at(&self, time_s: f64, placement: &Placement) -> TimedSegment {
+        let (segment, span) = self.path.smooth_span_at(time_s);
+        let Some(segment) = segment else { return MotionSegment::absent(&span) };
+        let span = overlap(span, overlap(self.lights.even_span_at(time_s), self.attitude.even_span_at(time_s)));
+        // The ends of a loop of lights are rounded, and may miss the time.
+        let span = span.start.min(time_s)..span.end.max(time_s.next_up());
+        let times_s = MotionSegment::sample_times_s(&span, time_s);
+        // Lights and attitudes may jump at either end.
+        let inset_s = (times_s[3] - times_s[0]) / 1024.0;
+        let inside_s = [times_s[0] + inset_s, times_s[3] - inset_s];
+        MotionSegment::through(
+            &span,
+            times_s.map(|time_s| placement.enu_from_show(segment.position(time_s))),
+            inside_s.map(|time_s| self.attitude.enu_from_drone(time_s, &segment, placement)),
+            inside_s.map(|time_s| self.lights.colour_at(time_s)),
+        )
     }
 }
 

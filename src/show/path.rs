@@ -1,4 +1,5 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -7,6 +8,7 @@ use super::bezier::{self, MAX_CONTROLS};
 use super::bookmark::Bookmark;
 use super::keys::{KeySource, Keys, StoredKeys};
 use super::piece::{Piece, Points};
+use crate::motion::{INSTANT_S, MAX_TRAVEL_M, part_at};
 
 /// A drone's position over time: Bézier segments, each run through at an even pace of its parameter.
 ///
@@ -115,20 +117,56 @@ impl Path {
 
     /// Where the drone is, in the show's axes.
     pub fn position_at(&self, time_s: f64) -> Option<DVec3> {
+        // Nearly every call falls in a line or a cubic, which need no `Segment`.
+        let (keys, next) = (&self.keys, self.next_key(time_s));
+        if let (Some(start_s), Some(end_s)) = (keys.time_s(next.wrapping_sub(1)), keys.time_s(next))
+            && !keys.follows_gap(next)
+        {
+            let share = (time_s - start_s) / (end_s - start_s);
+            let between = |from: DVec3, to: DVec3| from + (to - from) * share;
+            let line = |first: usize| between(keys.point(first), keys.point(first + 1));
+            match (1..4).take_while(|later| keys.time_s(next + later) == Some(end_s)).count() {
+                0 => return Some(line(next - 1)),
+                2 => {
+                    let (a, b, c) = (line(next - 1), line(next), line(next + 1));
+                    return Some(between(between(a, b), between(b, c)));
+                }
+                _ => {}
+            }
+        }
         Some(self.segment_at(time_s)?.position(time_s))
     }
 
     /// The segment that is flown at `time_s`; a rest is a segment of one point and no length.
     pub fn segment_at(&self, time_s: f64) -> Option<Segment> {
-        let next = match &self.keys {
-            Keys::Stored(stored) => self.bookmark.partition_point(&stored.list, |key| key.time_s <= time_s),
-            planned => planned.count_until(time_s),
-        };
+        let next = self.next_key(time_s);
         let Some(start) = next.checked_sub(1) else { return if self.absent_before { None } else { self.rest_at(0) } };
         self.segment_from(start).or_else(|| {
             let rests = next == self.keys.len() && !self.absent_after;
             self.rest_at(start).filter(|rest| rests || rest.start_s == time_s)
         })
+    }
+
+    /// The segment at `time_s`, and a span around that time in which a short cubic follows it.
+    pub(super) fn smooth_span_at(&self, time_s: f64) -> (Option<Segment>, Range<f64>) {
+        let (next, segment) = (self.next_key(time_s), self.segment_at(time_s));
+        let last_s = self.keys.time_s(next.wrapping_sub(1)).unwrap_or(f64::NEG_INFINITY);
+        let next_s = self.keys.time_s(next).unwrap_or(f64::INFINITY);
+        let vanishes = if next == self.keys.len() { self.absent_after } else { self.keys.follows_gap(next) };
+        let span = match &segment {
+            None => (last_s + INSTANT_S).min(time_s)..next_s,
+            Some(_) if vanishes => last_s..next_s.min(last_s + INSTANT_S),
+            Some(segment) => part_at(last_s..next_s, segment.longest_cubic_s(), time_s),
+        };
+        (segment, span)
+    }
+
+    #[inline]
+    fn next_key(&self, time_s: f64) -> usize {
+        match &self.keys {
+            Keys::Stored(stored) => self.bookmark.partition_point(&stored.list, |key| key.time_s <= time_s),
+            planned => planned.count_until(time_s),
+        }
     }
 
     /// The flown segments in order, without rests at the ends and without gaps.
@@ -155,6 +193,11 @@ impl Path {
     /// Every point and control. Their bounding box holds the whole path.
     pub fn hull(&self) -> impl Iterator<Item = DVec3> + '_ {
         (0..self.keys.len()).map(|key| self.keys.point(key))
+    }
+
+    /// The time of every point and control.
+    pub(crate) fn key_times_s(&self) -> impl Iterator<Item = f64> + '_ {
+        (0..).map_while(|key| self.keys.time_s(key))
     }
 
     /// How many points and controls it has.
@@ -276,6 +319,16 @@ impl Segment {
             }
         }
         points[0]
+    }
+
+    /// For how long a cubic through its ends and thirds stays within 0.1 mm of any part, and is not too long for f32.
+    fn longest_cubic_s(&self) -> f64 {
+        // Such a cubic is off by at most this times the fourth derivative, times its duration to the fourth.
+        const ERROR_FACTOR: f64 = 1.0 / 1944.0;
+        let greatest = |curve: &Self| curve.points().iter().map(|point| point.length()).fold(0.0, f64::max);
+        let velocity = self.derivative();
+        let snap = if self.len > 4 { greatest(&velocity.derivative().derivative().derivative()) } else { 0.0 };
+        (MAX_TRAVEL_M / greatest(&velocity)).min((1e-4 / (ERROR_FACTOR * snap)).sqrt().sqrt())
     }
 
     /// The curve whose position is this one's velocity.

@@ -23,7 +23,7 @@ pub enum Dirty {
 
 /// A column's version, and which slots its latest batches changed.
 #[derive(Clone, Debug)]
-pub(super) struct Journal {
+pub(crate) struct Journal {
     pub version: Version,
     /// Each batch with the version that it replaced, oldest first.
     batches: VecDeque<(Version, Vec<u32>)>,

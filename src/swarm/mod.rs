@@ -16,6 +16,7 @@
 //! ```
 
 mod journal;
+mod playing;
 mod record;
 mod trails;
 mod update;
@@ -28,6 +29,7 @@ use rayon::prelude::*;
 
 use journal::Journal;
 pub use journal::{Dirty, Version};
+pub(crate) use playing::Playing;
 pub(crate) use record::HIGHLIGHT;
 use record::{Light, Rotation};
 pub use record::{MAX_COORDINATE_M, Position};
@@ -38,6 +40,7 @@ pub use upload_plan::{PlanError, UploadPlanner};
 use crate::camera::Bounds;
 use crate::geodesy::SiteFrame;
 use crate::model::{Airframe, Fit, Model};
+use crate::motion::MotionSource;
 use crate::{Drone, MAX_DRONES};
 
 /// Enough work to be worth waking a thread for.
@@ -127,12 +130,15 @@ pub struct Swarm {
     /// Ascending, so that finding a slot needs no map.
     ids: Vec<DroneId>,
     next_id: u32,
+    /// While it plays a motion, only their highlights count.
     pub(crate) columns: Columns,
+    pub(crate) playing: Option<Playing>,
     spare: Spare,
     structure: Version,
     bounds: Version,
     matrices: Journal,
     colours: Journal,
+    pub(crate) highlights: Journal,
 }
 
 impl Swarm {
@@ -144,11 +150,13 @@ impl Swarm {
             ids: Vec::new(),
             next_id: 0,
             columns: Columns::default(),
+            playing: None,
             spare: Spare::default(),
             structure: Version::fresh(),
             bounds: Version::fresh(),
             matrices: Journal::new(),
             colours: Journal::new(),
+            highlights: Journal::new(),
         }
     }
 
@@ -170,6 +178,7 @@ impl Swarm {
         }
         // The last u32 stays free, because a pick colour is the id plus one.
         let next_id = first_id.checked_add(count as u32).ok_or(SwarmError::OutOfIds)?;
+        self.stop_playing();
         self.columns.resize(old_len + count);
         let tasks = self.columns.tasks_from(old_len).enumerate();
         let packed = tasks.try_for_each(|(task, (positions, rotations, lights))| {
@@ -207,6 +216,7 @@ impl Swarm {
         for &id in ids {
             kept[self.slot_of(id)?] = false;
         }
+        self.stop_playing();
         retain(&mut self.ids, &kept);
         retain(&mut self.columns.positions, &kept);
         retain(&mut self.columns.rotations, &kept);
@@ -256,7 +266,7 @@ impl Swarm {
 
     /// Every position, by slot.
     pub fn positions(&self) -> &[Position] {
-        &self.columns.positions
+        self.playing.as_ref().map_or(&self.columns.positions, |playing| playing.positions(self.len()))
     }
 
     /// A drone's slot, which changes only when a drone with a lower id is removed.
@@ -272,13 +282,21 @@ impl Swarm {
     /// A drone as it is stored: within half a millimetre and a hundredth of a degree of what was given.
     pub fn get(&self, id: DroneId) -> Option<Drone> {
         let (slot, columns) = (self.slot_of(id).ok()?, &self.columns);
-        Some(record::unpack(columns.positions[slot], columns.rotations[slot], columns.lights[slot]))
+        Some(match &self.playing {
+            Some(playing) => (playing.drones)(slot),
+            None => record::unpack(columns.positions[slot], columns.rotations[slot], columns.lights[slot]),
+        })
     }
 
     /// The box around the drones that are present.
     pub fn bounds(&self) -> Option<Bounds> {
         let tasks = self.positions().par_chunks(16 * DRONES_PER_TASK);
         tasks.filter_map(|task| Bounds::around(task.iter().filter_map(|p| p.enu()))).reduce_with(Bounds::union)
+    }
+
+    /// A box that holds every drone. While a motion plays it may be loose, but takes no time to find.
+    pub(crate) fn hull(&self) -> Option<Bounds> {
+        self.playing.as_ref().map_or_else(|| self.bounds(), |playing| playing.source.hull_at(playing.time_s))
     }
 
     /// The present versions.
@@ -317,9 +335,37 @@ impl Swarm {
         best.into_iter().take(count).map(|(_, id, position)| (id, position)).collect()
     }
 
+    /// Has every drone follow `source`, from time 0 and until one is given a pose. Returns what played before.
+    pub(crate) fn play(&mut self, source: Arc<dyn MotionSource>) -> Option<Playing> {
+        (self.columns.positions, self.columns.rotations, self.spare) = Default::default();
+        self.note_new_poses();
+        self.playing.replace(Playing::new(source, Version::fresh(), 0.0))
+    }
+
+    /// Goes to a moment of what it plays. No drone is looked at.
+    pub(crate) fn seek(&mut self, time_s: f64) {
+        if let Some(Playing { source, version, .. }) = self.playing.take() {
+            self.playing = Some(Playing::new(source, version, time_s));
+            self.note_new_poses();
+        }
+    }
+
+    /// Keeps the drones as they are now.
+    fn stop_playing(&mut self) {
+        if let Some(playing) = self.playing.take() {
+            self.columns.resize(self.len());
+            _ = self.update_all(&*playing.drones);
+            self.note_new_poses();
+        }
+    }
+
     fn note_new_slots(&mut self) {
-        (self.structure, self.bounds) = (Version::fresh(), Version::fresh());
-        (self.matrices, self.colours) = (Journal::new(), Journal::new());
+        self.structure = Version::fresh();
+        self.note_new_poses();
+    }
+
+    fn note_new_poses(&mut self) {
+        (self.bounds, self.matrices, self.colours) = (Version::fresh(), Journal::new(), Journal::new());
     }
 }
 

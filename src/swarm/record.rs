@@ -5,6 +5,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{DVec3, IVec3, Quat, Vec3};
 
 use crate::Drone;
+use crate::motion::{integer_pair, nearest_integer};
 
 /// How far from the site a drone may be, on each axis: past the Moon.
 pub const MAX_COORDINATE_M: f64 = 1e9;
@@ -96,31 +97,42 @@ fn pack_block(
     dispatch!(Level::new(), _ => pack_lanes(position, rotation, present, block))
 }
 
+/// Each loop is short and has no branch, or the compiler would not vectorise it.
 #[inline(always)]
 fn pack_lanes(
-    [east, north, up]: &[[f64; BLOCK]; 3],
+    position: &[[f64; BLOCK]; 3],
     [x, y, z, w]: &[[f32; BLOCK]; 4],
     present: &[bool; BLOCK],
     block: &mut Block,
 ) -> Option<usize> {
-    let mut is_bad = [false; BLOCK];
+    let (mut rounded, mut remainders, mut is_bad) = ([[0.0; BLOCK]; 3], [0; BLOCK], [0_u32; BLOCK]);
+    for axis in 0..3 {
+        for lane in 0..BLOCK {
+            let (nearest, remainder, is_in_range) = split(position[axis][lane]);
+            rounded[axis][lane] = nearest;
+            remainders[lane] |= remainder << (10 * axis);
+            is_bad[lane] |= u32::from(!is_in_range);
+        }
+    }
+    let (mut xy, mut zw) = ([0; BLOCK], [0; BLOCK]);
     for lane in 0..BLOCK {
-        let (east, north, up) = (split(east[lane]), split(north[lane]), split(up[lane]));
         let (x, y, z, w) = (x[lane], y[lane], z[lane], w[lane]);
         let length = (x * x + y * y + z * z + w * w).sqrt();
-        is_bad[lane] = present[lane] & !((f32::MIN_POSITIVE..=f32::MAX).contains(&length) & east.2 & north.2 & up.2);
-
-        let or_absent = |value: u32, absent: u32| if present[lane] { value } else { absent };
-        let rounded = |metres: f32| if present[lane] { metres } else { f32::NAN };
-        block.positions[lane] = Position {
-            rounded_m: [rounded(east.0), rounded(north.0), rounded(up.0)],
-            remainder_mm: or_absent(east.1 | north.1 << 10 | up.1 << 20, ABSENT),
-        };
+        is_bad[lane] |= u32::from(!((length >= f32::MIN_POSITIVE) & (length <= f32::MAX)));
         let scale = f32::from(i16::MAX) / length;
-        let pair = |low: f32, high: f32| nearest_integer(low * scale) & 0xffff | nearest_integer(high * scale) << 16;
-        block.rotations[lane] = [or_absent(pair(x, y), 0), or_absent(pair(z, w), 0x7fff_0000)];
+        (xy[lane], zw[lane]) = (integer_pair(x * scale, y * scale), integer_pair(z * scale, w * scale));
     }
-    if is_bad == [false; BLOCK] { None } else { is_bad.iter().position(|&is_bad| is_bad) }
+    for lane in 0..BLOCK {
+        let rounded_m = [rounded[0][lane], rounded[1][lane], rounded[2][lane]];
+        block.positions[lane] = Position { rounded_m, remainder_mm: remainders[lane] };
+        block.rotations[lane] = [xy[lane], zw[lane]];
+    }
+    if *present != [true; BLOCK] {
+        for lane in (0..BLOCK).filter(|&lane| !present[lane]) {
+            (block.positions[lane], block.rotations[lane], is_bad[lane]) = (Position::NOWHERE, [0, 0x7fff_0000], 0);
+        }
+    }
+    if is_bad.iter().fold(0, |any, is_bad| any | is_bad) == 0 { None } else { is_bad.iter().position(|&it| it != 0) }
 }
 
 /// A coordinate's nearest f32, its ten-bit remainder, and whether it is in range.
@@ -129,13 +141,6 @@ fn split(metres: f64) -> (f32, u32, bool) {
     let rounded = metres as f32;
     let lost_mm = (metres - f64::from(rounded)) as f32 * 1000.0;
     (rounded, nearest_integer(lost_mm.clamp(-511.0, 511.0)) & 1023, rounded.abs() <= MAX_COORDINATE_M as f32)
-}
-
-/// Rounds a small number into the low bits, in two's complement. Adding 1.5 * 2^23 leaves no bits for
-/// a fraction, and is one instruction where `round` and `as` are dozens.
-#[inline(always)]
-fn nearest_integer(value: f32) -> u32 {
-    (value + 12_582_912.0).to_bits()
 }
 
 pub(super) fn unpack(position: Position, [xy, zw]: Rotation, light: Light) -> Drone {

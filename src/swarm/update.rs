@@ -22,6 +22,7 @@ impl Swarm {
         let tasks = updates.par_chunks(DRONES_PER_TASK).map(|task| self.pack_updates(task));
         let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
 
+        self.stop_playing();
         let Columns { positions, rotations, lights } = &mut self.columns;
         let (mut matrices, mut colours, mut moved) = (Vec::with_capacity(updates.len()), Vec::new(), false);
         for &(slot, position, rotation, colour) in tasks.iter().flatten() {
@@ -42,6 +43,7 @@ impl Swarm {
 
     /// Replaces every drone with `drone(slot)`, on all cores. This is the fast way to move a whole swarm.
     pub fn update_all(&mut self, drone: impl Fn(usize) -> Drone + Sync) -> Result<(), SwarmError> {
+        self.stop_playing();
         self.spare.0.resize(self.len());
         let old = &self.columns;
         let tasks = self.spare.0.tasks_from(0).enumerate().map(|(task, (positions, rotations, lights))| {
@@ -83,7 +85,9 @@ impl Swarm {
         let slot = self.slot_of(id)?;
         if (self.columns.lights[slot] & HIGHLIGHT != 0) != highlighted {
             self.columns.lights[slot] ^= HIGHLIGHT;
-            self.colours.record(Dirty::Slots(vec![slot as u32]), self.len());
+            for journal in [&mut self.colours, &mut self.highlights] {
+                journal.record(Dirty::Slots(vec![slot as u32]), self.ids.len());
+            }
         }
         Ok(())
     }

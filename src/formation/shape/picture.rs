@@ -1,4 +1,4 @@
-use glam::{FloatExt, Vec2};
+use glam::{FloatExt, IVec2, Vec2};
 use image::{GrayImage, RgbImage};
 
 use crate::formation::Colour;
@@ -65,8 +65,12 @@ impl Picture {
     }
 
     /// Coverage, blended between pixels: positive in the ink, and negative outside.
+    #[inline]
     pub fn ink_at(&self, point: Vec2) -> f32 {
-        let (pixel, share) = (self.pixel(point.floor()), point.fract_gl());
+        // Casts, because `floor` is a call on x86-64.
+        let corner = point.as_ivec2().clamp(IVec2::ONE, IVec2::new(self.width as i32, self.height as i32) - 2);
+        let pixel = corner.y as usize * self.width + corner.x as usize;
+        let share = (point - corner.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE);
         let along =
             |left: usize| FloatExt::lerp(f32::from(self.coverage[left]), f32::from(self.coverage[left + 1]), share.x);
         FloatExt::lerp(along(pixel), along(pixel + self.width), share.y) - f32::from(INK) + 0.5

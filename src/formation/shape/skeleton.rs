@@ -12,9 +12,12 @@ impl<'a> Skeleton<'a> {
         let mut set: Vec<_> = picture.coverage.iter().map(|&coverage| coverage >= INK).collect();
         let mut queued: Vec<_> = picture.depth.iter().map(|&depth| depth > 0.0 && depth < 1.5).collect();
         let mut rim: Vec<_> = (0..set.len()).filter(|&pixel| queued[pixel]).collect();
+        let peelable: [bool; 256] = std::array::from_fn(is_peelable);
         let (mut idle, mut side) = (0, 0);
         while idle < 2 {
-            let can_go = |pixel: &mut usize| is_peelable(picture.neighbours(*pixel).map(|near| set[near]), side);
+            let pattern =
+                |pixel| picture.neighbours(pixel).iter().fold(0, |bits, &near| bits >> 1 | u8::from(set[near]) << 7);
+            let can_go = |pixel: &mut usize| peelable[usize::from(pattern(*pixel).rotate_right(side))];
             let peeled: Vec<_> = rim.extract_if(.., can_go).collect();
             peeled.iter().for_each(|&pixel| set[pixel] = false);
             let exposed = peeled.iter().flat_map(|&pixel| picture.neighbours(pixel));
@@ -37,9 +40,9 @@ impl<'a> Skeleton<'a> {
     }
 }
 
-/// Whether a pixel with these neighbours can go, without cutting or shortening a line. `side` is 0 or 4.
-fn is_peelable(neighbours: [bool; 8], side: usize) -> bool {
-    let set = |i: usize| neighbours[(i + side) % 8];
+/// Whether a pixel with these neighbours, a bit each, can go without cutting or shortening a line.
+fn is_peelable(neighbours: usize) -> bool {
+    let set = |i: usize| neighbours >> (i % 8) & 1 == 1;
     let count = |test: &dyn Fn(usize) -> bool| [0, 2, 4, 6].into_iter().filter(|&i| test(i)).count();
     let groups = count(&|i| !set(i) && (set(i + 1) || set(i + 2)));
     let company = count(&|i| set(i + 7) || set(i)).min(count(&|i| set(i) || set(i + 1)));

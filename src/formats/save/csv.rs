@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 
 use super::archive::{ShowZip, harmless_names};
+use super::rows::RowTimes;
 use super::{check, paths, with_paths};
-use crate::formats::show_csv::{self, Samples};
+use crate::formats::show_csv;
 use crate::formats::source::try_map;
-use crate::formats::values::rounded;
 use crate::formats::{FormatError, skyc};
 use crate::job::{Progress, Warning, WarningKind};
-use crate::show::{Attitude, Basis, Location, Path, Show, Track};
+use crate::show::{Attitude, Basis, Location, Show, Track};
 
 /// The rows of a zipped CSV are not made denser once all drones together would have more than this many.
 /// At four rows a second, it may have ten times as many.
@@ -101,6 +101,10 @@ fn choose_rows(exact: &Show, progress: &Progress) -> Result<(RowTimes, f64, Show
         progress.advance(0)?;
         let Some((paths, errors_m)) = sampled else { continue };
         let choice = choice(rows, paths, errors_m);
+        if failed.is_empty() && rung + 1 == ladder.len() {
+            // There is nothing else to choose, and the caller checks what is written.
+            return Ok(choice);
+        }
         let report = check(&choice.2, progress)?;
         if !report.passed && exact_report.is_none() {
             exact_report = Some(check(exact, progress)?);
@@ -117,41 +121,4 @@ fn choose_rows(exact: &Show, progress: &Progress) -> Result<(RowTimes, f64, Show
     let (paths, errors_m): (Vec<_>, Vec<_>) =
         exact.tracks.par_iter().map(|track| failed[0].sample(&track.path)).unzip();
     Ok(choice(failed[0], paths, errors_m))
-}
-
-/// The rows of a CSV: every `step_ms` from 0, and one at the end.
-#[derive(Clone, Copy)]
-struct RowTimes {
-    step_ms: u64,
-    end_ms: u64,
-}
-
-impl RowTimes {
-    fn count(self) -> u64 {
-        self.end_ms.div_ceil(self.step_ms) + 1
-    }
-
-    fn times_ms(self) -> impl Iterator<Item = u64> {
-        (0..self.count()).map(move |row| (row * self.step_ms).min(self.end_ms))
-    }
-
-    /// A gapless path as these rows give it back, and how far from it that strays.
-    fn sample(self, path: &Path) -> (Path, f64) {
-        let (mut samples, mut error_m, mut cursor) = (Samples::default(), 0.0f64, 0);
-        let mut from = (0.0, rounded(path.position_at(0.0).unwrap_or_default()));
-        samples.push(from.0, from.1);
-        for to_s in self.times_ms().skip(1).map(|time_ms| time_ms as f64 / 1000.0) {
-            let mut to = from.1;
-            path.for_each_piece(from.0, to_s, &mut cursor.clone(), |piece| to = rounded(piece.last()));
-            path.for_each_piece(from.0, to_s, &mut cursor, |piece| {
-                for time_s in [0.25, 0.5, 0.75, 1.0].map(|share| piece.time_at(share)) {
-                    let sampled = from.1.lerp(to, (time_s - from.0) / (to_s - from.0));
-                    error_m = error_m.max(sampled.distance(piece.position(time_s)));
-                }
-            });
-            from = (to_s, to);
-            samples.push(to_s, to);
-        }
-        (samples.finish(), error_m)
-    }
 }

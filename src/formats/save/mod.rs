@@ -4,6 +4,7 @@ mod archive;
 mod csv;
 mod fit;
 mod paths;
+mod rows;
 mod skyc;
 
 use std::path::{Path, PathBuf};

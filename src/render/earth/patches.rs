@@ -108,15 +108,9 @@ impl Patches {
         let blanks = [[0; 4], [128, 128, 255, 255]]
             .map(|texel| Mipmaps::new(image::RgbaImage::from_pixel(1, 1, texel.into()), false));
         // Ground is mostly seen at a slant, but filtering for that makes lavapipe forty times slower.
-        let (mipmap_filter, anisotropy_clamp) =
-            if gpu.is_software() { (wgpu::MipmapFilterMode::Nearest, 1) } else { (wgpu::MipmapFilterMode::Linear, 4) };
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter,
-            anisotropy_clamp,
-            ..Default::default()
-        });
+        let anisotropy_clamp = if gpu.is_software() { 1 } else { 4 };
+        let sampler =
+            gpu.device.create_sampler(&wgpu::SamplerDescriptor { anisotropy_clamp, ..gpu.smooth_filtering() });
         let shared = Shared {
             globe: gpu.buffer("globe", size_of::<Globe>(), BufferUsages::UNIFORM),
             vertices: gpu.buffer("ground", 0, BufferUsages::STORAGE),

@@ -31,6 +31,8 @@ const PILE_PAIRS_PER_LEG: usize = 32;
 
 /// The bins are swept in this many runs, whatever the number of cores, so that ties are settled alike.
 const RUNS: usize = 16;
+/// Each run holds every drone, in some 300 bytes. So fewer are swept at once in a large show.
+const MAX_DRONES_IN_SWEEPS: usize = 2_000_000;
 /// A window that takes too much work is halved, down to this.
 const MIN_WINDOW_S: f64 = 0.25;
 /// Away from the closest approach, the chart may be this much too high.
@@ -64,7 +66,9 @@ pub(super) fn measure(subject: &Subject, progress: &Progress) -> Result<Separati
     let (bins, tally) = (subject.timeline.bins, Tally::default());
     progress.begin("Checking distances", bins as u64);
     let run = |run: usize| sweep(subject, run * bins / RUNS..(run + 1) * bins / RUNS, &tally, progress);
-    let runs: Vec<_> = (0..RUNS).into_par_iter().with_max_len(1).map(run).collect::<Result<_, _>>()?;
+    let in_turn = RUNS.div_ceil((MAX_DRONES_IN_SWEEPS / subject.show.tracks.len().max(1)).max(2));
+    let runs = (0..RUNS).into_par_iter().with_min_len(in_turn).with_max_len(in_turn);
+    let runs: Vec<_> = runs.map(run).collect::<Result<_, _>>()?;
     let breaches = tally.breaches.into_inner().unwrap_or_else(PoisonError::into_inner);
     let excused = lock(&tally.excused).iter().copied().min_by(|a, b| a.m.total_cmp(&b.m).then(a.t.total_cmp(&b.t)));
     let with = |is_certain| {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub use export::Export;
 use frames::Frames;
 pub use motion::Motion;
+pub(crate) use motion::PlacedMotion;
 pub(super) use motion::read_points;
 pub use place::Place;
 pub(super) use rules::CheckCache;
@@ -226,16 +227,8 @@ impl Content {
 
     /// Gives each drone at `time_s`, by id, in the site's frame. Threads can share it.
     pub fn drones_at(&self, time_s: f64) -> impl Fn(usize) -> Drone + Sync {
-        let placement = self.placement();
-        let (moment, tracks) = match &self.motion {
-            Motion::Flight(flight) => (Some(flight.at(time_s, &placement)), &[][..]),
-            Motion::Show(show) => (None, &show.tracks[..]),
-            Motion::Live => (None, &[][..]),
-        };
-        move |id| match &moment {
-            Some(moment) => moment.drone(id),
-            None => tracks.get(id).map_or(Drone::ABSENT, |track| track.drone_at(time_s, &placement)),
-        }
+        let drones = self.motion.drones_at(time_s, self.placement());
+        move |id| drones(id)
     }
 
     /// Checks the [show](Content::to_show) against its limits and surroundings. Zones need a site and bearing.

@@ -4,12 +4,15 @@ use std::error::Error;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::Drone;
+use crate::camera::Bounds;
 use crate::formation::{Flight, Points, Storyboard};
 use crate::formats;
 use crate::job::{Loaded, Progress, Warning, WarningKind};
+use crate::motion::{DronesAt, MotionSegment, MotionSource, TimedSegment};
 use crate::scene::document::Document;
 use crate::scene::error::SceneError;
-use crate::show::Show;
+use crate::show::{Placement, Show};
 
 /// What moves the drones.
 #[derive(Clone, Debug)]
@@ -48,12 +51,55 @@ impl Motion {
         if let Self::Show(show) = self { Some(show) } else { None }
     }
 
+    pub(super) fn drones_at(&self, time_s: f64, placement: Placement) -> DronesAt {
+        match self {
+            Self::Flight(flight) => {
+                let moment = flight.at(time_s, &placement);
+                Arc::new(move |id| moment.drone(id))
+            }
+            Self::Show(show) => {
+                let show = show.clone();
+                Arc::new(move |id| {
+                    show.tracks.get(id).map_or(Drone::ABSENT, |track| track.drone_at(time_s, &placement))
+                })
+            }
+            Self::Live => Arc::new(|_| Drone::ABSENT),
+        }
+    }
+
     pub(super) fn duration_s(&self) -> Option<f64> {
         match self {
             Self::Flight(flight) => flight.duration_s(),
             Self::Show(show) => Some(show.duration_s()),
             Self::Live => None,
         }
+    }
+}
+
+/// A motion at its place on Earth, for a swarm to play.
+pub(crate) struct PlacedMotion {
+    pub motion: Motion,
+    pub placement: Placement,
+    /// The box around all that a show does, in its own axes.
+    pub show_bounds: Option<Bounds>,
+}
+
+impl MotionSource for PlacedMotion {
+    fn drones_at(&self, time_s: f64) -> DronesAt {
+        self.motion.drones_at(time_s, self.placement)
+    }
+
+    fn segments(&self) -> Box<dyn FnMut(usize, f64) -> TimedSegment + '_> {
+        match &self.motion {
+            Motion::Flight(flight) => Box::new(flight.segments(self.placement)),
+            Motion::Show(show) => Box::new(|id, time_s| show.tracks[id].motion_at(time_s, &self.placement)),
+            Motion::Live => Box::new(|_, _| MotionSegment::absent(&(f64::NEG_INFINITY..f64::INFINITY))),
+        }
+    }
+
+    fn hull_at(&self, time_s: f64) -> Option<Bounds> {
+        let bounds = self.motion.flight().map(|flight| flight.leg_bounds_at(time_s)).or(self.show_bounds)?;
+        Bounds::around(bounds.corners().map(|corner| self.placement.enu_from_show(corner)))
     }
 }
 

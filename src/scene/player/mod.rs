@@ -187,7 +187,7 @@ impl Player {
     }
 
     pub(super) fn cruise(&mut self) {
-        self.steering.cruise(&mut self.stage.content, self.clock.time_s());
+        self.steering.cruise(&mut self.stage, self.clock.time_s());
     }
 
     /// Plays the storyboard from where the drones leave for this step.
@@ -250,7 +250,7 @@ impl Player {
 
     /// Takes finished work, runs the clocks by `real_s` and moves the drones. Returns whether they keep moving.
     pub(super) fn advance(&mut self, real_s: f64, messages: &mut Messages) -> bool {
-        if messages.ok(self.steering.poll(&mut self.stage.content, self.clock.time_s())) == Some(true) {
+        if messages.ok(self.steering.poll(&mut self.stage, self.clock.time_s())) == Some(true) {
             self.clock.set_playing(true);
             self.subject_version += 1;
         }

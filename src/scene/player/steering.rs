@@ -1,9 +1,10 @@
 //! Sending a cruising fleet to text or a logo, and back.
 
 use crate::formation::{Flight, Formation, FormationError, Step, Target};
-use crate::job::{Progress, Task, Waker, drop_in_background};
-use crate::scene::content::{Content, Motion, read_points};
+use crate::job::{Progress, Task, Waker};
+use crate::scene::content::{Content, read_points};
 use crate::scene::error::SceneError;
+use crate::scene::stage::Stage;
 
 pub(super) struct Steering {
     request: Request,
@@ -66,39 +67,35 @@ impl Steering {
         self.shaper.start(move |progress| step.formation(&fleet, &read_points, progress));
     }
 
-    pub fn cruise(&mut self, content: &mut Content, now_s: f64) {
+    pub fn cruise(&mut self, stage: &mut Stage, now_s: f64) {
         self.cancel();
-        if content.free_flight().is_some_and(|flight| flight.is_still(f64::MAX)) {
-            self.route(None, content, now_s);
+        if stage.content.free_flight().is_some_and(|flight| flight.is_still(f64::MAX)) {
+            self.route(None, stage, now_s);
         }
     }
 
     /// Takes finished work. Returns whether the drones have set off on a new route.
-    pub fn poll(&mut self, content: &mut Content, now_s: f64) -> Result<bool, SceneError> {
+    pub fn poll(&mut self, stage: &mut Stage, now_s: f64) -> Result<bool, SceneError> {
         if let Some(formation) = self.shaper.take()
             && let Request::Shaping(step) = std::mem::take(&mut self.request)
         {
-            self.route(Some((step, formation??)), content, now_s);
+            self.route(Some((step, formation??)), stage, now_s);
         }
         if let Some(flight) = self.router.take() {
-            set_flight(content, flight??.departing_after(now_s));
-            content.target = self.routing_to.take();
+            stage.set_flight(flight??.departing_after(now_s));
+            stage.content.target = self.routing_to.take();
             return Ok(true);
         }
         Ok(false)
     }
 
-    fn route(&mut self, to: Option<(Step, Formation)>, content: &mut Content, now_s: f64) {
-        let Some(halted) = content.free_flight().map(|flight| flight.halted(now_s)) else { return };
+    fn route(&mut self, to: Option<(Step, Formation)>, stage: &mut Stage, now_s: f64) {
+        let Some(halted) = stage.content.free_flight().map(|flight| flight.halted(now_s)) else { return };
         let (step, formation) = to.unzip();
-        set_flight(content, halted.clone());
+        stage.set_flight(halted.clone());
         self.routing_to = step;
         self.router.start(move |progress| {
             halted.redirect(now_s, formation.as_ref().map_or(Target::Cruise, Target::Formation), progress)
         });
     }
-}
-
-fn set_flight(content: &mut Content, flight: Flight) {
-    drop_in_background(std::mem::replace(&mut content.motion, Motion::Flight(flight)));
 }

@@ -214,7 +214,7 @@ impl Extent {
 /// The box around all that a storyboard or show does, in its own axes.
 pub(super) fn bounds_of(content: &Content) -> Option<Bounds> {
     match &content.motion {
-        Motion::Flight(flight) => Bounds::around(flight.hull()),
+        Motion::Flight(flight) => flight.storyboard_bounds(),
         Motion::Show(show) => {
             show.tracks.par_iter().filter_map(|track| Bounds::around(track.path.hull())).reduce_with(Bounds::union)
         }

@@ -3,17 +3,20 @@
 mod assets;
 mod framing;
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
 use assets::Assets;
 use framing::Framing;
 pub use framing::View;
 
-use super::content::{Content, Earlier, Motion};
+use super::content::{Content, Earlier, Motion, PlacedMotion};
 use super::document::Document;
 use super::error::SceneError;
 use crate::camera::{Bounds, Camera, Orbit};
 use crate::files::Inputs;
+use crate::formation::Flight;
 use crate::job::{Loaded, Progress, drop_in_background};
 use crate::render::{Scenery, Shot};
 use crate::swarm::{Swarm, Trails};
@@ -31,13 +34,13 @@ pub struct Stage {
     show_bounds: Option<Bounds>,
     pub(super) time_s: f64,
     pub(super) model_time_s: f64,
-    /// The time at which the drones were last placed; `None` after a load, or once the show has been turned.
+    /// The time at which the drones were last placed; `None` once their motion has changed or been turned.
     placed_at_s: Option<f64>,
 }
 
 /// What was loaded for a stage, on any thread.
 pub(super) struct StageUpdate {
-    content: Content,
+    pub content: Content,
     assets: Assets,
     /// `None` where the stage's own drones stay.
     drones: Option<(Swarm, Option<Bounds>)>,
@@ -112,6 +115,12 @@ impl Stage {
         }
     }
 
+    /// Sends a fleet that has no storyboard elsewhere.
+    pub(super) fn set_flight(&mut self, flight: Flight) {
+        drop_in_background(std::mem::replace(&mut self.content.motion, Motion::Flight(flight)));
+        self.placed_at_s = None;
+    }
+
     fn use_assets(&mut self) {
         self.swarm.set_site(*self.content.placement().site());
         self.swarm.set_airframe(self.assets.airframe.clone());
@@ -154,19 +163,25 @@ impl Stage {
 
     /// Does nothing if they are there already.
     pub(super) fn move_drones(&mut self, time_s: f64) -> Result<(), SceneError> {
+        if !time_s.is_finite() {
+            return Err(SceneError::Setting(format!("the time must be a finite number, not {time_s}")));
+        }
         self.time_s = time_s;
-        if self.placed_at_s.replace(time_s).is_some_and(|old_s| old_s == time_s || self.is_still(old_s.min(time_s))) {
+        let placed_at_s = self.placed_at_s.replace(time_s);
+        if placed_at_s.is_some_and(|old_s| old_s == time_s || self.is_still(old_s.min(time_s)))
+            || matches!(self.content.motion, Motion::Live)
+        {
             return Ok(());
         }
-        match &self.content.motion {
-            // Apart from the other motions, so that the loop over a million drones has no choice to make.
-            Motion::Flight(flight) => {
-                let moment = flight.at(time_s, &self.content.placement());
-                self.swarm.update_all(|id| moment.drone(id))?;
-            }
-            Motion::Show(_) => self.swarm.update_all(self.content.drones_at(time_s))?,
-            Motion::Live => return Ok(()),
+        if placed_at_s.is_none() {
+            let (motion, placement) = (self.content.motion.clone(), self.content.placement());
+            drop_in_background(self.swarm.play(Arc::new(PlacedMotion {
+                motion,
+                placement,
+                show_bounds: self.show_bounds,
+            })));
         }
+        self.swarm.seek(time_s);
         if let Some(trails) = &mut self.trails {
             trails.follow(time_s, self.swarm.len(), |time_s| self.content.drones_at(time_s));
         }

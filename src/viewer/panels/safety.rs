@@ -4,7 +4,7 @@ use egui::Ui;
 
 use super::report::{self, Jump};
 use crate::safety::Kind;
-use crate::scene::Document;
+use crate::scene::{Checker, Document};
 use crate::show::{self, StatedLimits};
 use crate::swarm::DroneId;
 use crate::viewer::editor::Editor;
@@ -54,6 +54,13 @@ impl SafetyPanel {
             (None, Some(progress)) => widgets::progress_bar(ui, progress),
             (None, None) if editor.scene.player.live_fleet().is_some() => {
                 note(ui, "Close pairs of a live fleet are under Show.")
+            }
+            (None, None) if editor.scene.content().duration_s().is_some() => {
+                let most = widgets::grouped(Checker::MAX_UNASKED_DRONES);
+                note(ui, format!("Not checked. Shows of up to {most} drones are checked at once."));
+                if ui.add(widgets::primary("Check now")).clicked() {
+                    editor.scene.check_now();
+                }
             }
             (None, None) => note(
                 ui,

@@ -12,7 +12,7 @@ use crate::viewer::editor::Editor;
 use crate::viewer::purpose::Purpose;
 use crate::viewer::widgets::{self, choice, entry, entry_row, grouped, note, number, row, section};
 
-const PRESETS: [&[usize]; 2] = [&[50, 200, 500, 1_000, 2_000], &[5_000, 10_000, 100_000, 1_000_000]];
+const PRESETS: [&[usize]; 2] = [&[50, 200, 500, 1_000, 2_000, 5_000], &[10_000, 100_000, 1_000_000, 10_000_000]];
 
 pub(super) struct SwarmPanel {
     text: String,
@@ -72,7 +72,8 @@ fn fleet(ui: &mut Ui, editor: &mut Editor, fleet: &mut FleetChoice, limits: Stat
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         for presets in PRESETS {
-            choice(ui, &mut fleet.count, &presets.iter().map(|&count| (count, grouped(count))).collect::<Vec<_>>());
+            let presets = presets.iter().filter(|&&count| count <= editor.view.renderer.max_drones());
+            choice(ui, &mut fleet.count, &presets.map(|&count| (count, grouped(count))).collect::<Vec<_>>());
         }
     });
     if let Some(typed) = entry_row(ui, "Count", grouped(fleet.count), "") {

@@ -79,6 +79,7 @@ impl SceneView {
         });
         scene.set_waker(&waker);
         let mut renderer = Renderer::new(gpu);
+        scene.set_max_drones(renderer.max_drones());
         let settings = &mut renderer.settings;
         settings.culling = options.culling.unwrap_or(settings.culling);
         settings.detail = options.detail.unwrap_or(settings.detail);

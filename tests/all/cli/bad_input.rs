@@ -15,7 +15,7 @@ fn each_mistake_gets_one_line_and_status_2() {
     for (line, cause) in [
         ("render -o a.png --model missing.glb", "missing.glb"),
         ("render -o a.png --model broken.glb", "broken.glb"),
-        ("render -o a.png --count 0", "from 1 to 4000000"),
+        ("render -o a.png --count 0", "from 1 to 10000000"),
         ("render -o a.png --size 99999x10", "limit"),
         ("render -o a.png --size 0x10", "--size"),
         ("render -o a.png --size 64x64 --pick 64,0", "outside the picture"),
@@ -30,7 +30,7 @@ fn each_mistake_gets_one_line_and_status_2() {
         ("render logo.png -o logo.png", "would replace an input"),
         ("render", "--output"),
         ("sample --count -1", "--count"),
-        ("sample --count 4000001", "from 1 to 4000000"),
+        ("sample --count 10000001", "from 1 to 10000000"),
         ("sample --origin 91,0", "latitude 91"),
         ("sample --bearing nan", "bearing"),
         ("sample --time inf", "--time"),

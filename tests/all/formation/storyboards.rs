@@ -157,9 +157,9 @@ fn a_mistake_names_its_step_or_the_spacing_that_would_do() {
     let refusal =
         |fleet, steps| Storyboard { fleet, steps }.plan(&no_point_files, &Progress::default()).unwrap_err().to_string();
     assert_eq!(refusal(Fleet::of(9), vec![Step::text("A"), Step::text(" ")]), "step 2: the text is blank");
-    assert_eq!(refusal(Fleet::of(0), vec![]), "count must be from 1 to 4000000, not 0");
+    assert_eq!(refusal(Fleet::of(0), vec![]), "count must be from 1 to 10000000, not 0");
     assert!(refusal(Fleet { spacing_m: 2.0, ..Fleet::of(9) }, vec![]).contains("3.01 m would do"));
-    assert!(refusal(Fleet::of(4_000_000), vec![Step::text("A"); 3]).contains("from 0 to 2, not 3"));
+    assert!(refusal(Fleet::of(10_000_000), vec![Step::text("A"); 4]).contains("from 0 to 3, not 4"));
 }
 
 #[test]

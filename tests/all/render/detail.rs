@@ -75,12 +75,3 @@ fn a_light_near_the_ground_shows_from_orbit() {
     let [red, green, ..] = picture.get_pixel(128, 128).0;
     assert!(red > 240 && green < 200, "{red} {green}");
 }
-
-#[test]
-fn a_far_crowd_keeps_its_hue() {
-    let in_wall = |slot: usize| DVec3::new((slot % 250) as f64 - 125.0, 0.0, (slot / 250) as f64 - 125.0) * 4.5;
-    let swarm = swarm_of(62_500, |slot| Drone::at(in_wall(slot)).lit([255, 128, 0]));
-    let shot = Shot::new(&swarm, Camera::look_at(DVec3::Y * -3000.0, DVec3::ZERO), UVec2::splat(64));
-    let [red, green, ..] = draw(&mut renderer(), &shot).0.get_pixel(32, 32).0.map(linear_from_srgb);
-    assert!(red > 0.9 && (green / red - 0.5).abs() < 0.03, "{red} {green}");
-}

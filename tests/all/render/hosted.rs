@@ -27,3 +27,14 @@ fn a_hosts_device_draws_what_ours_does_unless_its_limits_are_too_low() {
     let refusal = hosted(wgpu::Limits { max_storage_buffers_per_shader_stage: 4, ..usual }).unwrap_err();
     assert!(refusal.to_string().contains("max_storage_buffers_per_shader_stage"), "{refusal}");
 }
+
+#[test]
+fn default_limits_hold_four_million_drones_and_more_are_refused_by_name() {
+    let mut renderer =
+        Renderer::new(&hosted(wgpu::Limits::default().or_worse_values_from(&crate::gpu().device.limits())).unwrap());
+    let limit = renderer.max_drones();
+    assert!((4_000_000..geoswarm::MAX_DRONES).contains(&limit));
+    let swarm = crate::swarm_of(limit + 1, |_| Drone::ABSENT);
+    let refusal = renderer.render(&Shot::new(&swarm, Camera::look_at(DVec3::ONE, DVec3::X), UVec2::ONE)).unwrap_err();
+    assert!(refusal.to_string().ends_with(&format!("device's limit of {limit}")), "{refusal}");
+}

@@ -1,10 +1,12 @@
 //! Tests with real pixels.
 
 mod bench;
+mod crowds;
 mod detail;
 mod hosted;
 mod instancing;
 mod picking;
+mod playing;
 mod precision;
 mod uploads;
 

@@ -175,3 +175,26 @@ fn a_route_that_is_cancelled_leaves_the_target_that_is_exported() {
     let cues = scene.content().to_show(&Progress::default()).unwrap().cues.len();
     assert_eq!((scene.player.target(), cues), (Some(&Step::text("I")), 1));
 }
+
+#[test]
+fn more_drones_than_the_device_holds_leave_the_scene_as_it_was() {
+    let mut scene = load(document(30, &["A"]));
+    scene.set_max_drones(1000);
+    scene.edit(|document| document.fleet.count = 1001);
+    scene.finish_work();
+    assert_eq!(errors(&mut scene), ["1001 drones are more than this graphics device's limit of 1000"]);
+    assert_eq!((scene.swarm().len(), scene.document()), (30, &document(30, &["A"])));
+}
+
+#[test]
+fn a_huge_show_has_no_verdict_until_it_is_asked_for() {
+    let mut scene = load(document(30, &["I"]));
+    scene.finish_work();
+    assert!(scene.checker().report().unwrap().passed);
+    scene.edit(|document| document.fleet.count = geoswarm::scene::Checker::MAX_UNASKED_DRONES + 1);
+    scene.finish_work();
+    assert!(scene.checker().report().is_none());
+    scene.check_now();
+    scene.advance(0.0);
+    assert!(scene.checker().progress().is_some());
+}

@@ -172,3 +172,18 @@ fn a_table_too_long_to_hold_is_refused() {
     let (show, folder) = (show_of([flying(&[(0.0, [0.0; 3]), (9e6, [9.0; 3])])]), tempfile::tempdir().unwrap());
     assert_refused(formats::save(&show, None, &folder.path().join("a.zip"), &Progress::default()), "for one drone");
 }
+
+#[test]
+fn a_csv_is_checked_with_the_very_points_that_reading_it_gives() {
+    let rests = [(0.0, [0.0; 3]), (3.1, [0.0; 3]), (9.0, [1.0, 2.0, 7.0]), (9.6, [1.0, 2.0, 7.0]), (11.0, [2.0; 3])];
+    let mut show = random_show(5, 6, 30.0);
+    show.tracks.push(flying(&rests));
+    let exported = export(&show, None, "show.zip").unwrap();
+    let read = open_bytes("show.zip", exported.bytes).unwrap().value;
+    assert_eq!(read.tracks.len(), 7);
+    for (flown, read) in exported.flown.tracks.iter().zip(&read.tracks) {
+        let times_s = |track: &Track| track.path.segments().map(|segment| segment.end_s).collect::<Vec<_>>();
+        assert_eq!(times_s(flown), times_s(read));
+        assert!(flown.path.hull().zip(read.path.hull()).all(|(flown, read)| flown.distance(read) < 3e-5));
+    }
+}

@@ -12,7 +12,7 @@ fn a_preset_or_a_typed_count_changes_the_swarm() {
     window.until(|window| window.shows("500 of 500 visible"));
     window.enter("Count", "1,234");
     window.until(|window| window.scene().swarm().len() == 1234);
-    for refused in ["0", "1.5", "many", "5000000"] {
+    for refused in ["0", "1.5", "many", "50000000"] {
         window.enter("Count", refused);
         window.click("Dismiss");
         assert_eq!(window.scene().document().fleet.count, 1234, "{refused}");

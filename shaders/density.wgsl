@@ -1,0 +1,57 @@
+// How many far lights, and how many drones, there are to a square pixel in each tile of the picture.
+// Culling plays no part in it, so that every setting draws the same.
+
+struct Sampling {
+    drone_count: u32,
+    // One of so many drones is counted for all of them.
+    stride: u32,
+}
+
+@group(1) @binding(0) var<uniform> sampling: Sampling;
+@group(1) @binding(1) var matrices: texture_2d<f32>;
+@group(1) @binding(2) var<storage> lights: array<u32>;
+@group(1) @binding(3) var<storage, read_write> crowd: array<atomic<u32>>;
+@group(1) @binding(4) var density: texture_storage_2d<rgba16float, write>;
+
+@compute @workgroup_size(DRONE_THREADS)
+fn count(@builtin(global_invocation_id) id: vec3u) {
+    let slot = id.x * sampling.stride + u32(scatter(id.x) * f32(sampling.stride));
+    if slot >= sampling.drone_count {
+        return;
+    }
+    let centre = load_centre(matrices, slot);
+    let sprite = placed_sprite(slot, frame.view_from_enu * (centre.xyz - frame.eye_high));
+    let in_tiles = from_top_left(sprite.centre_px) / tile_px();
+    if centre.w == 0.0 || sprite.px_per_m == 0.0 || any(in_tiles < vec2f(0.0)) || any(in_tiles >= vec2f(tile_grid())) {
+        return;
+    }
+    let weight = COUNT_UNIT * f32(sampling.stride);
+    atomicAdd(&crowd[TILE_COUNTS + 2u * tile_index(vec2u(in_tiles)) + 1u], u32(weight));
+    // Shared among four tiles, so that no light changes its brightness when another crosses an edge.
+    let light = select(0.0, weight * farness(sprite.px_per_m), lights[slot] % HIGHLIGHT != 0u);
+    for (var corner = 0u; corner < 4u && light > 0.0; corner++) {
+        let share = share_of(in_tiles, corner);
+        let tile = vec2u(clamp(share.square, vec2i(0), vec2i(tile_grid()) - 1));
+        atomicAdd(&crowd[TILE_COUNTS + 2u * tile_index(tile)], u32(light * share.weight + 0.5));
+    }
+}
+
+// Turns the counts into densities, and empties the tiles for this frame's sums.
+@compute @workgroup_size(TILE_THREADS)
+fn publish(@builtin(global_invocation_id) id: vec3u) {
+    if id.x == 0u {
+        atomicStore(&crowd[0], 0u);
+    }
+    if id.x >= frame.tile_columns * frame.tile_rows {
+        return;
+    }
+    let tile = vec2u(id.x % frame.tile_columns, id.x / frame.tile_columns);
+    let counts = vec2u(atomicExchange(&crowd[TILE_COUNTS + 2u * id.x], 0u), atomicExchange(&crowd[TILE_COUNTS + 2u * id.x + 1u], 0u));
+    textureStore(density, tile, vec4f(vec2f(counts) / (COUNT_UNIT * tile_px() * tile_px()), 0.0, 0.0));
+
+    let used_words = atomicExchange(&crowd[TILE_FLAGS + id.x], 0u) * CELL_WORDS * TILE_SIDE * TILE_SIDE;
+    let first = first_word_of(tile * TILE_SIDE);
+    for (var word = 0u; word < used_words; word++) {
+        atomicStore(&crowd[first + word], 0u);
+    }
+}

@@ -1,0 +1,117 @@
+//! A playing swarm on the GPU: its segments of motion, and the pass that turns them into matrices and lights.
+
+use std::collections::VecDeque;
+
+use glam::UVec2;
+use wgpu::{BufferUsages, ShaderStages};
+
+use super::patch::{Staging, Upload, copy_items};
+use super::schedule::{BATCH, Schedule};
+use super::shaders::{self, DRONE_THREADS, SEGMENT_TEXELS, pages_for};
+use crate::gpu::{Binding, Bound, Gpu, GpuError};
+use crate::motion::{MotionSegment, split_time};
+use crate::swarm::{Playing, Version};
+
+const SEGMENT_BYTES: usize = size_of::<MotionSegment>();
+/// A batch starts with its count.
+pub(super) const HEADER_BYTES: usize = 16;
+/// Bounds the staging memory of a seek.
+const MAX_BATCHES_IN_FLIGHT: usize = 2;
+
+wgsl_struct! {
+    pub(super) struct ClockUniform {
+        time_s: [f32; 2],
+        drone_count: u32,
+        padding: u32,
+    }
+}
+
+pub(super) struct Segments {
+    count: u32,
+    schedule: Schedule,
+    /// The motion and the time that the banks are good for.
+    sent: Option<(Version, f64)>,
+    staging: Staging,
+    clock: wgpu::Buffer,
+    store: (wgpu::ComputePipeline, Bound),
+    play: (wgpu::ComputePipeline, Bound),
+}
+
+impl Segments {
+    pub fn new(gpu: &Gpu, count: usize, matrices: &wgpu::TextureView, lights: &wgpu::Buffer) -> Self {
+        let banks = gpu.word_tables("segments", pages_for(count) * UVec2::new(1, SEGMENT_TEXELS), 2);
+        let staging = Staging::new(gpu, HEADER_BYTES + count.clamp(1, BATCH) * SEGMENT_BYTES);
+        let clock = gpu.buffer("clock", size_of::<ClockUniform>(), BufferUsages::UNIFORM);
+        let kernel = |shader: &shaders::Shader, entry, bindings: &[Binding]| {
+            let bound = gpu.bind(ShaderStages::COMPUTE, bindings);
+            let [pipeline] = gpu.compute_pipelines(&shader.compile(gpu), [entry], &[&bound]);
+            (pipeline, bound)
+        };
+        let outputs = [Binding::Uniform(&clock), Binding::WriteTable(matrices), Binding::ReadWrite(lights)];
+        Self {
+            store: kernel(
+                &shaders::STORE_SEGMENTS,
+                "store",
+                &[Binding::Read(&staging.buffer), Binding::WriteTable(&banks)],
+            ),
+            play: kernel(&shaders::PLAY_SEGMENTS, "play", &[&outputs[..], &[Binding::Table(&banks)]].concat()),
+            count: count as u32,
+            schedule: Schedule::new(count),
+            sent: None,
+            staging,
+            clock,
+        }
+    }
+
+    /// Sends the segments that are due. If they are many, it submits what `encoder` holds on the way.
+    pub fn send(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        &Playing { ref source, version, time_s, .. }: &Playing,
+    ) -> Result<Upload, GpuError> {
+        match self.sent.replace((version, time_s)) {
+            Some(sent) if sent == (version, time_s) => return Ok(Upload::default()),
+            Some((old, old_s)) if old != version || old_s > time_s => self.schedule.restart(),
+            _ => {}
+        }
+        let clock = ClockUniform { time_s: split_time(time_s), drone_count: self.count, padding: 0 };
+        gpu.queue.write_buffer(&self.clock, 0, bytemuck::bytes_of(&clock));
+
+        let (mut upload, mut unsubmitted, mut in_flight) = (Upload::default(), 0, VecDeque::new());
+        self.schedule.renew(&**source, time_s, |segments| {
+            unsubmitted += segments.len();
+            if unsubmitted > BATCH {
+                let full = std::mem::replace(encoder, gpu.device.create_command_encoder(&Default::default()));
+                in_flight.push_back(gpu.queue.submit([full.finish()]));
+                if in_flight.len() >= MAX_BATCHES_IN_FLIGHT {
+                    gpu.wait(in_flight.pop_front())?;
+                }
+                unsubmitted = segments.len();
+            }
+            let (count, bytes) = (segments.len() as u32, HEADER_BYTES + size_of_val(segments));
+            self.staging.write(encoder, bytes, |room| {
+                let (mut header, rest) = room.split_at(HEADER_BYTES);
+                header.copy_from_slice(bytemuck::bytes_of(&[count, 0, 0, 0]));
+                copy_items(
+                    rest.into_chunks::<SEGMENT_BYTES>().0,
+                    bytemuck::cast_slice::<_, u8>(segments).as_chunks().0,
+                );
+            })?;
+            run(&mut encoder.begin_compute_pass(&Default::default()), &self.store, count);
+            upload = upload + Upload { bytes, calls: 1 };
+            Ok::<_, GpuError>(())
+        })?;
+        Ok(upload)
+    }
+
+    pub fn play(&self, pass: &mut wgpu::ComputePass) {
+        run(pass, &self.play, self.count);
+    }
+}
+
+fn run(pass: &mut wgpu::ComputePass, (pipeline, bound): &(wgpu::ComputePipeline, Bound), items: u32) {
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, &bound.group, &[]);
+    pass.dispatch_workgroups(items.div_ceil(DRONE_THREADS), 1, 1);
+}
