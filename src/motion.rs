@@ -20,8 +20,7 @@ const EARLIEST_S: f64 = -1e18;
 pub(crate) trait MotionSource: Send + Sync + RefUnwindSafe {
     fn drones_at(&self, time_s: f64) -> DronesAt;
 
-    /// Gives the segment that a slot's drone flies at a time. Asking for many at one time is quickest.
-    fn segments(&self) -> Box<dyn FnMut(usize, f64) -> TimedSegment + '_>;
+    fn segments(&self) -> SegmentAt<'_>;
 
     /// A box in the site's frame that holds every drone at `time_s`, and perhaps much more.
     fn hull_at(&self, time_s: f64) -> Option<Bounds>;
@@ -29,6 +28,9 @@ pub(crate) trait MotionSource: Send + Sync + RefUnwindSafe {
 
 /// Gives each drone at one moment, by slot.
 pub(crate) type DronesAt = Arc<dyn Fn(usize) -> Drone + Send + Sync + RefUnwindSafe>;
+
+/// Gives the segment that a slot's drone flies at a time. Asking for many at one time is quickest.
+pub(crate) type SegmentAt<'a> = Box<dyn FnMut(usize, f64) -> TimedSegment + 'a>;
 
 /// A segment, and the time at which it runs out.
 pub(crate) type TimedSegment = (MotionSegment, f64);

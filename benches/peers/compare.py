@@ -46,14 +46,15 @@ def peer_command(peer: str, bevy: Path | None) -> list[str]:
 
 
 def check_pictures(ours: list[str], counts: list[int]) -> None:
-    """Frame 0 of `sparse` is that of `inside`."""
+    """Frame 0 of `sparse` is that of `inside`. With one sample a pixel, the reference would miss thin drones."""
     with tempfile.TemporaryDirectory() as folder:
+        pictures = {f"{folder}/full.png": ["--lod", "off", "--quality", "full"], f"{folder}/fast.png": []}
         for count in counts:
             for scene in SCENES[:2]:
-                pictures = [f"{folder}/{lod}.png" for lod in ("off", "auto")]
-                for picture in pictures:
-                    once = ["--lod", Path(picture).stem, "--png", picture, "--frames", "0"]
-                    figures([*ours, "--scene", scene, "--count", str(count), *once])
+                for picture, options in pictures.items():
+                    figures(
+                        [*ours, "--scene", scene, "--count", str(count), *options, "--png", picture, "--frames", "0"]
+                    )
                 print(f"{scene}, {count:,} drones: ", end="", flush=True)
                 if subprocess.run([sys.executable, str(HERE / "same_picture.py"), *pictures], check=False).returncode:
                     sys.exit("the fast picture is not the same picture")
@@ -70,9 +71,11 @@ def main() -> None:
     args = parser.parse_args()
 
     model = ["--model", str(args.model.resolve())]
-    ours = [str((args.geoswarm or built(ROOT, "geoswarm")).resolve()), "bench", "--json", *model]
-    theirs = [*peer_command(args.peer, args.bevy), *model]
-    check_pictures(ours, args.picture_counts)
+    bench = [str((args.geoswarm or built(ROOT, "geoswarm")).resolve()), "bench", "--json"]
+    ours, theirs = [*bench, *model], [*peer_command(args.peer, args.bevy), *model]
+    for name, command in [(args.model.name, ours), ("the built-in drone", bench)]:
+        print(f"Pictures of {name}")
+        check_pictures(command, args.picture_counts)
 
     print(f"\n| drones | scene | {args.peer} ms | geoswarm ms | ratio | CPU ms | GPU ms | upload kB |")
     print("| --- " * 8 + "|")

@@ -71,7 +71,7 @@ impl Workload for Grid {
     fn shot(&mut self, frame: u32) -> Result<Shot<'_>, BenchError> {
         let (members, half_time) = (&self.members[..], DVec2::from_angle(f64::from(frame) / 120.0).as_vec2());
         if self.scene == GridScene::Sparse {
-            let movers = (0..self.swarm.len()).into_par_iter().step_by(SPARSE_STRIDE).with_min_len(2048);
+            let movers = (0..self.swarm.len()).into_par_iter().step_by(SPARSE_STRIDE).with_min_len(16_384);
             movers
                 .map(|index| (DroneId(index as u32), members[index].pose(half_time)))
                 .collect_into_vec(&mut self.updates);

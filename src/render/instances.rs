@@ -4,11 +4,11 @@ use glam::UVec2;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::Uploads;
-use super::patch::{Patch, Upload};
+use super::patch::{Column, Patch, Upload};
 use super::segments::Segments;
 use super::shaders::{self, DRONE_THREADS, pages_for};
 use crate::gpu::{Binding, Bound, Gpu, GpuError, write_image};
-use crate::swarm::{Dirty, Swarm, Version, Versions};
+use crate::swarm::{Columns, Dirty, Swarm, Version, Versions};
 
 /// A patch, bound for the compute pass that unpacks it.
 struct UploadChannel {
@@ -95,12 +95,10 @@ impl Instances {
         } else {
             self.segments = None;
         }
-        let columns = &swarm.columns;
-        let positions: &[[u8; 16]] = bytemuck::cast_slice(&columns.positions);
-        let rotations: &[[u8; 8]] = bytemuck::cast_slice(&columns.rotations);
-        let lights: &[[u8; 4]] = bytemuck::cast_slice(&columns.lights);
-        let poses = self.pose_channel.patch.send(gpu, encoder, moved, &[&positions, &rotations], uploads)?;
-        let lights = self.light_channel.patch.send(gpu, encoder, recoloured, &[&lights], uploads)?;
+        let Columns { positions, rotations, lights } = &swarm.columns;
+        let (poses, lights) = ([Column::of(positions), Column::of(rotations)], [Column::of(lights)]);
+        let poses = self.pose_channel.patch.send(gpu, encoder, moved, &poses, uploads)?;
+        let lights = self.light_channel.patch.send(gpu, encoder, recoloured, &lights, uploads)?;
         Ok(upload + poses + lights)
     }
 

@@ -24,6 +24,7 @@ pub(crate) mod shaders;
 mod shot;
 mod sky;
 mod sort;
+mod staging;
 mod trails;
 mod whole_earth;
 

@@ -3,16 +3,13 @@
 use std::collections::VecDeque;
 use std::ops::{Add, Range};
 
-use rayon::prelude::*;
 use web_time::Instant;
-use wgpu::util::StagingBelt;
-use wgpu::{BufferSize, WriteOnly};
 
 use super::Uploads;
+use super::staging::Staging;
 use crate::gpu::{Gpu, GpuError};
 use crate::swarm::{Dirty, UploadPlanner};
 
-const ITEMS_PER_TASK: usize = 16 * 1024;
 /// However large the budget, the table of ranges stays within a fixed size.
 const MAX_RANGES: usize = 1 << 20;
 
@@ -33,56 +30,20 @@ impl Add for Upload {
     }
 }
 
-/// A buffer for shaders to read, filled through mapped memory that is used again.
-/// A queue write would allocate, and copy on one thread.
-pub(super) struct Staging {
-    belt: StagingBelt,
-    pub buffer: wgpu::Buffer,
+/// One value for each slot of a swarm, as bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Column<'a> {
+    bytes: &'a [u8],
+    item_bytes: usize,
 }
 
-impl Staging {
-    pub fn new(gpu: &Gpu, bytes: usize) -> Self {
-        let belt = StagingBelt::new(gpu.device.clone(), bytes.next_multiple_of(8) as u64);
-        Self { belt, buffer: gpu.buffer("staged", bytes, wgpu::BufferUsages::STORAGE) }
+impl<'a> Column<'a> {
+    pub fn of<T: bytemuck::Pod>(items: &'a [T]) -> Self {
+        Self { bytes: bytemuck::cast_slice(items), item_bytes: size_of::<T>() }
     }
 
-    /// Replaces the first `bytes` of the buffer, which must be some, with what `fill` writes.
-    pub fn write(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        bytes: usize,
-        fill: impl FnOnce(WriteOnly<[u8]>),
-    ) -> Result<(), GpuError> {
-        let size = BufferSize::new(bytes as u64).expect("everything that is staged has a header");
-        let staging = self.belt.allocate(size, BufferSize::MIN);
-        encoder.copy_buffer_to_buffer(staging.buffer(), staging.offset(), &self.buffer, 0, size.get());
-        fill(staging.get_mapped_range_mut().map_err(|error| GpuError::Failed(error.to_string()))?.slice(..));
-        self.belt.finish_and_recall_on_submit(encoder);
-        Ok(())
-    }
-}
-
-/// One column of a swarm, as bytes.
-pub(super) trait Column {
-    fn item(&self, slot: u32) -> &[u8];
-
-    /// Writes the items of `ranges` one after another, and returns the room that is left.
-    fn gather<'a>(&self, ranges: &[Range<u32>], items: usize, room: WriteOnly<'a, [u8]>) -> WriteOnly<'a, [u8]>;
-}
-
-impl<const BYTES: usize> Column for &[[u8; BYTES]] {
-    fn item(&self, slot: u32) -> &[u8] {
-        &self[slot as usize]
-    }
-
-    fn gather<'a>(&self, ranges: &[Range<u32>], items: usize, room: WriteOnly<'a, [u8]>) -> WriteOnly<'a, [u8]> {
-        let (used, left) = room.split_at(items * BYTES);
-        ranges.iter().fold(used.into_chunks::<BYTES>().0, |unwritten, range| {
-            let (destination, rest) = unwritten.split_at(range.len());
-            copy_items(destination, &self[range.start as usize..range.end as usize]);
-            rest
-        });
-        left
+    fn items(self, slots: Range<u32>) -> &'a [u8] {
+        &self.bytes[slots.start as usize * self.item_bytes..slots.end as usize * self.item_bytes]
     }
 }
 
@@ -107,7 +68,7 @@ impl Patch {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         dirty: Dirty,
-        columns: &[&dyn Column],
+        columns: &[Column],
         uploads: Uploads,
     ) -> Result<Upload, GpuError> {
         let budget = if let Uploads::Planned { budget } = uploads { budget.clamp(1, MAX_RANGES) } else { MAX_RANGES };
@@ -131,7 +92,7 @@ impl Patch {
 
         if uploads == Uploads::PerDrone {
             let slots = ranges.iter().cloned().flatten();
-            let values = columns.iter().flat_map(|column| slots.clone().map(|slot| column.item(slot)));
+            let values = columns.iter().flat_map(|column| slots.clone().map(|slot| column.items(slot..slot + 1)));
             let mut offset = 0;
             for part in std::iter::once(table).chain(values) {
                 gpu.queue.write_buffer(&self.staging.buffer, offset, part);
@@ -140,12 +101,8 @@ impl Patch {
             return Ok(Upload { bytes, calls: self.planner.items() });
         }
 
-        let items = self.planner.items();
-        self.staging.write(encoder, bytes, |room| {
-            let (mut head, room) = room.split_at(table.len());
-            head.copy_from_slice(table);
-            columns.iter().fold(room, |room, column| column.gather(ranges, items, room));
-        })?;
+        let values = columns.iter().flat_map(|column| ranges.iter().map(|slots| column.items(slots.clone())));
+        self.staging.fill(encoder, bytes, std::iter::once(table).chain(values))?;
         Ok(Upload { bytes, calls: ranges.len() })
     }
 }
@@ -162,7 +119,7 @@ pub(crate) fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
             start = Instant::now();
         }
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        patch.send(gpu, &mut encoder, Dirty::All, &[&&column[..]], Uploads::Planned { budget: 1 })?;
+        patch.send(gpu, &mut encoder, Dirty::All, &[Column::of(&column)], Uploads::Planned { budget: 1 })?;
         submitted.push_back(gpu.queue.submit([encoder.finish()]));
         if submitted.len() > 2 {
             gpu.wait(submitted.pop_front())?;
@@ -170,22 +127,4 @@ pub(crate) fn upload_bandwidth(gpu: &Gpu) -> Result<f64, GpuError> {
     }
     gpu.wait(None)?;
     Ok((ROUNDS * size_of_val(&column[..])) as f64 / start.elapsed().as_secs_f64())
-}
-
-#[inline]
-pub(super) fn copy_items<T: Copy + Send + Sync + 'static>(mut destination: WriteOnly<[T]>, source: &[T]) {
-    match source {
-        // Scattered movers come one at a time, and a call to copy one costs more than the copy.
-        [only] => destination.write_iter([*only]),
-        few if few.len() < 2 * ITEMS_PER_TASK => destination.copy_from_slice(few),
-        many => copy_on_all_cores(destination, many),
-    }
-}
-
-fn copy_on_all_cores<T: Copy + Send + Sync + 'static>(destination: WriteOnly<[T]>, source: &[T]) {
-    let (destination_tasks, mut destination_rest) = destination.into_chunks::<ITEMS_PER_TASK>();
-    let (source_tasks, source_rest) = source.as_chunks::<ITEMS_PER_TASK>();
-    let tasks: Vec<_> = destination_tasks.into_iter().zip(source_tasks).collect();
-    tasks.into_par_iter().for_each(|(to, from)| WriteOnly::<[T]>::from(to).copy_from_slice(from));
-    destination_rest.copy_from_slice(source_rest);
 }

@@ -7,11 +7,13 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::shaders::FIRST_BANK_BIT;
-use crate::motion::{MotionSegment, MotionSource};
+use crate::motion::{MotionSegment, MotionSource, SegmentAt};
 
-const DRONES_PER_BLOCK: usize = 1024;
+const DRONES_PER_BLOCK: usize = 256;
 /// The most segments that are sent at once.
-pub(super) const BATCH: usize = 128 * DRONES_PER_BLOCK;
+pub(super) const BATCH: usize = 512 * DRONES_PER_BLOCK;
+/// Fewer segments than this are made before a second thread has woken.
+const SEGMENTS_PER_TASK: usize = 64;
 /// The last block sends ahead after this share of the time that is left.
 const LATEST_SHARE: f64 = 0.8;
 
@@ -51,7 +53,7 @@ impl Schedule {
 
     /// Makes every drone due, as after a change of motion or a step back in time.
     pub fn restart(&mut self) {
-        self.blocks.par_iter_mut().with_min_len(64).for_each(|block| {
+        self.blocks.par_iter_mut().with_min_len(256).for_each(|block| {
             block.drones.fill(Self::NOTHING);
             block.due_s = Self::NOTHING.due_s;
         });
@@ -73,10 +75,11 @@ impl Schedule {
             });
             let parts: Vec<_> = parts.collect();
             let count = parts.iter().map(|(.., part)| part.len()).sum();
-            // Waking a thread takes as long as making some hundreds of segments.
-            let least_parts = (DRONES_PER_BLOCK * parts.len()).div_ceil(count);
-            let tasks = parts.into_par_iter().with_min_len(least_parts);
-            tasks.for_each(|(index, block, part)| block.renew(index, source, time_s, part));
+            let least_parts = (SEGMENTS_PER_TASK * parts.len()).div_ceil(count);
+            parts.into_par_iter().with_min_len(least_parts).for_each_init(
+                || source.segments(),
+                |segment_at, (index, block, part)| block.renew(index, segment_at, time_s, part),
+            );
             send(&self.batch[..count])?;
         }
         Ok(())
@@ -84,10 +87,9 @@ impl Schedule {
 }
 
 impl Block {
-    fn renew(&mut self, index: usize, source: &dyn MotionSource, time_s: f64, part: &mut [MotionSegment]) {
+    fn renew(&mut self, index: usize, segment_at: &mut SegmentAt, time_s: f64, part: &mut [MotionSegment]) {
         const GOLDEN_RATIO: f64 = 0.618_033_988_7;
         let share = LATEST_SHARE * ((index + 1) as f64 * GOLDEN_RATIO).fract();
-        let mut segment_at = source.segments();
         let due = (index * DRONES_PER_BLOCK..).zip(&mut self.drones).filter(|(_, held)| held.due_s <= time_s);
         for ((slot, held), out) in due.zip(part) {
             let (from_s, later_bank) = (held.until_s.max(time_s), held.later_bank ^ 1);

@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use glam::UVec2;
 use wgpu::{BufferUsages, ShaderStages};
 
-use super::patch::{Staging, Upload, copy_items};
+use super::patch::Upload;
 use super::schedule::{BATCH, Schedule};
 use super::shaders::{self, DRONE_THREADS, SEGMENT_TEXELS, pages_for};
+use super::staging::Staging;
 use crate::gpu::{Binding, Bound, Gpu, GpuError};
 use crate::motion::{MotionSegment, split_time};
 use crate::swarm::{Playing, Version};
@@ -90,14 +91,8 @@ impl Segments {
                 unsubmitted = segments.len();
             }
             let (count, bytes) = (segments.len() as u32, HEADER_BYTES + size_of_val(segments));
-            self.staging.write(encoder, bytes, |room| {
-                let (mut header, rest) = room.split_at(HEADER_BYTES);
-                header.copy_from_slice(bytemuck::bytes_of(&[count, 0, 0, 0]));
-                copy_items(
-                    rest.into_chunks::<SEGMENT_BYTES>().0,
-                    bytemuck::cast_slice::<_, u8>(segments).as_chunks().0,
-                );
-            })?;
+            let header = [count, 0, 0, 0];
+            self.staging.fill(encoder, bytes, [bytemuck::bytes_of(&header), bytemuck::cast_slice(segments)])?;
             run(&mut encoder.begin_compute_pass(&Default::default()), &self.store, count);
             upload = upload + Upload { bytes, calls: 1 };
             Ok::<_, GpuError>(())

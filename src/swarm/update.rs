@@ -19,7 +19,8 @@ struct Differences {
 impl Swarm {
     /// Replaces some drones, at a cost that follows their number. Of two entries for an id, the last counts.
     pub fn update_many(&mut self, updates: &[(DroneId, Drone)]) -> Result<(), SwarmError> {
-        let tasks = updates.par_chunks(DRONES_PER_TASK).map(|task| self.pack_updates(task));
+        // Packing is so quick that a task is not worth waking a thread for.
+        let tasks = updates.par_chunks(DRONES_PER_TASK).with_min_len(8).map(|task| self.pack_updates(task));
         let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
 
         self.stop_playing();

@@ -9,7 +9,7 @@ use crate::camera::Bounds;
 use crate::formation::{Flight, Points, Storyboard};
 use crate::formats;
 use crate::job::{Loaded, Progress, Warning, WarningKind};
-use crate::motion::{DronesAt, MotionSegment, MotionSource, TimedSegment};
+use crate::motion::{DronesAt, MotionSegment, MotionSource, SegmentAt};
 use crate::scene::document::Document;
 use crate::scene::error::SceneError;
 use crate::show::{Placement, Show};
@@ -89,7 +89,7 @@ impl MotionSource for PlacedMotion {
         self.motion.drones_at(time_s, self.placement)
     }
 
-    fn segments(&self) -> Box<dyn FnMut(usize, f64) -> TimedSegment + '_> {
+    fn segments(&self) -> SegmentAt<'_> {
         match &self.motion {
             Motion::Flight(flight) => Box::new(flight.segments(self.placement)),
             Motion::Show(show) => Box::new(|id, time_s| show.tracks[id].motion_at(time_s, &self.placement)),
