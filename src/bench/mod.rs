@@ -8,6 +8,8 @@ mod timing;
 pub use compare::{Comparison, Contender, Contest, compare, compare_culling};
 pub use grid::{Grid, GridScene};
 pub use playback::Playback;
+pub(crate) use playback::seek_for_run;
+pub(crate) use timing::{Timed, time_runs};
 pub use timing::{Timing, time_frames, time_picking};
 
 use crate::job::Cancelled;
@@ -15,7 +17,7 @@ use crate::render::{RenderError, Shot};
 use crate::swarm::SwarmError;
 
 /// The size of every benchmark's picture.
-const SIZE_PX: glam::UVec2 = glam::UVec2::new(1920, 1080);
+pub(crate) const SIZE_PX: glam::UVec2 = glam::UVec2::new(1920, 1080);
 
 /// Why a measurement gave no figures.
 #[derive(Debug, thiserror::Error)]

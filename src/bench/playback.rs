@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use super::{BenchError, SIZE_PX, Workload, ms_since};
 use crate::camera::Orbit;
+use crate::formation::Step;
 use crate::render::{Renderer, Shot};
-use crate::scene::{Motion, Scene, View};
+use crate::scene::{Message, Motion, Scene, SceneError, View};
 use crate::tiles::Loading;
 
 const TURN_DEG_PER_FRAME: f64 = 0.25;
@@ -23,9 +24,18 @@ impl Playback {
         Self { opening: scene.player.stage().orbit(View::Opening, SIZE_PX), scene, frame: 0 }
     }
 
-    /// Waits for the check that runs by itself, which would take cores from the first seconds of frames.
-    pub fn finish_work(&mut self) {
+    /// Plans the flight to `text`, if there is any, and waits for the check that runs by itself, which would take
+    /// cores from the first seconds of frames.
+    pub fn get_ready(&mut self, text: Option<&str>) -> Result<(), SceneError> {
+        text.inspect(|&text| self.scene.fly_to(Step::text(text)));
         self.scene.finish_work();
+        let error = |message| if let Message::Error(error) = message { Some(error) } else { None };
+        self.scene.take_messages().into_iter().find_map(error).map_or(Ok(()), Err)
+    }
+
+    /// For a window to play.
+    pub fn into_scene(self) -> Scene {
+        self.scene
     }
 
     /// Changes the number of drones by one, and gives the milliseconds until the first new frame is finished.
@@ -53,18 +63,22 @@ impl Workload for Playback {
         Ok(self.scene.player.stage().shot(camera, SIZE_PX))
     }
 
-    /// In a storyboard, the run has a change of leg in its middle.
     fn seek(&mut self, share: f64, frames: u32) -> bool {
-        let Some(duration_s) = self.scene.content().duration_s() else { return false };
-        let middle_s = match self.scene.content().motion() {
-            Motion::Flight(flight) => {
-                let changes_s = flight.leg_changes_s();
-                changes_s[(share * changes_s.len() as f64) as usize]
-            }
-            _ => share * duration_s,
-        };
-        self.scene.player.clock.seek(middle_s - f64::from(frames) / 120.0);
-        self.scene.player.clock.set_playing(true);
-        true
+        seek_for_run(&mut self.scene, share, frames)
     }
+}
+
+/// As [`Workload::seek`]. In a storyboard, the run has a change of leg in its middle.
+pub(crate) fn seek_for_run(scene: &mut Scene, share: f64, frames: u32) -> bool {
+    let Some(duration_s) = scene.content().duration_s() else { return false };
+    let middle_s = match scene.content().motion() {
+        Motion::Flight(flight) => {
+            let changes_s = flight.leg_changes_s();
+            changes_s[(share * changes_s.len() as f64) as usize]
+        }
+        _ => share * duration_s,
+    };
+    scene.player.clock.seek(middle_s - f64::from(frames) / 120.0);
+    scene.player.clock.set_playing(true);
+    true
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{BenchError, Workload, ms_since, quantile};
 use crate::job::Progress;
-use crate::render::{RenderError, Renderer};
+use crate::render::{FrameStats, RenderError, Renderer};
 
 const RUNS: usize = 3;
 /// How long a run takes where the number of frames is left open.
@@ -41,6 +41,36 @@ pub struct Timing {
     pub draw_calls: usize,
 }
 
+/// What draws the frames that are timed.
+pub(crate) trait Timed {
+    /// Submits a frame. Gives the milliseconds before drawing began, and the figures of the last finished frame.
+    fn draw(&mut self, frame: u32) -> Result<(f64, FrameStats), BenchError>;
+
+    /// As [`Renderer::finish`].
+    fn finish(&mut self) -> Result<FrameStats, BenchError>;
+
+    /// As [`Workload::seek`].
+    fn seek(&mut self, share: f64, frames: u32) -> bool;
+}
+
+impl Timed for (&mut Renderer, &mut dyn Workload) {
+    fn draw(&mut self, frame: u32) -> Result<(f64, FrameStats), BenchError> {
+        let ((renderer, workload), start) = (self, Instant::now());
+        let shot = workload.shot(frame)?;
+        let update_ms = ms_since(start);
+        renderer.render(&shot)?;
+        Ok((update_ms, renderer.stats()?))
+    }
+
+    fn finish(&mut self) -> Result<FrameStats, BenchError> {
+        Ok(self.0.finish()?)
+    }
+
+    fn seek(&mut self, share: f64, frames: u32) -> bool {
+        self.1.seek(share, frames)
+    }
+}
+
 /// Times three runs of frames, which overlap as they do in a window. Counts that are not given are chosen
 /// so that a run takes about a second.
 pub fn time_frames(
@@ -50,12 +80,21 @@ pub fn time_frames(
     frames: Option<u32>,
     progress: &Progress,
 ) -> Result<Timing, BenchError> {
+    time_runs(&mut (renderer, workload), warmup, frames, progress)
+}
+
+pub(crate) fn time_runs(
+    timed: &mut dyn Timed,
+    warmup: Option<u32>,
+    frames: Option<u32>,
+    progress: &Progress,
+) -> Result<Timing, BenchError> {
     let (start, mut frame) = (Instant::now(), 0);
     while warmup.map_or(frame == 0 || ms_since(start) < RUN_MS / 2.0, |warmup| frame < warmup) {
         frame += 1;
-        renderer.render(&workload.shot(frame)?)?;
+        timed.draw(frame)?;
     }
-    renderer.finish()?;
+    timed.finish()?;
     let frames = frames.unwrap_or((f64::from(frame) * RUN_MS / ms_since(start)) as u32).max(1);
 
     progress.begin("Timing frames", RUNS as u64 * u64::from(frames));
@@ -63,26 +102,25 @@ pub fn time_frames(
     let (mut intervals_ms, mut seeks_ms) = (Vec::new(), Vec::new());
     for run in 0..RUNS {
         let start = Instant::now();
-        if workload.seek((run as f64 + 0.5) / RUNS as f64, frames) {
-            renderer.render(&workload.shot(frame)?)?;
-            renderer.finish()?;
+        if timed.seek((run as f64 + 0.5) / RUNS as f64, frames) {
+            timed.draw(frame)?;
+            timed.finish()?;
             seeks_ms.push(ms_since(start));
         }
         let start = Instant::now();
         for _ in 0..frames {
             frame = frame.wrapping_add(1);
-            let update_start = Instant::now();
-            let shot = workload.shot(frame)?;
-            update_ms.push(ms_since(update_start));
-            renderer.render(&shot)?;
-            finished.push(renderer.stats()?);
+            let frame_start = Instant::now();
+            let (before_drawing_ms, stats) = timed.draw(frame)?;
+            update_ms.push(before_drawing_ms);
+            finished.push(stats);
             progress.advance(1)?;
-            intervals_ms.push(ms_since(update_start));
+            intervals_ms.push(ms_since(frame_start));
         }
-        finished.push(renderer.finish()?);
+        finished.push(timed.finish()?);
         runs_ms.push(ms_since(start) / f64::from(frames));
     }
-    let (last, update_ms) = (renderer.finish()?, quantile(&update_ms, 0.5));
+    let (last, update_ms) = (timed.finish()?, quantile(&update_ms, 0.5));
     let gpu_ms: Vec<_> = finished.iter().filter_map(|stats| stats.gpu_ms).collect();
     Ok(Timing {
         frame_ms: quantile(&runs_ms, 0.5),

@@ -25,7 +25,7 @@ Examples:
   geoswarm bench --scene overview --count 100000 --model CesiumDrone.glb
   geoswarm bench --scene default --count 1000000 --json
   geoswarm bench --compare culling
-  geoswarm bench show.skyc";
+  geoswarm bench show.skyc --window";
 
 const CONTESTS: &[(&str, Contest)] =
     &[("draws", Contest::Draws), ("uploads", Contest::Uploads), ("culling", Contest::Culling)];
@@ -62,6 +62,13 @@ pub(super) struct BenchArgs {
     /// Number of drones [default: 10000; 500 with --compare draws]
     #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
     count: Option<usize>,
+    /// In the default scene, fly to this text, sped up to five seconds as the window previews it
+    #[arg(long, value_name = "TEXT", conflicts_with = "file")]
+    text: Option<String>,
+    /// Time the whole window with its panel, from a still camera and without a display
+    #[cfg(feature = "viewer")]
+    #[arg(long, conflicts_with = "compare")]
+    window: bool,
     /// glTF or GLB in place of the built-in drone
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -126,7 +133,7 @@ impl Bench {
 pub(super) fn run(args: BenchArgs) -> Result<()> {
     let start = Instant::now();
     let (usual_scene, usual_count) = match args.compare {
-        None if args.file.is_some() => (SceneName::Default, 0),
+        None if args.plays_scene() => (SceneName::Default, 10_000),
         None => (SceneName::Overview, 10_000),
         Some(Contest::Draws) => (SceneName::Overview, 500),
         Some(Contest::Uploads) => (SceneName::Sparse, 10_000),
@@ -135,6 +142,7 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
     let scene = args.scene.unwrap_or(usual_scene);
     let count = if scene == SceneName::Empty { 0 } else { args.count.unwrap_or(usual_count) };
     ensure!(args.compare.is_none() || scene != SceneName::Default, "--compare needs overview, inside, sparse or cloud");
+    ensure!(!args.plays_scene() || scene == SceneName::Default, "--text and --window need the default scene");
 
     let unwritable = |path: &Path, error: &dyn std::error::Error| anyhow!("{}: {error}", path.display());
     if let Some(path) = &args.png {
@@ -163,36 +171,61 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
     }
 
     if let Bench::Playback(playback) = &mut bench {
-        playback.finish_work();
+        playback.get_ready(args.text.as_deref())?;
     }
-    let (workload, warmup, frames) = (bench.workload(), args.warmup, args.frames);
-    let (timing, comparison) = with_progress(|progress| match args.compare {
-        Some(contest) => {
-            bench::compare(&mut renderer, workload, contest, warmup, frames, progress).map(|it| (None, Some(it)))
-        }
-        None if frames == Some(0) => Ok((None, None)),
-        None => bench::time_frames(&mut renderer, workload, warmup, frames, progress).map(|it| (Some(it), None)),
-    })?;
-    let report = Results {
-        adapter: gpu.name(),
+    let (adapter, (timing, comparison, pick_ms, count_change_ms, upload_bytes_per_s)) =
+        (gpu.name(), Default::default());
+    let mut report = Results {
+        adapter,
         scene,
         count,
         cull,
         lod,
         first_frame_ms,
-        pick_ms: (timing.is_some() && lod == Detail::Auto).then(|| bench::time_picking(&renderer)).transpose()?,
-        count_change_ms: match &mut bench {
-            Bench::Playback(playback) if args.file.is_none() => Some(playback.time_count_change(&mut renderer)?),
-            _ => None,
-        },
-        upload_bytes_per_s: (scene == SceneName::Empty).then(|| upload_bandwidth(&gpu)).transpose()?,
         timing,
         comparison,
+        pick_ms,
+        count_change_ms,
+        upload_bytes_per_s,
     };
+    let (warmup, frames) = (args.warmup, args.frames);
+    match (bench, args.compare) {
+        (mut bench, Some(contest)) => {
+            let compare =
+                |progress: &_| bench::compare(&mut renderer, bench.workload(), contest, warmup, frames, progress);
+            report.comparison = Some(with_progress(compare)?);
+        }
+        _ if frames == Some(0) => {}
+        #[cfg(feature = "viewer")]
+        (Bench::Playback(playback), _) if args.window => {
+            let (culling, detail, quality) = (args.cull, args.lod, args.quality);
+            drop(renderer);
+            let options = crate::viewer::ViewerOptions { culling, detail, quality };
+            let mut window = crate::viewer::Offscreen::new(&gpu, playback.into_scene(), options);
+            report.timing = Some(with_progress(|progress| bench::time_runs(&mut window, warmup, frames, progress))?);
+        }
+        (mut bench, _) => {
+            let time = |progress: &_| bench::time_frames(&mut renderer, bench.workload(), warmup, frames, progress);
+            report.timing = Some(with_progress(time)?);
+            report.pick_ms = (lod == Detail::Auto).then(|| bench::time_picking(&renderer)).transpose()?;
+            if let (Bench::Playback(playback), None, None) = (&mut bench, &args.file, &args.text) {
+                report.count_change_ms = Some(playback.time_count_change(&mut renderer)?);
+            }
+        }
+    }
+    report.upload_bytes_per_s = (scene == SceneName::Empty).then(|| upload_bandwidth(&gpu)).transpose()?;
     if args.json { terminal::print_json(&report) } else { terminal::print(|out| report.write(out)) }
 }
 
 impl BenchArgs {
+    fn plays_scene(&self) -> bool {
+        #[cfg(feature = "viewer")]
+        if self.window {
+            return true;
+        }
+        self.file.is_some() || self.text.is_some()
+    }
+
     fn bench(&self, scene: SceneName, count: usize) -> Result<(Bench, Inputs)> {
         let grid = match scene {
             SceneName::Overview | SceneName::Empty => GridScene::Overview,

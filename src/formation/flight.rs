@@ -10,7 +10,7 @@ use super::lighting::{Colours, Effect, LightSpan, light_keys};
 use super::pace::Pace;
 use super::plan_cache::PlanCache;
 use super::transition::Transition;
-use super::{Bounds, Fleet, Formation, FormationError, bounds};
+use super::{Bounds, Fleet, Formation, FormationError};
 use crate::Drone;
 use crate::job::Progress;
 use crate::motion::{MotionSegment, TimedSegment, overlap, span_between};
@@ -163,10 +163,9 @@ impl Flight {
         if let Route::Cruise(cruise) = &self.leg_at(f64::INFINITY).route {
             return (cruise.bounds.min, cruise.bounds.max);
         }
-        let points = self.points_at(self.arrival_s());
-        let points = (0..self.fleet.count).map(&points);
-        let all_dark = points.clone().all(|(_, light)| light == [0; 3]);
-        let lit = bounds(points.filter(|&(_, light)| all_dark || light != [0; 3]).map(|(position, _)| position));
+        let points = (0..self.fleet.count).into_par_iter().map(self.points_at(self.arrival_s()));
+        let lit = points.filter(|&(_, light)| light != [0; 3]).map(|(min, _)| Bounds { min, max: min });
+        let lit = lit.reduce_with(Bounds::union).unwrap_or_else(|| self.formation_at(self.arrival_s()).bounds());
         (lit.min, lit.max)
     }
 

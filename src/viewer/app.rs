@@ -20,7 +20,7 @@ use crate::scene::Scene;
 /// The view and its panels, for any egui integration; [`super::run`] puts one in a window.
 /// Paint [`Viewer::picture`] first, and egui's shapes over it.
 pub struct Viewer {
-    editor: Editor,
+    pub(super) editor: Editor,
     panels: Panels,
     shortcuts: Shortcuts,
     fonts: Fonts,

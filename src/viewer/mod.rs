@@ -7,6 +7,8 @@ mod files;
 mod fonts;
 mod hints;
 mod messages;
+mod offscreen;
+mod painter;
 mod panels;
 mod prompt;
 mod purpose;
@@ -19,6 +21,7 @@ mod widgets;
 mod window;
 
 pub use app::Viewer;
+pub(crate) use offscreen::Offscreen;
 pub(crate) use window::run_stoppable;
 
 use crate::gpu::GpuError;

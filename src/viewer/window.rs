@@ -161,7 +161,7 @@ impl Shell {
         if self.screen.is_none() {
             self.screen = Screen::open(&self.window, &event_loop.owned_display_handle()).ok();
             if let Some(screen) = &mut self.screen {
-                screen.restore_glyphs(&context);
+                screen.painter.restore_glyphs(&context);
                 self.viewer.replace_gpu(&screen.gpu);
             }
         }
@@ -174,7 +174,7 @@ impl Shell {
             self.window.set_title(&title);
             self.title = title;
         }
-        screen.update_textures(output.textures_delta);
+        screen.painter.update_textures(output.textures_delta);
         let descriptor = egui_wgpu::ScreenDescriptor {
             size_in_pixels: [size.width, size.height].map(|side| side.min(screen.max_side_px())),
             pixels_per_point: output.pixels_per_point,

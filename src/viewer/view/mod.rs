@@ -65,7 +65,7 @@ pub(super) struct SceneView {
     /// The pick under way, and whether to follow the drone that it finds.
     pick: Option<(PendingPick, bool)>,
     tile_problems_told: usize,
-    advance_ms: f64,
+    pub advance_ms: f64,
     drawn_at: Option<Instant>,
 }
 
