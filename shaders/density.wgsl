@@ -15,7 +15,8 @@ struct Sampling {
 
 @compute @workgroup_size(DRONE_THREADS)
 fn count(@builtin(global_invocation_id) id: vec3u) {
-    let slot = id.x * sampling.stride + u32(scatter(id.x) * f32(sampling.stride));
+    let item = item_of(id);
+    let slot = item * sampling.stride + u32(scatter(item) * f32(sampling.stride));
     if slot >= sampling.drone_count {
         return;
     }
@@ -30,9 +31,10 @@ fn count(@builtin(global_invocation_id) id: vec3u) {
     // Shared among four tiles, so that no light changes its brightness when another crosses an edge.
     let light = select(0.0, weight * farness(sprite.px_per_m), lights[slot] % HIGHLIGHT != 0u);
     for (var corner = 0u; corner < 4u && light > 0.0; corner++) {
-        let share = share_of(in_tiles, corner);
-        let tile = vec2u(clamp(share.square, vec2i(0), vec2i(tile_grid()) - 1));
-        atomicAdd(&crowd[TILE_COUNTS + 2u * tile_index(tile)], u32(light * share.weight + 0.5));
+        let near = floor(in_tiles - 0.5) + vec2f(vec2u(corner % 2u, corner / 2u));
+        let shares = 1.0 - abs(near + 0.5 - in_tiles);
+        let tile = vec2u(clamp(near, vec2f(0.0), vec2f(tile_grid()) - 1.0));
+        atomicAdd(&crowd[TILE_COUNTS + 2u * tile_index(tile)], u32(light * shares.x * shares.y + 0.5));
     }
 }
 

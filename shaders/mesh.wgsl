@@ -53,7 +53,7 @@ struct Varying {
     // Centroid sampling keeps thin multisampled triangles from being shaded far outside themselves.
     @location(0) from_eye: vec3f,
     @location(1) @interpolate(perspective, centroid) normal: vec3f,
-    @location(2) uv_sets: vec4f,
+    @location(2) @interpolate(perspective, centroid) uv_sets: vec4f,
     @location(3) @interpolate(perspective, centroid) colour: vec4f,
     @location(4) @interpolate(flat) slot: u32,
 }

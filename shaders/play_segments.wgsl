@@ -11,25 +11,24 @@ struct Clock {
 @group(0) @binding(2) var<storage, read_write> lights: array<u32>;
 @group(0) @binding(3) var banks: texture_2d_array<u32>;
 
-// The time since a bank's segment started, and the share of it that has been flown.
-fn progress(slot: u32, bank: u32) -> vec2f {
-    let timing = bitcast<vec4f>(textureLoad(banks, segment_texel(slot, 0u), bank, 0));
-    let elapsed_s = (clock.time_s.x - timing.x) + (clock.time_s.y - timing.y);
-    return vec2f(elapsed_s, saturate(elapsed_s * timing.z));
+fn elapsed_s(timing: vec4u) -> f32 {
+    let start_s = bitcast<vec2f>(timing.xy);
+    return (clock.time_s.x - start_s.x) + (clock.time_s.y - start_s.y);
 }
 
 @compute @workgroup_size(DRONE_THREADS)
 fn play(@builtin(global_invocation_id) id: vec3u) {
-    let slot = id.x;
+    let slot = item_of(id);
     if slot >= clock.drone_count {
         return;
     }
-    // Of those that have started, the later one.
-    let first = progress(slot, 0u);
-    let second = progress(slot, 1u);
-    let is_second = second.x >= 0.0 && (first.x < 0.0 || second.x < first.x);
+    // The one that was sent last, once it has started.
+    let first = textureLoad(banks, segment_texel(slot, 0u), 0, 0);
+    let second = textureLoad(banks, segment_texel(slot, 0u), 1, 0);
+    let is_second = select(elapsed_s(first) < 0.0, elapsed_s(second) >= 0.0, second.w > first.w);
     let bank = u32(is_second);
-    let share = select(first.y, second.y, is_second);
+    let timing = select(first, second, is_second);
+    let share = saturate(elapsed_s(timing) * bitcast<f32>(timing.z));
 
     let origin = textureLoad(banks, segment_texel(slot, 1u), bank, 0);
     let linear = textureLoad(banks, segment_texel(slot, 2u), bank, 0);

@@ -160,7 +160,7 @@ fn write_draws(@builtin(local_invocation_index) thread: u32) {
 
 @compute @workgroup_size(DRONE_THREADS)
 fn fill(@builtin(global_invocation_id) id: vec3u) {
-    let slot = id.x;
+    let slot = item_of(id);
     if slot >= sorting.drone_count {
         return;
     }

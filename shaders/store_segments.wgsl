@@ -2,6 +2,8 @@
 
 struct Batch {
     count: u32,
+    // Counts up from batch to batch.
+    number: u32,
     segments: array<MotionSegment>,
 }
 
@@ -10,14 +12,15 @@ struct Batch {
 
 @compute @workgroup_size(DRONE_THREADS)
 fn store(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= batch.count {
+    let item = item_of(id);
+    if item >= batch.count {
         return;
     }
-    let it = batch.segments[id.x];
+    let it = batch.segments[item];
     let slot = it.address % FIRST_BANK_BIT;
     for (var bank = 0u; bank < 2u; bank++) {
         if (it.address & (FIRST_BANK_BIT << bank)) != 0u {
-            textureStore(banks, segment_texel(slot, 0u), bank, bitcast<vec4u>(vec4f(it.start_s, it.share_per_s, 0.0)));
+            textureStore(banks, segment_texel(slot, 0u), bank, vec4u(bitcast<vec3u>(vec3f(it.start_s, it.share_per_s)), batch.number));
             textureStore(banks, segment_texel(slot, 1u), bank, vec4u(bitcast<vec3u>(it.origin_m), it.first_light));
             textureStore(banks, segment_texel(slot, 2u), bank, vec4u(bitcast<vec3u>(it.linear_m), it.lost_xy));
             textureStore(banks, segment_texel(slot, 3u), bank, vec4u(bitcast<vec3u>(it.quadratic_m), it.last_light));

@@ -1,22 +1,29 @@
 // Who is part of a crowd, and adding them to it. Joined to sort.wgsl.
 //
-// Lights that lie closer than they are wide would merge into flat paint. So there a fixed few keep their sprites,
-// with magnitudes as stars have, and all together give a dimmer glow between those.
+// Lights that overlap give up their sprites, all alike, for a summed glow. Where several share a pixel that would be
+// flat paint, so there it thins, and a fixed few take their sprites back, with magnitudes as stars have.
 
 @group(2) @binding(0) var density_map: texture_2d<f32>;
 @group(2) @binding(1) var density_sampler: sampler;
 @group(2) @binding(2) var<storage, read_write> crowd: array<atomic<u32>>;
 
-// Densities, for each square pixel. Up to the first, lights are seen apart; the second is that of the bright ones.
-const SEPARATE_LIGHTS = 0.1;
-const BRIGHT_LIGHTS = 0.07;
+// Lights to a square pixel, from the start to the end of each change. The second is for a picture of 1080 lines.
+const MERGING = vec2f(0.16, 0.36);
+const STARRY = vec2f(0.3, 4.0);
+// Stars to a square pixel.
+const STARS = 0.08;
 // From here, summing dark drones is quicker than drawing them.
 const CROWDED_DRONES = 0.2;
 // The greatest magnitude, which must stay under 2 to fit a sprite.
 const BRIGHTEST = 1.95;
-// For each bright light, so many fainter ones give half of the glow.
+// For each star, so many fainter lights give half of the glow between.
 const FAINT_LIGHTS = 3.0;
-const GLOW_LEVEL = 1.1;
+// As in a sprite, some of a light burns towards white.
+const GLOW_LEVEL = 1.3;
+const GLOW_WHITE = 0.08;
+// Of merged lights, and of what is between stars at night.
+const SHEET_OPACITY = 1.6;
+const STARRY_OPACITY = 0.3;
 // A light that adds less opacity is not seen to jump from cell to cell.
 const LEAST_SHARED_OPACITY = 0.01;
 
@@ -31,31 +38,42 @@ struct Crowding {
 fn crowding_of(sprite: Sprite) -> Crowding {
     let uv = from_top_left(sprite.centre_px) / (tile_px() * vec2f(tile_grid()));
     let density = textureSampleLevel(density_map, density_sampler, uv, 0.0).xy;
-    let excess = max(density.x - SEPARATE_LIGHTS, 0.0) * farness(sprite.px_per_m) / BRIGHT_LIGHTS;
-    // Under 1 for the lights that keep their sprites.
-    let rank = random(sprite.slot + 1u) * excess;
-    let magnitude = saturate(1.0 - rank) * mix(1.0, BRIGHTEST, saturate(0.15 * excess));
-    // The glow fills the gaps where the first lights fade, and then thins, but less against a bright sky.
-    let opacity = saturate(excess) * (0.2 + 5.0 / (4.0 + excess) + 1.5 * peak(frame.zenith));
-    // The next in rank give most of it, so that it has the grain of fainter lights. This weight's mean is 1.
-    let weight = FAINT_LIGHTS * (FAINT_LIGHTS + excess) / ((FAINT_LIGHTS + rank) * (FAINT_LIGHTS + rank));
-    return Crowding(magnitude, opacity * weight / max(density.x, SEPARATE_LIGHTS), density.y);
+    let lights = max(density.x * farness(sprite.px_per_m), 1e-3);
+    let merged = smoothstep(MERGING.x, MERGING.y, lights);
+    let starry = saturate(log2(lights * frame.pixel_scale * frame.pixel_scale / STARRY.x) / log2(STARRY.y / STARRY.x));
+    // Under 1 for the stars.
+    let last_rank = lights / STARS;
+    let rank = random(sprite.slot + 1u) * last_rank;
+    let magnitude = mix(1.0, sqrt(starry) * BRIGHTEST * saturate(1.0 - rank), merged);
+    // The next in rank give most of the glow, so that it has the grain of fainter stars. This weight's mean is 1.
+    let weight = FAINT_LIGHTS * (FAINT_LIGHTS + last_rank) / ((FAINT_LIGHTS + rank) * (FAINT_LIGHTS + rank));
+    // A bright sky would show through a thin glow.
+    let thin = STARRY_OPACITY + 1.5 * peak(frame.zenith);
+    let opacity = sqrt(merged) * SHEET_OPACITY * pow(thin / SHEET_OPACITY, starry) * mix(1.0, weight, starry * starry);
+    return Crowding(magnitude, opacity / max(density.x, 1e-3), density.y);
 }
 
 // `body` is its colour and the square pixels that it covers.
 fn add_to_crowd(sprite: Sprite, body: vec4f, led: vec3f, crowding: Crowding) {
     let cell_area_px = frame.cell_px * frame.cell_px;
-    let of_body = vec4f(body.rgb, 1.0) * -log(1.0 - min(body.a / cell_area_px, 0.99));
-    let of_light = vec4f(GLOW_LEVEL * led, peak(led)) * crowding.glow / cell_area_px;
-    let in_cells = from_top_left(speck_px(sprite)) / frame.cell_px;
-    let is_shared = of_light.a > LEAST_SHARED_OPACITY;
-    let point = select(floor(in_cells) + 0.5, in_cells, is_shared);
-    for (var corner = 0u; corner < select(1u, 4u, is_shared); corner++) {
-        let share = share_of(point, corner);
-        let cell = vec2u(share.square);
-        if all(cell < tile_grid() * TILE_SIDE) && all(share.square >= vec2i(0)) {
+    // A light outshines its own drone.
+    let of_body = vec4f(body.rgb, 1.0) * -log(1.0 - min(body.a / cell_area_px, 0.99)) * (1.0 - peak(led));
+    let of_light = vec4f(GLOW_LEVEL * led + GLOW_WHITE * peak(led), peak(led)) * crowding.glow / cell_area_px;
+    let is_shared = of_light.a > LEAST_SHARED_OPACITY && sprite.px_per_m > 0.0;
+    let in_cells = from_top_left(select(speck_px(sprite), sprite.centre_px, is_shared)) / frame.cell_px;
+    // A quadratic B-spline over three cells each way gives the same light wherever its centre is.
+    let off_centre = fract(in_cells) - 0.5;
+    let side = select(1u, 3u, is_shared);
+    for (var nth = 0u; nth < side * side; nth++) {
+        let step = select(vec2f(0.0), vec2f(vec2u(nth % 3u, nth / 3u)) - 1.0, is_shared);
+        let outer = 0.5 + step * off_centre;
+        let weights = select(0.5 * outer * outer, 0.75 - off_centre * off_centre, step == vec2f(0.0));
+        let weight = select(1.0, weights.x * weights.y, is_shared);
+        let place = floor(in_cells) + step;
+        if all(place >= vec2f(0.0)) && all(place < vec2f(tile_grid() * TILE_SIDE)) {
+            let cell = vec2u(place);
             // Rounded at random, so that what is too faint to count by itself still adds up.
-            let amounts = vec4u((of_body + of_light) * (share.weight * SUM_UNIT) + scatter(sprite.slot));
+            let amounts = vec4u((of_body + of_light) * (weight * SUM_UNIT) + scatter(sprite.slot));
             let first = first_word_of(cell);
             atomicAdd(&crowd[first], amounts.r);
             atomicAdd(&crowd[first + 1u], amounts.g);

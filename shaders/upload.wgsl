@@ -22,20 +22,22 @@ fn slot_of(item: u32) -> u32 {
 
 @compute @workgroup_size(DRONE_THREADS)
 fn write_matrices(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= incoming.item_count {
+    let item = item_of(id);
+    if item >= incoming.item_count {
         return;
     }
-    let position_at = 2u * incoming.range_count + 4u * id.x;
-    let rotation_at = 2u * incoming.range_count + 4u * incoming.item_count + 2u * id.x;
+    let position_at = 2u * incoming.range_count + 4u * item;
+    let rotation_at = 2u * incoming.range_count + 4u * incoming.item_count + 2u * item;
     let rounded = vec3u(incoming.words[position_at], incoming.words[position_at + 1u], incoming.words[position_at + 2u]);
     let remainder = bitcast<i32>(incoming.words[position_at + 3u]);
     let rotation = unpack_rotation(vec2u(incoming.words[rotation_at], incoming.words[rotation_at + 1u]));
-    store_matrix(slot_of(id.x), bitcast<vec3f>(rounded), remainder_m(remainder), rotation, remainder >= 0);
+    store_matrix(slot_of(item), bitcast<vec3f>(rounded), remainder_m(remainder), rotation, remainder >= 0);
 }
 
 @compute @workgroup_size(DRONE_THREADS)
 fn write_lights(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < incoming.item_count {
-        lights[slot_of(id.x)] = incoming.words[2u * incoming.range_count + id.x];
+    let item = item_of(id);
+    if item < incoming.item_count {
+        lights[slot_of(item)] = incoming.words[2u * incoming.range_count + item];
     }
 }

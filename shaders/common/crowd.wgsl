@@ -32,19 +32,7 @@ fn from_top_left(centre_px: vec2f) -> vec2f {
     return centre_px * vec2f(1.0, -1.0) + 0.5 * frame.size_px;
 }
 
-// 1 for a light that is held at its least size, and 0 for one that is large enough to stand out in any crowd.
+// 1 for a light that is held at its least size, and 0 where it or its drone is large enough to stand out in a crowd.
 fn farness(px_per_m: f32) -> f32 {
-    return 1.0 - smoothstep(LEAST_LIGHT_PX, 1.6 * LEAST_LIGHT_PX, glare_px(px_per_m));
-}
-
-// One of the four squares of a grid that a point is shared among.
-struct Share {
-    square: vec2i,
-    weight: f32,
-}
-
-fn share_of(point: vec2f, corner: u32) -> Share {
-    let square = floor(point - 0.5) + vec2f(vec2u(corner, corner >> 1u) & vec2u(1u));
-    let nearness = 1.0 - abs(square + 0.5 - point);
-    return Share(vec2i(square), nearness.x * nearness.y);
+    return 1.0 - smoothstep(1.0, 1.6, max(glare_px(px_per_m) / LEAST_LIGHT_PX, 2.0 * frame.drone_radius_m * px_per_m));
 }

@@ -82,3 +82,8 @@ fn random(seed: u32) -> f32 {
 fn corner_of_square(vertex: u32) -> vec2u {
     return (vec2u(0x32u, 0x2cu) >> vec2u(vertex % 6u)) & vec2u(1u);
 }
+
+// A thread's number, under `dispatch_items`.
+fn item_of(id: vec3u) -> u32 {
+    return 2u * DRONE_THREADS * id.y + id.x;
+}

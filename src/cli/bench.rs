@@ -63,7 +63,7 @@ pub(super) struct BenchArgs {
     #[arg(long, value_name = "N", value_parser = values::count, allow_negative_numbers = true)]
     count: Option<usize>,
     /// In the default scene, fly to this text, sped up to five seconds as the window previews it
-    #[arg(long, value_name = "TEXT", conflicts_with = "file")]
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["file", "png"])]
     text: Option<String>,
     /// Time the whole window with its panel, from a still camera and without a display
     #[cfg(feature = "viewer")]
@@ -173,22 +173,24 @@ pub(super) fn run(args: BenchArgs) -> Result<()> {
     if let Bench::Playback(playback) = &mut bench {
         playback.get_ready(args.text.as_deref())?;
     }
-    let (adapter, (timing, comparison, pick_ms, count_change_ms, upload_bytes_per_s)) =
-        (gpu.name(), Default::default());
     let mut report = Results {
-        adapter,
+        adapter: gpu.name(),
         scene,
         count,
         cull,
         lod,
         first_frame_ms,
-        timing,
-        comparison,
-        pick_ms,
-        count_change_ms,
-        upload_bytes_per_s,
+        timing: None,
+        comparison: None,
+        pick_ms: None,
+        count_change_ms: None,
+        upload_bytes_per_s: None,
     };
-    let (warmup, frames) = (args.warmup, args.frames);
+    // A previewed flight lasts 300 frames, and cannot be wound back.
+    let (warmup, frames) = match args.text {
+        Some(_) => (args.warmup.or(Some(3)), args.frames.or(Some(99))),
+        None => (args.warmup, args.frames),
+    };
     match (bench, args.compare) {
         (mut bench, Some(contest)) => {
             let compare =

@@ -97,7 +97,7 @@ impl Ffmpeg {
         // The usual format stores colour for squares of four pixels.
         command.args(["-vf", COLOUR, "-pix_fmt", if has_odd_size { "yuv444p" } else { "yuv420p" }]);
         command.args(["-c:v", encoder]).args(options.split(' ')).args(container.split(' ')).arg(file_url(draft.path()));
-        let (frames, stdin) = channel().map_err(ExportError::NoFfmpeg)?;
+        let (frames, stdin) = channel().map_err(unwritable)?;
         command.stdin(stdin).stdout(Stdio::null()).stderr(File::create(&log).map_err(unwritable)?);
         log::debug!("running {command:?}");
         let process = Process(command.spawn().map_err(ExportError::NoFfmpeg)?);
@@ -139,13 +139,13 @@ impl Encoder for Ffmpeg {
     }
 }
 
-/// A socket moves frames three times as fast as a pipe does.
-#[cfg(unix)]
+/// On Linux a socket moves frames three times as fast as a pipe does.
+#[cfg(target_os = "linux")]
 fn channel() -> std::io::Result<(impl Write + Send, Stdio)> {
     std::os::unix::net::UnixStream::pair().map(|(ours, theirs)| (ours, std::os::fd::OwnedFd::from(theirs).into()))
 }
 
-#[cfg(not(unix))]
+#[cfg(not(target_os = "linux"))]
 fn channel() -> std::io::Result<(impl Write + Send, Stdio)> {
     std::io::pipe().map(|(theirs, ours)| (ours, theirs.into()))
 }

@@ -6,10 +6,10 @@ use wgpu::{BufferUsages, ShaderStages, TextureFormat, TextureUsages};
 use super::frame::{CrowdGrid, Frame};
 use super::instances::Instances;
 use super::pass::{Pipelines, ScenePass};
-use super::shaders::{self, CELL_WORDS, CELLS, DRONE_THREADS, TILE_SIDE, TILE_THREADS};
+use super::shaders::{self, CELL_WORDS, CELLS, TILE_SIDE, TILE_THREADS, dispatch_items};
 use crate::gpu::{Binding, Bound, Gpu, Pipeline};
 
-/// Density is counted from about so many drones, but from at least one in `MAX_STRIDE`.
+/// Density is counted from one drone in a few: as few as give so many samples, and no fewer than one in eight.
 const SAMPLES: usize = 32_768;
 const MAX_STRIDE: usize = 8;
 
@@ -79,13 +79,12 @@ impl Crowd {
 
     /// Finds the densities and empties the sums, which the sort then fills. The frame must be bound.
     pub fn count(&self, pass: &mut wgpu::ComputePass) {
-        let workgroups =
-            [self.samples.div_ceil(DRONE_THREADS), self.grid.tiles.element_product().div_ceil(TILE_THREADS)];
+        let [count, publish] = &self.pipelines.0;
         pass.set_bind_group(1, &self.for_counting.group, &[]);
-        for (pipeline, workgroups) in self.pipelines.0.iter().zip(workgroups) {
-            pass.set_pipeline(pipeline);
-            pass.dispatch_workgroups(workgroups, 1, 1);
-        }
+        pass.set_pipeline(count);
+        dispatch_items(pass, self.samples);
+        pass.set_pipeline(publish);
+        pass.dispatch_workgroups(self.grid.tiles.element_product().div_ceil(TILE_THREADS), 1, 1);
     }
 
     pub fn draw(&self, pass: &mut ScenePass) {

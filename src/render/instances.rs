@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use super::Uploads;
 use super::patch::{Column, Patch, Upload};
 use super::segments::Segments;
-use super::shaders::{self, DRONE_THREADS, pages_for};
+use super::shaders::{self, dispatch_items, pages_for};
 use crate::gpu::{Binding, Bound, Gpu, GpuError, write_image};
 use crate::swarm::{Columns, Dirty, Swarm, Version, Versions};
 
@@ -108,7 +108,7 @@ impl Instances {
             if items > 0 {
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, &channel.bound.group, &[]);
-                pass.dispatch_workgroups(items.div_ceil(DRONE_THREADS), 1, 1);
+                dispatch_items(pass, items);
             }
         }
         if let (Some(segments), true) = (&self.segments, self.has_changed) {

@@ -127,6 +127,32 @@ fn random_track(seed: usize) -> Track {
 #[test]
 fn shows_and_logs_are_followed_anywhere_on_earth_and_at_their_very_keys() {
     let show = Show { tracks: (0..COUNT).map(random_track).collect(), ..Show::default() };
+    for (track, time_s) in show.tracks.iter().zip((0..).map(|third| f64::from(third) / 3.0)) {
+        assert_eq!(track.path.position_at(time_s), track.path.segment_at(time_s).map(|it| it.position(time_s)));
+    }
     let keys_s = [0.0, 0.09, 0.1, 0.7, 0.99, 1.0, 4.99, 5.0, 8.99, 9.0, 9.01, 11.0, 14.99, 15.0, 15.01, 15.0];
     assert_agreement(Motion::Show(Arc::new(show)), &[-1.0, 3.0, 0.0], &keys_s, 1);
+}
+
+/// Their keys' times round to f32 in either direction, and frames fall a hair before them.
+#[test]
+fn rows_with_a_light_at_each_key_are_followed_with_one_segment_a_row() {
+    let mut track = Track::default();
+    for row in 0..30_u8 {
+        let time_s = f64::from(row).powi(2) / 10.0;
+        track.path.line_to(time_s, DVec3::X * f64::from(row % 3) * 20.0);
+        track.lights.fade_to(time_s, [row % 2 * 200; 3]);
+    }
+    let placement = Placement::new(SiteFrame::new(Geodetic::default()), 0.0);
+    let ends_s = std::iter::successors(Some(0.0), |&time_s| Some(track.motion_at(time_s, &placement).1));
+    assert!(ends_s.take(30).eq(track.path.key_times_s()));
+
+    let around = |time_s: f64| [time_s - 0.02, time_s.next_down(), time_s + 0.01, time_s + 0.05];
+    let moments_s: Vec<_> = track.path.key_times_s().flat_map(around).collect();
+    assert_agreement(
+        Motion::Show(Arc::new(Show { tracks: vec![track; COUNT], ..Show::default() })),
+        &[],
+        &moments_s,
+        1,
+    );
 }

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::shaders::FIRST_BANK_BIT;
-use crate::motion::{MotionSegment, MotionSource, SegmentAt};
+use crate::motion::{INSTANT_S, MotionSegment, MotionSource, SegmentAt};
 
 const DRONES_PER_BLOCK: usize = 256;
 /// The most segments that are sent at once.
@@ -16,6 +16,9 @@ pub(super) const BATCH: usize = 512 * DRONES_PER_BLOCK;
 const SEGMENTS_PER_TASK: usize = 64;
 /// The last block sends ahead after this share of the time that is left.
 const LATEST_SHARE: f64 = 0.8;
+
+/// Rounding can leave a segment shorter than this between two others. It is not sent ahead in place of the next.
+const SLIVER_S: f64 = INSTANT_S / 10.0;
 
 /// What the GPU holds for one drone.
 #[derive(Clone, Copy)]
@@ -92,9 +95,10 @@ impl Block {
         let share = LATEST_SHARE * ((index + 1) as f64 * GOLDEN_RATIO).fract();
         let due = (index * DRONES_PER_BLOCK..).zip(&mut self.drones).filter(|(_, held)| held.due_s <= time_s);
         for ((slot, held), out) in due.zip(part) {
-            let (from_s, later_bank) = (held.until_s.max(time_s), held.later_bank ^ 1);
+            let (is_ahead, later_bank) = (held.until_s > time_s, held.later_bank ^ 1);
+            let from_s = if is_ahead { held.until_s + SLIVER_S } else { time_s };
             // Where both have run out, both are replaced.
-            let banks = if held.until_s > time_s { 1 << later_bank } else { 0b11 };
+            let banks = if is_ahead { 1 << later_bank } else { 0b11 };
             let (segment, until_s) = segment_at(slot, from_s);
             *out = segment;
             out.address = slot as u32 + banks * FIRST_BANK_BIT;

@@ -7,14 +7,14 @@ use wgpu::{BufferUsages, ShaderStages};
 
 use super::patch::Upload;
 use super::schedule::{BATCH, Schedule};
-use super::shaders::{self, DRONE_THREADS, SEGMENT_TEXELS, pages_for};
+use super::shaders::{self, SEGMENT_TEXELS, dispatch_items, pages_for};
 use super::staging::Staging;
 use crate::gpu::{Binding, Bound, Gpu, GpuError};
 use crate::motion::{MotionSegment, split_time};
 use crate::swarm::{Playing, Version};
 
 const SEGMENT_BYTES: usize = size_of::<MotionSegment>();
-/// A batch starts with its count.
+/// A batch starts with its count and its number.
 pub(super) const HEADER_BYTES: usize = 16;
 /// Bounds the staging memory of a seek.
 const MAX_BATCHES_IN_FLIGHT: usize = 2;
@@ -32,6 +32,7 @@ pub(super) struct Segments {
     schedule: Schedule,
     /// The motion and the time that the banks are good for.
     sent: Option<(Version, f64)>,
+    batches: u32,
     staging: Staging,
     clock: wgpu::Buffer,
     store: (wgpu::ComputePipeline, Bound),
@@ -59,6 +60,7 @@ impl Segments {
             count: count as u32,
             schedule: Schedule::new(count),
             sent: None,
+            batches: 0,
             staging,
             clock,
         }
@@ -91,7 +93,8 @@ impl Segments {
                 unsubmitted = segments.len();
             }
             let (count, bytes) = (segments.len() as u32, HEADER_BYTES + size_of_val(segments));
-            let header = [count, 0, 0, 0];
+            self.batches = self.batches.wrapping_add(1);
+            let header = [count, self.batches, 0, 0];
             self.staging.fill(encoder, bytes, [bytemuck::bytes_of(&header), bytemuck::cast_slice(segments)])?;
             run(&mut encoder.begin_compute_pass(&Default::default()), &self.store, count);
             upload = upload + Upload { bytes, calls: 1 };
@@ -108,5 +111,5 @@ impl Segments {
 fn run(pass: &mut wgpu::ComputePass, (pipeline, bound): &(wgpu::ComputePipeline, Bound), items: u32) {
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, &bound.group, &[]);
-    pass.dispatch_workgroups(items.div_ceil(DRONE_THREADS), 1, 1);
+    dispatch_items(pass, items);
 }

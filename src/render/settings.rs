@@ -32,7 +32,7 @@ pub enum Detail {
 pub enum Quality {
     /// One sample a pixel, straight into the picture.
     Fast,
-    /// Anti-aliasing, high dynamic range and bloom.
+    /// High dynamic range and bloom, and multisampling where the picture has hard edges.
     Full,
 }
 

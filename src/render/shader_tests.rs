@@ -77,7 +77,7 @@ fn every_struct_in_a_buffer_is_laid_out_as_rust_has_it() {
                 // Rust only makes room for these.
                 "Sprite" => (sort::SPRITE_BYTES, &fields[..]),
                 "Tally" => (sort::Draw::offset(1) as usize, &fields[..]),
-                "Batch" => (112, &[("count", 0), ("segments", segments::HEADER_BYTES)][..]),
+                "Batch" => (112, &[("count", 0), ("number", 4), ("segments", segments::HEADER_BYTES)][..]),
                 "Patch" => (12, &[("range_count", 0), ("item_count", 4), ("words", 8)][..]),
                 _ => panic!("{name} has no counterpart in Rust"),
             };

@@ -43,7 +43,7 @@ constants! {
     /// How far a glow or ring may reach past a drone's sphere, and so how near the picture culling keeps drones.
     MARGIN_PX: f32 = 16.0;
     /// The workgroup size of the passes that have a thread for each drone.
-    DRONE_THREADS: u32 = 256;
+    DRONE_THREADS: u32 = 128;
     /// The sort counts drones in chunks of 32, with four threads each, and chunks in segments.
     CLASSIFY_THREADS: u32 = 64;
     SCAN_THREADS: u32 = 128;
@@ -67,6 +67,11 @@ constants! {
 pub(super) fn pages_for(count: usize) -> UVec2 {
     let count = count.max(1) as u32;
     UVec2::new(count.min(PAGE_WIDTH), count.div_ceil(PAGE_WIDTH))
+}
+
+/// Runs a thread for each item, which `item_of` numbers. One row of workgroups could not hold them all.
+pub(super) fn dispatch_items(pass: &mut wgpu::ComputePass, items: u32) {
+    pass.dispatch_workgroups(2, items.div_ceil(2 * DRONE_THREADS), 1);
 }
 
 /// Some files of `shaders/`, joined.

@@ -9,8 +9,8 @@ use super::crowd::Crowd;
 use super::frame::{Frame, pixel_scale};
 use super::instances::Instances;
 use super::shaders::{
-    self, BUCKETS, CHUNKS_PER_SEGMENT, CLASSIFY_THREADS, DOT_BUCKET, DRONE_THREADS, FIRST_IMPOSTOR_BUCKET, MARGIN_PX,
-    MAX_SEGMENTS, SPECK_BUCKET,
+    self, BUCKETS, CHUNKS_PER_SEGMENT, CLASSIFY_THREADS, DOT_BUCKET, FIRST_IMPOSTOR_BUCKET, MARGIN_PX, MAX_SEGMENTS,
+    SPECK_BUCKET, dispatch_items,
 };
 use super::{Culling, Detail, Settings, Shot};
 use crate::cull::{self, Frustum};
@@ -87,8 +87,9 @@ pub(super) struct Sort {
     masked: Option<(Frustum, Version)>,
     bound: Bound,
     pipelines: [wgpu::ComputePipeline; 4],
-    /// The workgroups of each pipeline, across and down.
-    workgroups: [(u32, u32); 4],
+    /// The workgroups of each pipeline but the last, across and down.
+    workgroups: [(u32, u32); 3],
+    count: u32,
 }
 
 impl Sort {
@@ -135,9 +136,19 @@ impl Sort {
             ((4 * chunks as u32).div_ceil(CLASSIFY_THREADS), 1),
             ((chunks as u32).div_ceil(CHUNKS_PER_SEGMENT), BUCKETS),
             (1, 1),
-            ((count as u32).div_ceil(DRONE_THREADS), 1),
         ];
-        Self { sprites, tally, uniform, mask_buffer, mask: Vec::new(), masked: None, bound, pipelines, workgroups }
+        Self {
+            sprites,
+            tally,
+            uniform,
+            mask_buffer,
+            mask: Vec::new(),
+            masked: None,
+            bound,
+            pipelines,
+            workgroups,
+            count: count as u32,
+        }
     }
 
     /// Sets the view, and culls on the CPU if that is asked for and anything has moved.
@@ -175,6 +186,8 @@ impl Sort {
             pass.set_pipeline(pipeline);
             pass.dispatch_workgroups(across, down, 1);
         }
+        pass.set_pipeline(&self.pipelines[3]);
+        dispatch_items(pass, self.count);
     }
 }
 

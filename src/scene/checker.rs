@@ -37,10 +37,14 @@ impl Checker {
         self.task.progress()
     }
 
+    /// Whether `content` is a show that is too large to be checked unasked, and nobody has asked.
+    pub(crate) fn awaits_request(&self, content: &Content) -> bool {
+        content.duration_s().is_some() && content.drone_count() > Self::MAX_UNASKED_DRONES && !self.is_asked_for
+    }
+
     /// A check that is under way runs to its end, so that results keep coming while the show is dragged round.
     pub(super) fn request(&mut self, content: &Content) {
-        let is_wanted = self.is_asked_for || content.drone_count() <= Self::MAX_UNASKED_DRONES;
-        self.next = (is_wanted && content.duration_s().is_some()).then(|| content.clone());
+        self.next = (content.duration_s().is_some() && !self.awaits_request(content)).then(|| content.clone());
     }
 
     /// Checks these drones from now on, however many they are.

@@ -28,7 +28,7 @@ pub use placement::{Location, Placement};
 
 use crate::Drone;
 use crate::job::Setting;
-use crate::motion::{MotionSegment, TimedSegment, overlap};
+use crate::motion::{MotionSegment, TimedSegment, overlap, span_of_keys};
 
 /// Everything that one drone does.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -61,13 +61,17 @@ impl Track {
     pub(crate) fn motion_at(&self, time_s: f64, placement: &Placement) -> TimedSegment {
         let (segment, span) = self.path.smooth_span_at(time_s);
         let Some(segment) = segment else { return MotionSegment::absent(&span) };
-        let span = overlap(span, overlap(self.lights.even_span_at(time_s), self.attitude.even_span_at(time_s)));
+        // Other keys have f32 times. One that is meant for the path's next key waits for it, and leaves no sliver.
+        let latest_s = span_of_keys(None, Some(span.end as f32)).end.next_down().max(span.start);
+        let keyed_s = time_s.min(latest_s);
+        let keyed = overlap(self.lights.even_span_at(keyed_s), self.attitude.even_span_at(keyed_s));
+        let end_s = if keyed.end > latest_s { span.end } else { keyed.end };
         // The ends of a loop of lights are rounded, and may miss the time.
-        let span = span.start.min(time_s)..span.end.max(time_s.next_up());
+        let span = span.start.max(keyed.start).min(time_s)..end_s.max(time_s.next_up());
         let times_s = MotionSegment::sample_times_s(&span, time_s);
         // Lights and attitudes may jump at either end.
         let inset_s = (times_s[3] - times_s[0]) / 1024.0;
-        let inside_s = [times_s[0] + inset_s, times_s[3] - inset_s];
+        let inside_s = [times_s[0] + inset_s, times_s[3] - inset_s].map(|time_s| time_s.min(latest_s));
         MotionSegment::through(
             &span,
             times_s.map(|time_s| placement.enu_from_show(segment.position(time_s))),

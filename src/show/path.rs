@@ -149,12 +149,14 @@ impl Path {
 
     /// The segment at `time_s`, and a span around that time in which a short cubic follows it.
     pub(super) fn smooth_span_at(&self, time_s: f64) -> (Option<Segment>, Range<f64>) {
-        let (next, segment) = (self.next_key(time_s), self.segment_at(time_s));
+        let next = self.next_key(time_s);
         let last_s = self.keys.time_s(next.wrapping_sub(1)).unwrap_or(f64::NEG_INFINITY);
         let next_s = self.keys.time_s(next).unwrap_or(f64::INFINITY);
+        // A vehicle that vanishes at a point stays there for an instant.
+        let segment = self.segment_at(if time_s < last_s + INSTANT_S { last_s } else { time_s });
         let vanishes = if next == self.keys.len() { self.absent_after } else { self.keys.follows_gap(next) };
         let span = match &segment {
-            None => (last_s + INSTANT_S).min(time_s)..next_s,
+            None => last_s + INSTANT_S..next_s,
             Some(_) if vanishes => last_s..next_s.min(last_s + INSTANT_S),
             Some(segment) => part_at(last_s..next_s, segment.longest_cubic_s(), time_s),
         };

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::f32::consts::PI;
 
 use glam::{Mat2, Vec2};
+use rayon::prelude::*;
 
 use super::picture::Picture;
 use super::skeleton::Skeleton;
@@ -109,7 +110,7 @@ fn nearest_on([from, to]: [Vec2; 2], point: Vec2) -> Vec2 {
 
 /// Chains of pixels that lie between parallel edges, each with the point midway. A loop ends as it starts.
 fn runs(skeleton: &Skeleton<'_>, spine: &[usize]) -> Vec<Vec<(usize, Vec2)>> {
-    let on_lines = spine.iter().filter(|&&pixel| skeleton.links(pixel).count() == 2);
+    let on_lines = spine.par_iter().filter(|&&pixel| skeleton.links(pixel).count() == 2);
     let mut plain: BTreeMap<_, _> =
         on_lines.filter_map(|&pixel| Some((pixel, between_parallel_edges(skeleton.picture, pixel)?))).collect();
     let mut runs = Vec::new();
@@ -145,16 +146,9 @@ fn between_parallel_edges(picture: &Picture, pixel: usize) -> Option<Vec2> {
         };
         Some((0..5).fold((inside, outside), halve).0)
     };
-    let chord = |direction: usize| {
-        let across = Vec2::from_angle(PI * (direction % DIRECTIONS) as f32 / DIRECTIONS as f32);
-        Some((direction, edge(across)?, edge(-across)?))
-    };
-    let length = |&(_, a, b): &(usize, Vec2, Vec2)| a.distance_squared(b).to_bits();
-    // Every fourth direction, then halving the angle on either side of the best.
-    let coarse = (0..DIRECTIONS).step_by(4).filter_map(chord).min_by_key(length)?;
-    let (_, a, b) = [2, 1].into_iter().try_fold(coarse, |best, step| {
-        [Some(best), chord(best.0 + DIRECTIONS - step), chord(best.0 + step)].into_iter().flatten().min_by_key(length)
-    })?;
+    let directions = (0..DIRECTIONS).map(|i| Vec2::from_angle(PI * i as f32 / DIRECTIONS as f32));
+    let chords = directions.filter_map(|across| Some((edge(across)?, edge(-across)?)));
+    let (a, b) = chords.min_by_key(|(a, b)| a.distance_squared(*b).to_bits())?;
     let inwards = |edge: Vec2| {
         let slope = |axis: Vec2| picture.ink_at(edge + axis) - picture.ink_at(edge - axis);
         let ring = (0..4).map(|i| Vec2::from_angle(PI * i as f32 / 4.0));

@@ -56,8 +56,8 @@ impl Picture {
     }
 
     pub fn pixel(&self, point: Vec2) -> usize {
-        let [x, y] = (point + 0.5).to_array().map(|at| at as usize);
-        y.clamp(1, self.height - 2) * self.width + x.clamp(1, self.width - 2)
+        let at = (point + 0.5).as_ivec2().min(IVec2::new(self.width as i32, self.height as i32) - 2).max(IVec2::ONE);
+        at.y as usize * self.width + at.x as usize
     }
 
     pub fn depth_at(&self, point: Vec2) -> f32 {
@@ -68,9 +68,9 @@ impl Picture {
     #[inline]
     pub fn ink_at(&self, point: Vec2) -> f32 {
         // Casts, because `floor` is a call on x86-64.
-        let corner = point.as_ivec2().clamp(IVec2::ONE, IVec2::new(self.width as i32, self.height as i32) - 2);
-        let pixel = corner.y as usize * self.width + corner.x as usize;
-        let share = (point - corner.as_vec2()).clamp(Vec2::ZERO, Vec2::ONE);
+        let whole = point.as_ivec2().as_vec2();
+        let corner = Vec2::select(whole.cmpgt(point), whole - 1.0, whole);
+        let (pixel, share) = (self.pixel(corner), point - corner);
         let along =
             |left: usize| FloatExt::lerp(f32::from(self.coverage[left]), f32::from(self.coverage[left + 1]), share.x);
         FloatExt::lerp(along(pixel), along(pixel + self.width), share.y) - f32::from(INK) + 0.5

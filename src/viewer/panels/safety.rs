@@ -55,7 +55,7 @@ impl SafetyPanel {
             (None, None) if editor.scene.player.live_fleet().is_some() => {
                 note(ui, "Close pairs of a live fleet are under Show.")
             }
-            (None, None) if editor.scene.content().duration_s().is_some() => {
+            (None, None) if editor.scene.checker().awaits_request(editor.scene.content()) => {
                 let most = widgets::grouped(Checker::MAX_UNASKED_DRONES);
                 note(ui, format!("Not checked. Shows of up to {most} drones are checked at once."));
                 if ui.add(widgets::primary("Check now")).clicked() {

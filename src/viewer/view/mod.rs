@@ -17,7 +17,7 @@ use crate::camera::Camera;
 use crate::geodesy::Coordinates;
 use crate::gpu::Gpu;
 use crate::job::Waker;
-use crate::render::{Culling, Detail, FrameStats, PendingPick, Quality, Renderer, Settings, Shot};
+use crate::render::{Culling, Detail, FrameStats, PendingPick, Quality, RenderError, Renderer, Settings, Shot};
 use crate::scene::{Document, Scene, View};
 use crate::swarm::Versions;
 use crate::tiles::Loading;
@@ -79,7 +79,6 @@ impl SceneView {
         });
         scene.set_waker(&waker);
         let mut renderer = Renderer::new(gpu);
-        scene.set_max_drones(renderer.max_drones());
         let settings = &mut renderer.settings;
         settings.culling = options.culling.unwrap_or(settings.culling);
         settings.detail = options.detail.unwrap_or(settings.detail);
@@ -127,6 +126,7 @@ impl SceneView {
         let shows_rotors =
             scene.player.clock.is_playing() && self.rig.orbit().is_some_and(|orbit| orbit.distance_m < near_m);
         scene.player.turns_rotors = self.is_moving || shows_rotors;
+        scene.set_max_drones(self.renderer.max_drones());
         let next_frame = scene.advance(step_s(context));
         self.is_moving = next_frame.is_some_and(|wait| wait.is_zero());
         if let Some(wait) = next_frame {
@@ -169,7 +169,7 @@ impl SceneView {
         let shot = scene.player.stage().shot(camera, size_px);
         // The panel comes before the view, so it learns a frame late that drawing has stopped.
         let was_drawing = self.drawn_at.is_some();
-        let has_changed = self.draw(scene, &shot);
+        let has_changed = self.draw(scene, &shot, messages);
         if self.rig.is_gliding() {
             ui.request_repaint();
         } else if has_changed || was_drawing || self.pick.is_some() || self.renderer.is_busy() {
@@ -216,7 +216,7 @@ impl SceneView {
     }
 
     /// Draws `shot` unless the last picture shows it already. Returns whether it did.
-    fn draw(&mut self, scene: &Scene, shot: &Shot) -> bool {
+    fn draw(&mut self, scene: &Scene, shot: &Shot, messages: &mut Messages) -> bool {
         let Shot { camera, size_px, to_sun, model_time_s, .. } = *shot;
         let Settings { culling, detail, quality, .. } = self.renderer.settings;
         let (versions, document) = (shot.swarm.versions(), scene.content().document().clone());
@@ -229,8 +229,10 @@ impl SceneView {
             (self.drawn_at, self.interval_ms) = (None, None);
             return false;
         }
-        // A failed device is the caller's to notice and replace, and no other error can arise here.
-        _ = self.renderer.render(shot);
+        // A failed device is the caller's to notice and replace.
+        if let (Err(error @ RenderError::TooManyDrones(_)), true) = (self.renderer.render(shot), is_other_scene) {
+            messages.add(Tone::Error, error.to_string());
+        }
         self.drawn = Some(drawn);
         if let Some(last) = self.drawn_at.replace(Instant::now()) {
             let interval_ms = last.elapsed().as_secs_f64() * 1e3;

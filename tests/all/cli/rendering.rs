@@ -119,3 +119,15 @@ fn a_scene_files_server_is_off_until_allowed_and_then_credited_and_reported() {
     };
     assert!(bright_in_corner("off.png") == 0 && bright_in_corner("on.png") > 30);
 }
+
+#[test]
+fn a_show_is_timed_with_its_seeks_alone_and_in_the_window() {
+    let desk = Desk::new();
+    desk.succeed("export --count 20 --text A -o show.toml");
+    for options in ["--cull gpu", "--window"] {
+        let timed = desk.json(&format!("bench show.toml --frames 2 --warmup 1 {options}"));
+        let [seek_ms, p99_ms] = ["seek_ms", "p99_ms"].map(|name| timed[name].as_f64().unwrap());
+        assert!(seek_ms > 0.0 && p99_ms > 0.0 && timed["visible"] == 20, "{timed}");
+    }
+    assert!(desk.json("bench --text A --count 20 --frames 1 --warmup 1")["seek_ms"].is_null());
+}

@@ -29,18 +29,36 @@ fn shot(swarm: &Swarm) -> Shot<'_> {
 
 /// One channel of the pixels well inside the wall.
 fn middle(picture: &RgbaImage, channel: usize) -> Vec<f64> {
-    (32..96).flat_map(|y| (32..96).map(move |x| linear_from_srgb(picture[(x, y)][channel]))).collect()
+    (36..92).flat_map(|y| (36..92).map(move |x| linear_from_srgb(picture[(x, y)][channel]))).collect()
 }
 
 #[test]
 fn a_far_crowd_is_a_field_of_lights_of_its_own_hue() {
-    let picture = draw(&mut renderer(), &shot(&lit_wall())).0;
-    let [mut red, green, blue] = [0, 1, 2].map(|channel| middle(&picture, channel));
+    let (swarm, mut renderer) = (lit_wall(), renderer());
+    let shot = Shot { camera: Camera::look_at(1.3 * EYE, DVec3::ZERO), ..shot(&swarm) };
+    // Bloom fills the gaps of so small a picture, and without it overlapping lights clip.
+    let [fast, full] = [Quality::Fast, Quality::Full].map(|quality| {
+        renderer.settings.quality = quality;
+        draw(&mut renderer, &shot).0
+    });
+    let [red, green, blue] = [0, 1, 2].map(|channel| middle(&full, channel));
     let [all_red, all_green, all_blue] = [&red, &green, &blue].map(|values| values.iter().sum::<f64>());
     assert!(((all_green - all_blue) / (all_red - all_blue) - 0.5).abs() < 0.03, "{all_red} {all_green} {all_blue}");
+    let mut red = middle(&fast, 0);
     red.sort_by(f64::total_cmp);
     let [darkest, dark, bright] = [0, red.len() / 4, red.len() * 9 / 10].map(|rank| red[rank]);
     assert!(darkest > 0.0 && dark < 0.45 && bright > 0.9, "{darkest} {dark} {bright}");
+}
+
+/// A gap would look like a drone that has failed.
+#[test]
+fn lights_that_only_just_merge_are_all_alike() {
+    let swarm = lit_wall();
+    for distance_m in [350.0, 450.0, 600.0] {
+        let shot = Shot { camera: Camera::look_at(DVec3::Y * -distance_m, DVec3::ZERO), ..shot(&swarm) };
+        let darkest = middle(&draw(&mut renderer(), &shot).0, 0).into_iter().fold(1.0, f64::min);
+        assert!(darkest > 0.4, "{darkest} from {distance_m} m");
+    }
 }
 
 /// The camera slides by a pixel in eight steps. Grain that jumped from pixel to pixel would change as much in one.
