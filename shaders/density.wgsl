@@ -13,6 +13,20 @@ struct Sampling {
 @group(1) @binding(3) var<storage, read_write> crowd: array<atomic<u32>>;
 @group(1) @binding(4) var density: texture_storage_2d<rgba16float, write>;
 
+// Empties the tiles that the last frame listed, with `TILE_SIDE` threads each.
+@compute @workgroup_size(DRONE_THREADS)
+fn erase(@builtin(global_invocation_id) id: vec3u) {
+    let item = item_of(id);
+    if item / TILE_SIDE < atomicLoad(&crowd[0]) / 6u {
+        let tile = atomicLoad(&crowd[TILE_LIST + item / TILE_SIDE]);
+        atomicStore(&crowd[TILE_FLAGS + tile], 0u);
+        const TILE_WORDS = CELL_WORDS * TILE_SIDE * TILE_SIDE;
+        for (var word = item % TILE_SIDE; word < TILE_WORDS; word += TILE_SIDE) {
+            atomicStore(&crowd[CELLS + tile * TILE_WORDS + word], 0u);
+        }
+    }
+}
+
 @compute @workgroup_size(DRONE_THREADS)
 fn count(@builtin(global_invocation_id) id: vec3u) {
     let item = item_of(id);
@@ -38,22 +52,17 @@ fn count(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Turns the counts into densities, and empties the tiles for this frame's sums.
-@compute @workgroup_size(TILE_THREADS)
+// Turns the counts into densities, and starts this frame's list of tiles.
+@compute @workgroup_size(DRONE_THREADS)
 fn publish(@builtin(global_invocation_id) id: vec3u) {
-    if id.x == 0u {
+    let item = item_of(id);
+    if item == 0u {
         atomicStore(&crowd[0], 0u);
     }
-    if id.x >= frame.tile_columns * frame.tile_rows {
+    if item >= frame.tile_columns * frame.tile_rows {
         return;
     }
-    let tile = vec2u(id.x % frame.tile_columns, id.x / frame.tile_columns);
-    let counts = vec2u(atomicExchange(&crowd[TILE_COUNTS + 2u * id.x], 0u), atomicExchange(&crowd[TILE_COUNTS + 2u * id.x + 1u], 0u));
+    let tile = vec2u(item % frame.tile_columns, item / frame.tile_columns);
+    let counts = vec2u(atomicExchange(&crowd[TILE_COUNTS + 2u * item], 0u), atomicExchange(&crowd[TILE_COUNTS + 2u * item + 1u], 0u));
     textureStore(density, tile, vec4f(vec2f(counts) / (COUNT_UNIT * tile_px() * tile_px()), 0.0, 0.0));
-
-    let used_words = atomicExchange(&crowd[TILE_FLAGS + id.x], 0u) * CELL_WORDS * TILE_SIDE * TILE_SIDE;
-    let first = first_word_of(tile * TILE_SIDE);
-    for (var word = 0u; word < used_words; word++) {
-        atomicStore(&crowd[first + word], 0u);
-    }
 }

@@ -89,6 +89,9 @@ pub(crate) fn time_runs(
     frames: Option<u32>,
     progress: &Progress,
 ) -> Result<Timing, BenchError> {
+    // The first frame makes pipelines and sends every drone, and says nothing of how many fit a run.
+    timed.draw(0)?;
+    timed.finish()?;
     let (start, mut frame) = (Instant::now(), 0);
     while warmup.map_or(frame == 0 || ms_since(start) < RUN_MS / 2.0, |warmup| frame < warmup) {
         frame += 1;

@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, ShaderStages, TextureFormat, TextureUsages};
 use super::frame::{CrowdGrid, Frame};
 use super::instances::Instances;
 use super::pass::{Pipelines, ScenePass};
-use super::shaders::{self, CELL_WORDS, CELLS, TILE_SIDE, TILE_THREADS, dispatch_items};
+use super::shaders::{self, CELL_WORDS, CELLS, TILE_SIDE, dispatch_items};
 use crate::gpu::{Binding, Bound, Gpu, Pipeline};
 
 /// Density is counted from one drone in a few: as few as give so many samples, and no fewer than one in eight.
@@ -28,7 +28,7 @@ pub(super) struct Crowd {
     for_drawing: Bound,
     words: wgpu::Buffer,
     samples: u32,
-    pipelines: ([wgpu::ComputePipeline; 2], Pipelines),
+    pipelines: ([wgpu::ComputePipeline; 3], Pipelines),
 }
 
 impl Crowd {
@@ -62,7 +62,10 @@ impl Crowd {
         );
         let pipelines = old_pipelines.unwrap_or_else(|| {
             let (module, groups) = (shaders::DENSITY.compile(gpu), [&frame.bound, &for_counting]);
-            (gpu.compute_pipelines(&module, ["count", "publish"], &groups), Pipelines::of(gpu, &shaders::CROWD))
+            (
+                gpu.compute_pipelines(&module, ["erase", "count", "publish"], &groups),
+                Pipelines::of(gpu, &shaders::CROWD),
+            )
         });
         let for_summing =
             [Binding::Image(&density), Binding::Sampler(&gpu.smooth_sampler()), Binding::ReadWrite(&words)];
@@ -79,12 +82,12 @@ impl Crowd {
 
     /// Finds the densities and empties the sums, which the sort then fills. The frame must be bound.
     pub fn count(&self, pass: &mut wgpu::ComputePass) {
-        let [count, publish] = &self.pipelines.0;
+        let tiles = self.grid.tiles.element_product();
         pass.set_bind_group(1, &self.for_counting.group, &[]);
-        pass.set_pipeline(count);
-        dispatch_items(pass, self.samples);
-        pass.set_pipeline(publish);
-        pass.dispatch_workgroups(self.grid.tiles.element_product().div_ceil(TILE_THREADS), 1, 1);
+        for (pipeline, items) in self.pipelines.0.iter().zip([tiles * TILE_SIDE, self.samples, tiles]) {
+            pass.set_pipeline(pipeline);
+            dispatch_items(pass, items);
+        }
     }
 
     pub fn draw(&self, pass: &mut ScenePass) {

@@ -34,7 +34,6 @@ constants! {
     /// The crowd's tiles, and where each part of its buffer starts, in words: see `shaders/common/crowd.wgsl`.
     TILE_SIDE: u32 = 16;
     MAX_TILES: u32 = 16_384;
-    TILE_THREADS: u32 = 32;
     TILE_LIST: u32 = 4;
     TILE_FLAGS: u32 = TILE_LIST + MAX_TILES;
     TILE_COUNTS: u32 = TILE_FLAGS + MAX_TILES;

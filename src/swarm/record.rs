@@ -118,7 +118,7 @@ fn pack_lanes(
     for lane in 0..BLOCK {
         let (x, y, z, w) = (x[lane], y[lane], z[lane], w[lane]);
         let length = (x * x + y * y + z * z + w * w).sqrt();
-        is_bad[lane] |= u32::from(!((length >= f32::MIN_POSITIVE) & (length <= f32::MAX)));
+        is_bad[lane] |= u32::from(length.clamp(f32::MIN_POSITIVE, f32::MAX) != length);
         let scale = f32::from(i16::MAX) / length;
         (xy[lane], zw[lane]) = (integer_pair(x * scale, y * scale), integer_pair(z * scale, w * scale));
     }

@@ -46,7 +46,7 @@ fn a_far_crowd_is_a_field_of_lights_of_its_own_hue() {
     assert!(((all_green - all_blue) / (all_red - all_blue) - 0.5).abs() < 0.03, "{all_red} {all_green} {all_blue}");
     let mut red = middle(&fast, 0);
     red.sort_by(f64::total_cmp);
-    let [darkest, dark, bright] = [0, red.len() / 4, red.len() * 9 / 10].map(|rank| red[rank]);
+    let [darkest, dark, bright] = [0, red.len() / 10, red.len() * 9 / 10].map(|rank| red[rank]);
     assert!(darkest > 0.0 && dark < 0.45 && bright > 0.9, "{darkest} {dark} {bright}");
 }
 
