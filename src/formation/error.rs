@@ -75,6 +75,14 @@ pub enum FormationError {
         /// What is allowed.
         expected: &'static str,
     },
+    /// A step is pinned to a time at which the drones cannot be there yet.
+    #[error("it cannot stand formed at {at_s} s; the earliest time is {earliest_s} s")]
+    TooEarly {
+        /// What was asked for.
+        at_s: f64,
+        /// The earliest that can be met, with the steps before it as they are.
+        earliest_s: f64,
+    },
     /// A step names no shape, or several.
     #[error("a step needs exactly one of text, image and points")]
     NotOneShape,

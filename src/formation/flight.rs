@@ -83,6 +83,17 @@ impl Flight {
         })
     }
 
+    /// When its first leg starts.
+    pub(super) fn start_s(&self) -> f64 {
+        self.legs[0].start_s
+    }
+
+    /// How long [`Flight::fly_through`] takes.
+    pub(super) fn time_through_s(&self, stops: &[Formation]) -> f64 {
+        let pace = |[from, to]: &[Formation; 2]| Pace::between(from.positions(), to.positions(), &self.fleet.limits);
+        stops.array_windows().map(|ends| pace(ends).duration_s()).sum()
+    }
+
     fn cruise_above(&mut self, homes: &[DVec3], start_s: f64) {
         let (cruise, pace) = (Arc::new(Cruise::above(homes, &self.fleet.limits)), Pace::ENDLESS);
         self.legs.push(Leg { start_s, pace, route: Route::Cruise(cruise.clone()), bounds: cruise.bounds });

@@ -4,6 +4,9 @@ use super::Limits;
 
 /// The shortest time in which drones speed up or brake.
 const MIN_RAMP_S: f64 = 2.0;
+/// A leg on which no drone moves this far takes only the time of a fade.
+const STILL_M: f64 = 0.0005;
+const FADE_S: f64 = 0.5;
 
 /// How far along a leg is over time: it speeds up, coasts and brakes.
 /// While speed changes, acceleration rises evenly from zero and falls back, so that drones lean smoothly.
@@ -30,6 +33,10 @@ impl Pace {
             let vertical_s = (way.z / limits.max_speed_up).max(-way.z / limits.max_speed_down);
             at_top_speed_s = at_top_speed_s.max(vertical_s).max(way.truncate().length() / limits.max_speed_xy);
             longest_m = longest_m.max(way.length());
+        }
+        if longest_m < STILL_M {
+            // Only the lights change.
+            return Self { ramp_s: FADE_S / 2.0, brake_at_s: FADE_S / 2.0, top_rate: 2.0 / FADE_S, longest_m };
         }
         // Peak acceleration is 2 * longest / (ramp * brake_at). Half seconds survive any file's rounding.
         let least_product = 2.0 * longest_m / limits.max_acceleration();

@@ -16,7 +16,7 @@ pub(super) struct PlanCache {
     transitions: Memo<[Arc<Vec<DVec3>>; 2], Arc<Transition>>,
 }
 
-/// A step without its hold, and the size and date of each file that it names.
+/// A step without its times, and the size and date of each file that it names.
 type ShapeKey = (Step, Vec<Found>);
 
 type Memo<K, V> = Vec<(K, V)>;
@@ -29,7 +29,7 @@ impl PlanCache {
         step: &Step,
         make: impl FnOnce() -> Result<Formation, FormationError>,
     ) -> Result<Formation, FormationError> {
-        let mut step = Step { hold_s: 0.0, ..step.clone() };
+        let mut step = Step { at_s: None, hold_s: 0.0, ..step.clone() };
         let is_dated = |found: &Found| matches!(found, Found::File { changed: Some(_), .. });
         // Nothing else, such as a folder, shows whether it has changed.
         let Some(stamps) = step.paths_mut().map(|path| files::find(path).ok().filter(is_dated)).collect() else {

@@ -47,7 +47,9 @@ impl FromStr for Plane {
 pub struct Step {
     /// What it forms.
     pub shape: Shape,
-    /// How long it stands.
+    /// The show time at which it stands formed. Without, it follows the step before as soon as it can.
+    pub at_s: Option<f64>,
+    /// How long it stands. It stands longer if the next step is pinned to a later time.
     pub hold_s: f64,
     /// One colour for all of it. Without, text is warm white and other shapes keep their own.
     pub colour: Option<Colour>,
@@ -64,10 +66,14 @@ pub struct Step {
 }
 
 impl Step {
+    /// The latest time that a step can be pinned to.
+    pub(crate) const LATEST_S: f64 = 86_400.0;
+
     /// A shape with every setting at its default.
     pub fn new(shape: Shape) -> Self {
         Self {
             shape,
+            at_s: None,
             hold_s: DEFAULT_HOLD_S,
             colour: None,
             size_m: None,
@@ -109,6 +115,7 @@ impl Step {
             }
             within("the number of characters", text.chars().count() as f64, 1.0..=MAX_TEXT_CHARS as f64)?;
         }
+        self.at_s.map_or(Ok(()), |at_s| within("at_s", at_s, 0.0..=Self::LATEST_S))?;
         within("hold time", self.hold_s, 0.0..=3600.0)?;
         self.size_m.map_or(Ok(()), |size_m| within("size", size_m, 1.0..=100_000.0))?;
         self.height_m.map_or(Ok(()), |height_m| within("height", height_m, MIN_HEIGHT_M..=10_000.0))?;
@@ -122,6 +129,7 @@ struct WrittenStep {
     text: Option<String>,
     image: Option<PathBuf>,
     points: Option<PathBuf>,
+    at_s: Option<f64>,
     hold_s: Option<f64>,
     #[serde(alias = "color")]
     colour: Option<Colour>,
@@ -165,6 +173,7 @@ impl TryFrom<WrittenStep> for Step {
         };
         let step = Self {
             shape,
+            at_s: written.at_s,
             hold_s: written.hold_s.unwrap_or(DEFAULT_HOLD_S),
             colour: written.colour,
             size_m: written.size_m,
@@ -180,6 +189,7 @@ impl TryFrom<WrittenStep> for Step {
 impl From<Step> for WrittenStep {
     fn from(step: Step) -> Self {
         let settings = Self {
+            at_s: step.at_s,
             hold_s: Some(step.hold_s),
             colour: step.colour,
             size_m: step.size_m,

@@ -75,20 +75,37 @@ impl Storyboard {
             from = to.clone();
             Ok(transition.stops(&stops[stops.len() - 1], to, &mut place_of))
         };
-        let (mut flight, mut stops) = (Flight::empty(&self.fleet), vec![ground, waiting.clone()]);
-        let mut now_s = flight.fly_through(&stops, 0.0);
+        let (mut flight, mut now_s) = (Flight::empty(&self.fleet), 0.0);
+        // Take-off is part of the first flight, so drones that have time to spare wait on the ground.
+        let (mut stops, mut before) = (vec![waiting.clone()], Some(ground));
         for (index, (step, formation)) in self.steps.iter().zip(&formations).enumerate() {
             stops = onward(&stops, formation).map_err(|error| error.in_step(index))?;
+            stops.splice(..0, before.take());
+            if let Some(at_s) = step.at_s {
+                let earliest_s = whole_ms(now_s + flight.time_through_s(&stops));
+                if whole_ms(at_s) < earliest_s {
+                    return Err(FormationError::TooEarly { at_s, earliest_s }.in_step(index));
+                }
+                now_s += whole_ms(at_s) - earliest_s;
+            }
             now_s = flight.fly_through(&stops, now_s);
-            flight.cues.push(Cue { name: step.name(), time_s: now_s });
-            now_s += (step.hold_s * 1000.0).round() / 1000.0;
+            flight.cues.push(Cue { name: step.name(), time_s: step.at_s.map_or(now_s, whole_ms) });
+            now_s += whole_ms(step.hold_s);
+        }
+        if let Some(ground) = before {
+            now_s = flight.fly_through(&[ground, waiting.clone()], now_s);
         }
         stops = onward(&stops, &waiting)?;
         stops.push(stops[stops.len() - 1].moved(|above| above.with_z(0.0)));
         let (formed_s, landed_s) =
             (flight.cues.first().map_or(now_s, |cue| cue.time_s), flight.fly_through(&stops, now_s));
-        let [takeoff, show, landing] = [[0.0, formed_s], [formed_s, now_s], [now_s, landed_s]].map(Some);
+        let [takeoff, show, landing] = [[flight.start_s(), formed_s], [formed_s, now_s], [now_s, landed_s]].map(Some);
         (flight.phases, flight.cache) = (Phases { takeoff, show, landing }, Arc::new(cache));
         Ok(flight)
     }
+}
+
+/// Files have no finer times.
+fn whole_ms(time_s: f64) -> f64 {
+    (time_s * 1000.0).round() / 1000.0
 }

@@ -61,7 +61,7 @@ impl<'a> Fill<'a> {
     }
 
     /// Solves count = area / (ROW * pitch²) + perimeter / (2 * pitch).
-    fn pitch(&self, count: usize) -> f32 {
+    pub fn pitch(&self, count: usize) -> f32 {
         let (count, quarter) = (count as f32, self.perimeter / 4.0);
         (quarter + (quarter * quarter + count * self.area / ROW).sqrt()) / count
     }

@@ -13,6 +13,13 @@ use crate::job::{Cancelled, Progress};
 /// Dots may be this much of the pitch apart, where lines meet.
 const GAP: f32 = 0.72;
 
+/// How the parts that are made of strokes are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pen {
+    CentreLine,
+    Outline,
+}
+
 pub(super) struct LineDrawing {
     size: Vec2,
     pieces: Vec<InkPiece>,
@@ -53,25 +60,25 @@ impl LineDrawing {
         };
         let mut pieces: Vec<_> = inks.iter().zip(edges.drain(1..)).map(piece).collect();
         // Where there are strokes, only what is far thicker than they are counts as solid, so a full stop does not.
-        let pen = median(pieces.iter().filter(|piece| !piece.is_solid).map(|piece| piece.depth).collect());
-        if pen > 0.0 {
+        let stroke = median(pieces.iter().filter(|piece| !piece.is_solid).map(|piece| piece.depth).collect());
+        if stroke > 0.0 {
             for piece in &mut pieces {
-                piece.is_solid = piece.depth > if piece.is_solid { 1.6 } else { 2.5 } * pen;
+                piece.is_solid = piece.depth > if piece.is_solid { 1.6 } else { 2.5 } * stroke;
             }
         }
         Self { size: picture.size(), pieces }
     }
 
     /// As many evenly spaced dots as possible, up to `count`.
-    pub fn dots(&self, count: usize, progress: &Progress) -> Result<Dots, Cancelled> {
+    pub fn dots(&self, pen: Pen, count: usize, progress: &Progress) -> Result<Dots, Cancelled> {
         const HALVINGS: u64 = 18;
         progress.begin("Drawing the shape", HALVINGS);
         let (mut fine, mut coarse) = (0.05, 2.0 * self.size.length());
-        let mut best = self.dots_at(coarse);
+        let mut best = self.dots_at(pen, coarse);
         for _ in 0..HALVINGS {
             progress.advance(1)?;
             let pitch = (fine * coarse).sqrt();
-            let dots = self.dots_at(pitch);
+            let dots = self.dots_at(pen, pitch);
             if dots.len() > count {
                 fine = pitch;
             } else {
@@ -84,9 +91,9 @@ impl LineDrawing {
         Ok(best)
     }
 
-    fn dots_at(&self, pitch: f32) -> Dots {
+    fn dots_at(&self, pen: Pen, pitch: f32) -> Dots {
         let strokes = self.pieces.iter().flat_map(|piece| {
-            let outlined = piece.is_solid && piece.depth > 0.8 * pitch;
+            let outlined = (piece.is_solid || pen == Pen::Outline) && piece.depth > 0.8 * pitch;
             if outlined { &piece.outline } else { &piece.centre_lines }
         });
         let mut dots = Dots::new(self.size, 1.5 * pitch);

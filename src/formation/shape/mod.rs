@@ -1,15 +1,19 @@
 //! Turns text, pictures and lists of points into places for a fleet.
 
+mod bitmap;
 mod centre_lines;
 mod contour;
+mod darkness;
 mod dots;
 mod fill;
 mod glyphs;
+mod likeness;
 mod lines;
 mod logo;
 mod picture;
 mod skeleton;
 mod stroke;
+mod svg;
 mod text;
 mod trace;
 

@@ -22,8 +22,6 @@ pub(super) struct LogoColours {
     pub colours: RgbImage,
     /// How far into the ink the background's colour bleeds.
     pub bleed_px: usize,
-    /// It has no background, so its colours are all that there is to see.
-    pub is_photo: bool,
 }
 
 impl Picture {
@@ -47,8 +45,8 @@ impl Picture {
         self.paint.as_ref().map_or(4.0, |paint| 2.0 * paint.bleed_px as f32)
     }
 
-    pub fn is_photo(&self) -> bool {
-        self.paint.as_ref().is_some_and(|paint| paint.is_photo)
+    pub fn is_logo(&self) -> bool {
+        self.paint.is_some()
     }
 
     pub fn point(&self, pixel: usize) -> Vec2 {
@@ -84,19 +82,7 @@ impl Picture {
 
     /// The pixels of each connected piece of ink.
     pub fn pieces(&self) -> Vec<Vec<usize>> {
-        let mut unseen: Vec<_> = self.coverage.iter().map(|&coverage| coverage >= INK).collect();
-        let mut pieces = Vec::new();
-        for seed in 0..unseen.len() {
-            if std::mem::take(&mut unseen[seed]) {
-                let (mut piece, mut next) = (vec![seed], 0);
-                while let Some(&pixel) = piece.get(next) {
-                    piece.extend(self.neighbours(pixel).into_iter().filter(|&near| std::mem::take(&mut unseen[near])));
-                    next += 1;
-                }
-                pieces.push(piece);
-            }
-        }
-        pieces
+        regions(self.coverage.iter().map(|&coverage| coverage >= INK).collect(), |pixel| self.neighbours(pixel))
     }
 
     /// A logo's colour at a point, or a little further in if that is on the edge.
@@ -109,33 +95,38 @@ impl Picture {
                 pixel = deepest;
             }
         }
-        let (x, y) = self.unbordered(pixel);
-        paint.colours.get_pixel_checked(x, y).map(|colour| Colour(colour.0))
+        Some(self.colour_of(pixel))
     }
 
-    /// A drone cannot show black. So pieces that are mostly black, such as a logo's lettering, become white,
-    /// and black details in other pieces become holes.
-    pub fn replace_black(&mut self) {
-        const BLACK: u8 = 48;
-        for piece in self.pieces() {
-            let places: Vec<_> = piece.iter().map(|&pixel| self.unbordered(pixel)).collect();
-            let Some(LogoColours { colours, .. }) = &mut self.paint else { return };
-            let brightest: Vec<_> = places.iter().map(|&place| colours[place].0.into_iter().fold(0, u8::max)).collect();
-            let is_black = brightest.iter().filter(|&&value| value < BLACK).count() * 2 > piece.len();
-            for ((pixel, place), value) in piece.into_iter().zip(places).zip(brightest) {
-                if !is_black {
-                    self.coverage[pixel] = self.coverage[pixel].min(value.saturating_mul(INK.div_ceil(BLACK)));
-                } else if value < 2 * BLACK {
-                    colours[place].0 = [255; 3];
-                }
-            }
-        }
-        self.depth = depths(&self.coverage, self.width);
+    /// A logo's colour at a pixel, and white for text.
+    pub fn colour_of(&self, pixel: usize) -> Colour {
+        let (x, y) = self.unbordered(pixel);
+        let colour = self.paint.as_ref().and_then(|paint| paint.colours.get_pixel_checked(x, y));
+        Colour(colour.map_or([255; 3], |colour| colour.0))
     }
 
     fn unbordered(&self, pixel: usize) -> (u32, u32) {
         ((pixel % self.width).saturating_sub(BORDER) as u32, (pixel / self.width).saturating_sub(BORDER) as u32)
     }
+}
+
+/// The connected regions of the pixels that are set.
+pub(super) fn regions<N: IntoIterator<Item = usize>>(
+    mut unseen: Vec<bool>,
+    neighbours: impl Fn(usize) -> N,
+) -> Vec<Vec<usize>> {
+    let mut regions = Vec::new();
+    for seed in 0..unseen.len() {
+        if std::mem::take(&mut unseen[seed]) {
+            let (mut region, mut next) = (vec![seed], 0);
+            while let Some(&pixel) = region.get(next) {
+                region.extend(neighbours(pixel).into_iter().filter(|&near| std::mem::take(&mut unseen[near])));
+                next += 1;
+            }
+            regions.push(region);
+        }
+    }
+    regions
 }
 
 /// The exact distance transform: down each column, then the lower envelope of parabolas along each row.

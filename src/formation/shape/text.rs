@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use fontique::{Blob, Collection, CollectionOptions, FamilyId, FontInfoOverride, GenericFamily, SourceCache};
+use fontique::{
+    Blob, Collection, CollectionOptions, FamilyId, FamilyInfo, FontInfoOverride, GenericFamily, SourceCache,
+};
 use glam::Vec2;
 use parley::{
     Alignment, FontContext, FontData, FontFamily, FontFamilyName, FontWeight, Layout, LayoutContext, LineHeight,
@@ -21,6 +23,8 @@ pub const MAX_TEXT_CHARS: usize = 1_000;
 
 const INTER_BOLD: &[u8] = include_bytes!("../../../assets/Inter-Bold.otf");
 const EM: f32 = 100.0;
+
+static SYSTEM: LazyLock<Mutex<Collection>> = LazyLock::new(Mutex::default);
 
 /// The installed fonts that a text box needs to show `text`, beyond Latin, Greek and Cyrillic.
 /// Characters that no font has are passed over. The first call that needs a font lists the system's, which is slow.
@@ -47,7 +51,7 @@ pub(super) fn picture(text: &str, font: Option<&Path>, pixels: f32) -> Result<Pi
 
 /// The chosen font, the bundled one, and an installed one for each character that those before it lack.
 fn fonts_for(text: &str, chosen: Option<&Path>) -> Result<Vec<FontData>, FormationError> {
-    let mut fonts = vec![FontData::new(Blob::new(Arc::new(INTER_BOLD)), 0)];
+    let mut fonts = vec![bundled_font()];
     if let Some(path) = chosen {
         let bytes = read_file(path)?;
         if !glyphs::is_font(&bytes) {
@@ -64,7 +68,7 @@ fn fonts_for(text: &str, chosen: Option<&Path>) -> Result<Vec<FontData>, Formati
 }
 
 /// False for spaces, and for the joiners, direction marks, selectors and tags that only steer shaping.
-fn is_visible(character: char) -> bool {
+pub(super) fn is_visible(character: char) -> bool {
     let steers = matches!(character as u32,
         0xAD | 0x34F | 0x61C | 0x180B..=0x180F | 0x200B..=0x200F | 0x202A..=0x202E | 0x2060..=0x206F
         | 0xFE00..=0xFE0F | 0xE0000..=0xE0FFF);
@@ -72,8 +76,7 @@ fn is_visible(character: char) -> bool {
 }
 
 /// An installed font with an outline for a character: the system's favourites first, then sans serifs.
-fn system_font(character: char, weight: FontWeight) -> Option<(String, FontData)> {
-    static SYSTEM: LazyLock<Mutex<Collection>> = LazyLock::new(Mutex::default);
+pub(super) fn system_font(character: char, weight: FontWeight) -> Option<(String, FontData)> {
     let mut system = lock(&SYSTEM);
     let mut names: Vec<_> = system.family_names().map(str::to_owned).collect();
     names.sort_by_cached_key(|name| (!name.contains("Sans"), name.len(), name.clone()));
@@ -81,11 +84,22 @@ fn system_font(character: char, weight: FontWeight) -> Option<(String, FontData)
     families.extend(names.iter().filter_map(|name| system.family_id(name)));
     families.into_iter().find_map(|id| {
         let family = system.family(id)?;
-        let face = family.match_font(Default::default(), Default::default(), weight, false)?;
-        let bytes = face.load(None)?;
-        has_outline(bytes.as_ref(), face.index(), character)
-            .then(|| (family.name().to_owned(), FontData::new(bytes, face.index())))
+        let font = face_of(&family, weight)?;
+        has_outline(font.data.as_ref(), font.index, character).then(|| (family.name().to_owned(), font))
     })
+}
+
+pub(super) fn bundled_font() -> FontData {
+    FontData::new(Blob::new(Arc::new(INTER_BOLD)), 0)
+}
+
+pub(super) fn installed_font_named(name: &str, weight: FontWeight) -> Option<FontData> {
+    face_of(&lock(&SYSTEM).family_by_name(name)?, weight)
+}
+
+fn face_of(family: &FamilyInfo, weight: FontWeight) -> Option<FontData> {
+    let face = family.match_font(Default::default(), Default::default(), weight, false)?;
+    Some(FontData::new(face.load(None)?, face.index()))
 }
 
 /// Shapes text with only these fonts, in order of preference.

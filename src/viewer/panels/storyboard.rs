@@ -8,7 +8,7 @@ use crate::viewer::editor::Editor;
 use crate::viewer::fonts::in_reading_order;
 use crate::viewer::purpose::Purpose;
 use crate::viewer::theme;
-use crate::viewer::widgets::{self, Icon, note, number, row, section};
+use crate::viewer::widgets::{self, Icon, auto_number, note, number, row, section};
 
 #[derive(Default)]
 pub(super) struct StoryboardPanel {
@@ -97,6 +97,8 @@ fn settings(ui: &mut Ui, editor: &mut Editor, step: &mut Step, index: usize) {
     {
         *text = typed;
     }
+    let now_formed_s = editor.scene.content().cues().get(index).map_or(0.0, |cue| cue.time_s.ceil());
+    row(ui, "Formed at", |ui| auto_number(ui, &mut step.at_s, now_formed_s, 0.0..=Step::LATEST_S, " s"));
     row(ui, "Hold", |ui| ui.add(number(&mut step.hold_s, 0.0..=3600.0, " s")));
     step::settings(ui, editor, step, Purpose::Font(Some(index)));
     if *step != before {

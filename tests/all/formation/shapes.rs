@@ -4,7 +4,7 @@ use std::path::Path;
 
 use geoswarm::formation::{Colour, Fleet, Layout, Plane, Shape, Step, system_fonts_for};
 use geoswarm::job::Progress;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use image::{Rgb, RgbImage, Rgba, RgbaImage};
 
 use super::{bounds, form, least_distance, lit};
@@ -208,6 +208,72 @@ fn a_picture_without_background_is_filled_whole_by_any_fleet() {
     assert!(shape.len() == 60 && shape.iter().any(|point| point.distance(min.midpoint(max)) < 5.0));
 }
 
+/// The lit places of an SVG of this size, in its own units, with their lights. Its ink must reach all four sides.
+fn flown_svg(size: DVec2, body: &str) -> Vec<(DVec2, [u8; 3])> {
+    let file = tempfile::Builder::new().suffix(".svg").tempfile().unwrap();
+    let svg = format!("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {} {}'>{body}</svg>", size.x, size.y);
+    std::fs::write(file.path(), svg).unwrap();
+    let formation = form(&image(file.path()), 400).unwrap();
+    let (min, max) = bounds(&lit(&formation));
+    assert!(max.z < 150.0 && (max - min).y < 500.0, "{min} {max}");
+    let place = |point: DVec3| DVec2::new(max.y - point.y, max.z - point.z) / DVec2::new(max.y - min.y, max.z - min.z);
+    lit(&formation).into_iter().map(|point| place(point) * size).zip(formation.lights().iter().copied()).collect()
+}
+
+#[test]
+fn a_flag_is_flown_whole_with_its_white_band_or_its_coloured_field() {
+    let size = DVec2::new(80.0, 50.0);
+    let bands =
+        flown_svg(size, "<rect width='80' height='25' fill='#fff'/><rect y='25' width='80' height='25' fill='red'/>");
+    assert!(bands.iter().all(|&(at, light)| (at.y - 25.0).abs() < 1.0 || (light == [255; 3]) == (at.y < 25.0)));
+    assert!((170..230).contains(&bands.iter().filter(|(_, light)| *light == [255; 3]).count()));
+    let field =
+        flown_svg(size, "<rect width='80' height='50' fill='red'/><circle cx='40' cy='25' r='12' fill='#ff0'/>");
+    // The disc is 11% of it.
+    assert!((30..60).contains(&field.iter().filter(|(_, light)| light[1] > 128).count()) && field.len() == 400);
+}
+
+#[test]
+fn dark_parts_are_unlit_against_bright_ones_and_bright_by_themselves() {
+    let (size, centre) = (DVec2::splat(100.0), DVec2::splat(50.0));
+    let disc = |radius, colour| format!("<circle cx='50' cy='50' r='{radius}' fill='{colour}'/>");
+    let badge = flown_svg(size, &[disc(50, "#fff"), disc(40, "#000"), disc(20, "#fff")].concat());
+    assert!(badge.iter().all(|(at, _)| !(22.0..38.0).contains(&at.distance(centre))));
+    assert!(badge.iter().any(|(at, _)| at.distance(centre) < 10.0));
+    let plate =
+        flown_svg(size, &format!("<rect x='1' y='1' width='98' height='98' fill='#30383f'/>{}", disc(30, "#ff0")));
+    assert!(plate.iter().all(|(_, light)| light[0] > 100 && light[2] < 20));
+    for navy in ["#1f2f4d", "#001030"] {
+        assert!(flown_svg(size, &disc(50, navy)).iter().all(|&(_, [red, _, blue])| blue > 80 && red < blue / 2));
+    }
+}
+
+#[test]
+fn solid_parts_are_filled_and_thin_strokes_followed() {
+    let size = DVec2::splat(100.0);
+    let parts = "<rect y='40' width='100' height='60'/><rect x='10' width='30' height='37'/><rect x='43' width='30' height='37'/>";
+    let solid = flown_svg(size, parts);
+    for inside in [DVec2::new(50.0, 70.0), DVec2::new(25.0, 18.0), DVec2::new(58.0, 18.0)] {
+        assert!(solid.iter().any(|(at, _)| at.distance(inside) < 4.0), "{inside}");
+    }
+    let ring = flown_svg(size, "<circle cx='50' cy='50' r='49' fill='none' stroke='red' stroke-width='1.5'/>");
+    assert!(ring.len() > 80 && ring.iter().all(|(at, _)| (at.distance(size / 2.0) - 50.0).abs() < 1.5));
+}
+
+#[test]
+fn an_svgs_text_and_embedded_bitmap_are_flown() {
+    let mut png = std::io::Cursor::new(Vec::new());
+    RgbImage::from_pixel(4, 4, Rgb([0, 0, 255])).write_to(&mut png, ::image::ImageFormat::Png).unwrap();
+    let data = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, png.into_inner());
+    let bitmap = format!("<image width='50' height='50' href='data:image/png;base64,{data}'/>");
+    let lights =
+        flown_svg(DVec2::new(130.0, 50.0), &format!("{bitmap}<text x='60' y='45' font-size='50' fill='red'>HI</text>"));
+    let count = |colour: [u8; 3]| {
+        lights.iter().filter(|&&(at, light)| light == colour && (at.x < 62.0) == (colour[2] > 0)).count()
+    };
+    assert!(count([0, 0, 255]) > 150 && count([255, 0, 0]) > 50);
+}
+
 #[test]
 fn a_bad_picture_gets_a_message_with_its_name() {
     let folder = tempfile::tempdir().unwrap();
@@ -216,8 +282,18 @@ fn a_bad_picture_gets_a_message_with_its_name() {
     RgbImage::from_pixel(30, 30, Rgb([255; 3])).save(&path).unwrap();
     assert!(refusal(&image(&path)).ends_with("logo.png: the picture is blank"));
     let whole = std::fs::read(&path).unwrap();
-    let lettered = br#"<svg xmlns="http://www.w3.org/2000/svg"><text>Hi</text></svg>"#;
-    for (bytes, problem) in [(&whole[..40], ""), (b"", "not a PNG"), (b"<svg", ""), (lettered, "the SVG holds text")] {
+    let incomplete =
+        ["<image href='b.png'/>", "<image href='data:image/png;base64,AAAA'/>", "<text y='9'>A\u{10FFFD}</text>"]
+            .map(|part| format!("<svg xmlns='http://www.w3.org/2000/svg'><rect width='9' height='9'/>{part}</svg>"));
+    let [linked, broken, unwritable] = incomplete.each_ref().map(String::as_bytes);
+    for (bytes, problem) in [
+        (&whole[..40], ""),
+        (b"", "not a PNG"),
+        (b"<svg", ""),
+        (linked, "it links to a picture"),
+        (broken, "a picture in it cannot be read"),
+        (unwritable, "no installed font"),
+    ] {
         std::fs::write(&path, bytes).unwrap();
         assert!(refusal(&image(&path)).contains(&format!("logo.png: {problem}")));
     }

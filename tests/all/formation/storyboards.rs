@@ -184,3 +184,46 @@ fn a_storyboard_reads_and_writes_as_toml() {
         assert!(message.contains(&format!("line {line},")) && message.contains(complaint), "{message}");
     }
 }
+
+#[test]
+fn a_pinned_step_stands_formed_at_its_second_or_is_refused_with_the_earliest() {
+    let plan = |steps: &[Step]| {
+        Storyboard { fleet: Fleet::of(40), steps: steps.to_vec() }.plan(&no_point_files, &Progress::default())
+    };
+    let pinned = |text, at_s| Step { at_s: Some(at_s), ..Step::text(text) };
+    let free = plan(&[Step::text("A"), Step::text("B")]).unwrap();
+    let earliest_s = free.cues[1].time_s;
+    let refusal = plan(&[Step::text("A"), pinned("B", earliest_s - 0.1)]).unwrap_err().to_string();
+    assert!(
+        refusal.starts_with("step 2: ") && refusal.ends_with(&format!("earliest time is {earliest_s} s")),
+        "{refusal}"
+    );
+    assert_eq!(plan(&[Step::text("A"), pinned("B", earliest_s)]).unwrap(), free);
+
+    for first in [Step::text("WIDE"), pinned("A", 90.3)] {
+        let show = plan(&[first, pinned("B", 200.7)]).unwrap();
+        assert_eq!(show.cues[1].time_s, 200.7);
+        let at = |time_s| show.tracks.iter().map(|track| track.path.position_at(time_s).unwrap()).collect::<Vec<_>>();
+        let moved_m = |from_s, to_s| at(from_s).iter().zip(at(to_s)).map(|(a, b)| a.distance(b)).fold(0.0, f64::max);
+        assert!(moved_m(199.7, 200.7) > 0.01 && moved_m(200.7, 210.7) < 1e-6);
+        let folder = tempfile::tempdir().unwrap();
+        assert!(
+            geoswarm::formats::save(&show, None, &folder.path().join("a.skyc"), &Progress::default())
+                .unwrap()
+                .report
+                .passed
+        );
+    }
+    let late = plan(&[pinned("A", 90.0)]).unwrap();
+    let takeoff_s = 90.0 - free.cues[0].time_s;
+    assert!(late.tracks.iter().all(|track| track.path.position_at(takeoff_s).unwrap().z == 0.0));
+    assert_eq!(late.phases.takeoff, Some([takeoff_s, 90.0]));
+}
+
+#[test]
+fn a_change_of_colour_takes_half_a_second() {
+    let steps = vec![Step::text("A"), Step { colour: "red".parse().ok(), ..Step::text("A") }];
+    let show = Storyboard { fleet: Fleet::of(300), steps }.plan(&no_point_files, &Progress::default()).unwrap();
+    assert_eq!(show.cues[1].time_s - show.cues[0].time_s, 10.5);
+    assert!(show.tracks.iter().any(|track| track.lights.colour_at(show.cues[1].time_s) == [255, 0, 0]));
+}
