@@ -53,7 +53,8 @@ pub struct Step {
     pub hold_s: f64,
     /// One colour for all of it. Without, text is warm white and other shapes keep their own.
     pub colour: Option<Colour>,
-    /// Its longest side. Without, it is as large as the fleet needs; a small one leaves drones dark.
+    /// Its longest side. Without, it is as large as the fleet needs and the altitude limit allows.
+    /// Drones that it has no room for stay dark.
     pub size_m: Option<f64>,
     /// The height of its lowest drone. Without, 30 m, or less if that keeps its top under 150 m.
     pub height_m: Option<f64>,

@@ -14,11 +14,11 @@ use crate::formation::fleet::WAITING_HEIGHT_M;
 use crate::formation::{Colour, Fleet, Plane, Step};
 use crate::job::{Cancelled, Progress};
 
-/// A shape that is too tall by less than this factor gives up some drones to fit.
+/// In any fleet, a shape that is too tall by less than this factor gives up some drones to fit.
 const NEARLY_FITS: f64 = 1.06;
 /// With more rows than this in a stroke, lines are not worth trying.
 const ALWAYS_FILLED_ROWS: f32 = 12.0;
-/// Up to this fleet, a logo leaves drones dark rather than reach above the ceiling.
+/// Up to this fleet, a shape leaves drones dark rather than reach above the ceiling.
 const MAX_FITTED_FLEET: usize = 5_000;
 /// The blur through which drawings are judged, in pitches of the fill.
 const BLUR: f32 = 0.45;
@@ -34,9 +34,9 @@ pub(super) fn trace(
     progress: &Progress,
 ) -> Result<Formation, Cancelled> {
     let (fill, lines) = (Fill::of(picture), LazyCell::new(|| LineDrawing::of(picture)));
+    let room = Room { step, fleet };
     let may_be_lines = |count| !fill.is_grainy() && fill.rows_in_stroke(count) < ALWAYS_FILLED_ROWS;
     let (dots, metres_per_pixel) = if picture.is_logo() {
-        let room = Room { step, fleet, must_fit: fleet.count <= MAX_FITTED_FLEET };
         let filled = room.fit(|count| fill.dots(count, progress))?;
         let (count, mut drawings) = (filled.0.len().max(1), vec![filled]);
         for pen in [Pen::CentreLine, Pen::Outline].into_iter().filter(|_| may_be_lines(count)) {
@@ -50,7 +50,6 @@ pub(super) fn trace(
             .expect("there is a fill")
     } else {
         // Letters are most legible as lines, so those are used while they stay low, or a fill would be too coarse.
-        let room = Room { step, fleet, must_fit: false };
         room.fit(|count| {
             if may_be_lines(count) {
                 let dots = lines.dots(Pen::CentreLine, count, progress)?;
@@ -78,8 +77,6 @@ pub(super) fn trace(
 struct Room<'a> {
     step: &'a Step,
     fleet: &'a Fleet,
-    /// Whether an upright shape gives up any number of drones to stay under the ceiling, or only a few.
-    must_fit: bool,
 }
 
 impl Room<'_> {
@@ -94,14 +91,14 @@ impl Room<'_> {
 
     /// What `draw` makes of as many drones as fit.
     fn fit(&self, draw: impl Fn(usize) -> Result<Dots, Cancelled>) -> Result<Drawing, Cancelled> {
-        let (Self { step, fleet, must_fit }, headroom_m) = (*self, self.headroom_m());
+        let (Self { step, fleet }, headroom_m) = (*self, self.headroom_m());
         let most_in_square = |size_m: f64| (1.2 * (size_m / fleet.spacing_m + 1.0).powi(2)) as usize;
         let mut count = fleet.count.min(step.size_m.map_or(usize::MAX, most_in_square));
         loop {
             let dots = draw(count)?;
             let (extent, least_scale) = (dots.extent().as_dvec2(), fleet.spacing_m / dots.least_gap());
-            let keeps_low =
-                (must_fit && headroom_m > fleet.spacing_m) || self.height_m(&dots) < NEARLY_FITS * headroom_m;
+            let keeps_low = (fleet.count <= MAX_FITTED_FLEET && headroom_m > fleet.spacing_m)
+                || self.height_m(&dots) < NEARLY_FITS * headroom_m;
             let scale = match (step.size_m, step.plane, step.height_m) {
                 _ if dots.len() < 2 => return Ok((dots, 0.0)),
                 (Some(size_m), ..) => size_m / extent.max_element(),

@@ -83,7 +83,7 @@ fn zones_are_checked_where_the_show_itself_stands() {
 #[test]
 fn a_storyboard_that_is_too_high_gets_a_hint() {
     for command in ["check", "export -o a.skyc"] {
-        let ran = Desk::new().run(&format!("{command} --count 10 --text I --max-altitude 20"));
+        let ran = Desk::new().run(&format!("{command} --count 10 --text I --shape-size 40 --max-altitude 20"));
         assert!(ran.stderr.contains("--shape-size"), "{ran:?}");
     }
 }

@@ -52,7 +52,7 @@ fn layouts_are_centred_compact_and_spaced() {
 }
 
 #[test]
-fn text_in_any_script_uses_the_fleet_and_keeps_the_spacing() {
+fn text_in_any_script_uses_the_fleet_or_the_sky_and_keeps_the_spacing() {
     for words in ["HELLO", "2027", "你好", "مرحبا", "नमस्ते", "Hi مرحبا 2027", "♥", "TWO\nlines", "."]
     {
         for count in [1, 3, 50, 200, 1000] {
@@ -61,7 +61,12 @@ fn text_in_any_script_uses_the_fleet_and_keeps_the_spacing() {
             assert!(least_distance(formation.positions()) >= 4.5, "{words} {count}");
             assert!(bounds(formation.positions()).0.z >= 9.99, "{words} {count}");
             let used = lit(&formation).len();
-            assert!(used >= 1 && (count < 50 || used * 100 >= count * 85), "{words}: {used} of {count}");
+            let (min, max) = bounds(&lit(&formation));
+            let fills_the_sky = max.z < 150.0 && max.z - min.z > 135.0;
+            assert!(
+                used >= 1 && (count < 50 || used * 100 >= count * 85 || fills_the_sky),
+                "{words}: {used} of {count}"
+            );
         }
     }
 }

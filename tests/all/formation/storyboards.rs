@@ -227,3 +227,15 @@ fn a_change_of_colour_takes_half_a_second() {
     assert_eq!(show.cues[1].time_s - show.cues[0].time_s, 10.5);
     assert!(show.tracks.iter().any(|track| track.lights.colour_at(show.cues[1].time_s) == [255, 0, 0]));
 }
+
+#[test]
+fn any_text_of_an_ordinary_fleet_passes_the_default_check() {
+    let mut random = fastrand::Rng::with_seed(11);
+    for count in [500, 5_000, random.usize(2..300), random.usize(300..3_000)] {
+        let word: String = (0..random.usize(1..7)).map(|_| random.alphanumeric()).collect();
+        let steps = vec![Step::text("1"), Step::text(&word), Step::text("HAPPY\n2027")];
+        let show = Storyboard { fleet: Fleet::of(count), steps }.plan(&no_point_files, &Progress::default()).unwrap();
+        let report = geoswarm::safety::check(&show, &Default::default(), &Progress::default()).unwrap();
+        assert!(report.passed, "{count} drones, {word}: {:?}", report.violation_counts);
+    }
+}
