@@ -180,6 +180,12 @@ impl Flight {
         (lit.min, lit.max)
     }
 
+    /// How many drones have their lights on.
+    pub(crate) fn lit_at(&self, time_s: f64) -> usize {
+        let colours = self.lights_at(time_s).at(time_s);
+        (0..self.fleet.count).filter(|&drone| colours.of(drone) != [0; 3]).count()
+    }
+
     /// The moments at which one leg gives way to the next.
     pub(crate) fn leg_changes_s(&self) -> Vec<f64> {
         self.legs[1..].iter().map(|leg| leg.start_s).collect()

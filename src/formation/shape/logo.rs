@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use image::imageops::{self, FilterType};
-use image::{GrayImage, Luma, Rgb, RgbImage, Rgba, RgbaImage};
+use image::{GrayImage, Luma, Pixel, Rgb, RgbImage, Rgba, RgbaImage};
 
-use super::darkness::as_lights;
+use super::darkness::{DARK, as_lights, value};
 use super::picture::{INK, LogoColours, Picture};
 use super::{bitmap, read_file, svg};
 use crate::formation::FormationError;
@@ -22,7 +22,7 @@ pub(super) fn picture(path: &Path, pixels: f32) -> Result<Picture, FormationErro
     resampled(&image, pixels).ok_or_else(|| FormationError::in_file(path, "the picture is blank"))
 }
 
-/// Makes the paper of an opaque picture transparent: white, black or a plain grey. A colour is part of the picture.
+/// Makes the paper of an opaque picture transparent: white, black, a plain grey, or any plain colour under dark ink.
 fn clear_background(image: &mut RgbaImage) {
     let (width, height) = image.dimensions();
     let clear = image.pixels().filter(|pixel| pixel[3] < INK).count();
@@ -38,14 +38,17 @@ fn clear_background(image: &mut RgbaImage) {
     });
     let contrast = |pixel: &Rgba<u8>| (0..3).map(|c| pixel[c].abs_diff(background[c])).fold(0, u8::max);
     let is_grey = |colour: &[u8]| colour[1..3].iter().all(|code| code.abs_diff(colour[0]) < CONTRAST);
-    let is_plain = border.iter().filter(|pixel| contrast(pixel) < CONTRAST).count() * 10 > border.len() * 9
-        && image.pixels().any(|pixel| contrast(pixel) > CONTRAST);
+    let ink = image.pixels().filter(|pixel| contrast(pixel) > CONTRAST);
+    let (inked, dark) = (ink.clone().count(), ink.filter(|pixel| value(&pixel.to_rgb()) < DARK).count());
+    let is_plain =
+        inked > 0 && border.iter().filter(|pixel| contrast(pixel) < CONTRAST).count() * 10 > border.len() * 9;
     // A logo that is cropped tightly touches the border, but white or black beside it is still paper.
     let is_white_or_black = background.iter().all(|&c| c > 255 - CONTRAST) || background.iter().all(|&c| c < CONTRAST);
-    // Unless a colour fills a whole side: then they are a band of a flag.
-    let is_flag = [0, height - 1].into_iter().any(|y| (0..width).all(|x| !is_grey(&image[(x, y)].0)))
+    // Unless colours fill a whole side and much of the picture: then they are a band of a flag.
+    let fills_side = [0, height - 1].into_iter().any(|y| (0..width).all(|x| !is_grey(&image[(x, y)].0)))
         || [0, width - 1].into_iter().any(|x| (0..height).all(|y| !is_grey(&image[(x, y)].0)));
-    if is_grey(&background) && (is_plain || is_white_or_black) && !is_flag {
+    let is_flag = fills_side && (inked - dark) * 10 > 4 * (width * height) as usize;
+    if (is_plain && (is_grey(&background) || 2 * dark > inked)) || (is_white_or_black && !is_flag) {
         for pixel in image.pixels_mut() {
             pixel[3] = pixel[3].min((u32::from(contrast(pixel)) * u32::from(INK) / u32::from(CONTRAST)).min(255) as u8);
         }
@@ -70,6 +73,6 @@ fn resampled(image: &RgbaImage, pixels: f32) -> Option<Picture> {
         Rgb([0, 1, 2].map(|c| (u16::from(pixel[c]) * 255 / u16::from(pixel[3].max(1))).min(255) as u8))
     });
     let bleed_px = 2 + (2.0 * zoom) as usize;
-    let (mask, colours) = as_lights(mask, colours);
+    let (mask, colours) = as_lights(mask, colours, bleed_px);
     Picture::new(&mask, Some(LogoColours { colours, bleed_px }))
 }

@@ -14,23 +14,56 @@ use crate::formation::FormationError;
 use crate::job::lock;
 
 pub(super) fn render(bytes: &[u8]) -> Result<RgbaImage, Box<dyn Error>> {
-    if memchr::memmem::find(bytes, b"svg").is_none() {
+    let holds = |tag: &str| memchr::memmem::find(bytes, tag.as_bytes()).is_some();
+    if !holds("svg") {
         return Err("not a PNG, JPEG, WebP or SVG picture".into());
+    }
+    // A switch holds something to draw in their place.
+    if (holds("<flowRoot") || holds("<foreignObject")) && !holds("<switch") {
+        return Err("its flowed or HTML text cannot be drawn; convert that to paths".into());
     }
     let parts = Parts::default();
     let image_href = ImageHrefResolver {
-        resolve_data: Box::new(|_, data, _, _| parts.or_note(embedded(data))),
+        resolve_data: Box::new(|kind, data, options, resolvers| match kind {
+            "image/svg+xml" => {
+                let tree = ImageHrefResolver::default_data_resolver()(kind, data, options, resolvers);
+                parts.or_note(tree.ok_or("an SVG in it cannot be read".into()))
+            }
+            _ => parts.or_note(embedded(data)),
+        }),
         resolve_string: Box::new(|_, _, _| parts.or_note(Err("it links to a picture; embed that in the SVG".into()))),
     };
     let tree = usvg::Tree::from_data(bytes, &usvg::Options::default(), &usvg::Resolvers { image_href, font: &parts })?;
     if let Some(problem) = parts.problem.get() {
         return Err(problem.as_str().into());
     }
-    let zoom = WORKING_SIDE_PX as f32 / tree.size().width().max(tree.size().height());
-    let [width, height] = [tree.size().width(), tree.size().height()].map(|side| (side * zoom).round().max(1.0) as u32);
+    // Text may be wider in another font than the page that was cropped to it.
+    let mut page = tree.size().to_non_zero_rect(0.0, 0.0).to_rect();
+    for text in texts_in(tree.root()) {
+        let mut glyphs = text.layouted().iter().flat_map(|span| &span.positioned_glyphs);
+        if glyphs.any(|glyph| glyph.id.0 == 0 && glyph.text.chars().any(is_visible)) {
+            return Err("some of its text cannot be set in the fonts at hand; convert that to paths".into());
+        }
+        let bounds = text.abs_stroke_bounding_box();
+        page = page.intersect(&bounds).and_then(|_| page.join(&bounds)).unwrap_or(page);
+    }
+    let zoom = WORKING_SIDE_PX as f32 / page.width().max(page.height());
+    let [width, height] = [page.width(), page.height()].map(|side| (side * zoom).round().max(1.0) as u32);
     let mut pixmap = tiny_skia::Pixmap::new(width, height).ok_or("the picture is blank")?;
-    resvg::render(&tree, tiny_skia::Transform::from_scale(zoom, zoom), &mut pixmap.as_mut());
+    let transform = tiny_skia::Transform::from_scale(zoom, zoom).pre_translate(-page.x(), -page.y());
+    resvg::render(&tree, transform, &mut pixmap.as_mut());
     Ok(RgbaImage::from_raw(width, height, pixmap.take_demultiplied()).ok_or("the picture is blank")?)
+}
+
+fn texts_in(group: &usvg::Group) -> Vec<&usvg::Text> {
+    let nodes = group.children().iter();
+    nodes
+        .flat_map(|node| match node {
+            usvg::Node::Group(inner) => texts_in(inner),
+            usvg::Node::Text(text) => vec![&**text],
+            _ => Vec::new(),
+        })
+        .collect()
 }
 
 /// It is decoded here first, because the renderer has no limit on size, and skips what is broken.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use crate::Drone;
 use crate::camera::Bounds;
-use crate::formation::{Flight, Points, Storyboard};
+use crate::formation::{Flight, Points, Shape, Step, Storyboard};
 use crate::formats;
-use crate::job::{Loaded, Progress, Warning, WarningKind};
+use crate::job::{Loaded, Progress, Setting, Warning, WarningKind};
 use crate::motion::{DronesAt, MotionSegment, MotionSource, SegmentAt};
 use crate::scene::document::Document;
 use crate::scene::error::SceneError;
@@ -114,7 +114,10 @@ fn plan(
     let mut storyboard = Storyboard { fleet: document.planned_fleet(), steps: document.steps.clone() };
     loop {
         let error = match storyboard.flight_after(earlier, &read_points, progress) {
-            Ok(flight) => return Ok(flight),
+            Ok(flight) => {
+                warnings.extend(mostly_dark(&document.steps, &flight));
+                return Ok(flight);
+            }
             Err(error) => error,
         };
         let limit_m = &mut storyboard.fleet.limits.min_distance_m;
@@ -125,6 +128,16 @@ fn plan(
         warnings.push(WarningKind::Unflyable.of(format!("{error}; until then the show does not pass")));
         *limit_m = possible_m;
     }
+}
+
+/// Names the step that lights the fewest drones, if the altitude limit leaves most of the fleet dark.
+fn mostly_dark(steps: &[Step], flight: &Flight) -> Option<Warning> {
+    let is_sized_by_limit = |step: &Step| step.size_m.is_none() && !matches!(step.shape, Shape::Points(_));
+    let steps = (1..).zip(steps).zip(flight.cues()).filter(|((_, step), _)| is_sized_by_limit(step));
+    let (lit, number) = steps.map(|((number, _), cue)| (flight.lit_at(cue.time_s), number)).min()?;
+    let count = flight.fleet().count;
+    let text = format!("step {number} lights only {lit} of {count} drones, to stay under the altitude limit");
+    (2 * lit < count).then(|| WarningKind::Changed.of(text).with_settings(&[Setting::MaxAltitude, Setting::TextPlane]))
 }
 
 pub(in crate::scene) fn read_points(path: &Path) -> Result<Points, Box<dyn Error + Send + Sync>> {

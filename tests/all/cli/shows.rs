@@ -106,3 +106,9 @@ fn the_usual_moment_of_a_show_file_is_its_middle_cue() {
     let cue_s = &desk.json("info a.skyc")["cues"][1]["t"];
     assert_eq!(desk.json("sample a.skyc"), desk.json(&format!("sample a.skyc --time {cue_s}")));
 }
+
+#[test]
+fn a_step_that_leaves_most_drones_dark_is_named() {
+    let ran = Desk::new().succeed("check --count 1000 --text HELLO --text 1");
+    assert!(ran.stderr.contains("step 2 lights only") && ran.stderr.contains("--max-altitude"), "{ran:?}");
+}

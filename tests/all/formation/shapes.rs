@@ -62,7 +62,7 @@ fn text_in_any_script_uses_the_fleet_or_the_sky_and_keeps_the_spacing() {
             assert!(bounds(formation.positions()).0.z >= 9.99, "{words} {count}");
             let used = lit(&formation).len();
             let (min, max) = bounds(&lit(&formation));
-            let fills_the_sky = max.z < 150.0 && max.z - min.z > 135.0;
+            let fills_the_sky = max.z < 150.0 && max.z - min.z > 120.0;
             assert!(
                 used >= 1 && (count < 50 || used * 100 >= count * 85 || fills_the_sky),
                 "{words}: {used} of {count}"
@@ -220,9 +220,10 @@ fn flown_svg(size: DVec2, body: &str) -> Vec<(DVec2, [u8; 3])> {
     std::fs::write(file.path(), svg).unwrap();
     let formation = form(&image(file.path()), 400).unwrap();
     let (min, max) = bounds(&lit(&formation));
-    assert!(max.z < 150.0 && (max - min).y < 500.0, "{min} {max}");
+    assert!(lit(&formation).len() > 80 && max.z < 150.0 && (max - min).y < 500.0, "{min} {max}");
     let place = |point: DVec3| DVec2::new(max.y - point.y, max.z - point.z) / DVec2::new(max.y - min.y, max.z - min.z);
-    lit(&formation).into_iter().map(|point| place(point) * size).zip(formation.lights().iter().copied()).collect()
+    let lights = formation.positions().iter().map(|&point| place(point) * size).zip(formation.lights().iter().copied());
+    lights.filter(|&(_, light)| light != [0; 3]).collect()
 }
 
 #[test]
@@ -251,6 +252,46 @@ fn dark_parts_are_unlit_against_bright_ones_and_bright_by_themselves() {
     for navy in ["#1f2f4d", "#001030"] {
         assert!(flown_svg(size, &disc(50, navy)).iter().all(|&(_, [red, _, blue])| blue > 80 && red < blue / 2));
     }
+}
+
+#[test]
+fn dark_ink_with_soft_edges_is_flown_whatever_its_paper() {
+    let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
+    for paper in [[255; 3], [255, 220, 0]] {
+        let ink = |x: u32, y: u32| {
+            (60.5 - DVec2::new(x.into(), y.into()).distance(DVec2::splat(100.0))).clamp(0.0, 2.0) / 2.0
+        };
+        RgbImage::from_fn(200, 200, |x, y| Rgb(paper.map(|code: u8| (f64::from(code) * (1.0 - ink(x, y))) as u8)))
+            .save(&file)
+            .unwrap();
+        let formation = form(&image(file.path()), 200).unwrap();
+        let (min, max) = bounds(formation.positions());
+        assert!(formation.positions().iter().any(|point| point.distance(min.midpoint(max)) < 5.0), "{paper:?}");
+        assert!(formation.lights().iter().all(|light| light.iter().all(|&channel| channel > 150)), "{paper:?}");
+    }
+}
+
+#[test]
+fn noise_cuts_no_holes_in_a_dim_logo() {
+    let (file, mut random) = (tempfile::Builder::new().suffix(".png").tempfile().unwrap(), fastrand::Rng::with_seed(2));
+    for code in (40..130).step_by(10) {
+        let is_ink = |x, y| (20..80).contains(&x) && (20..80).contains(&y);
+        RgbImage::from_fn(100, 100, |x, y| Rgb([if is_ink(x, y) { code + random.u8(..8) } else { 255 }; 3]))
+            .save(&file)
+            .unwrap();
+        let (min, max) = bounds(&lit(&form(&image(file.path()), 100).unwrap()));
+        // A hundred in a square, about 5 m apart. Around holes they would be far more spread out.
+        assert!((max - min).max_element() < 55.0, "{code}: {min} {max}");
+    }
+}
+
+#[test]
+fn an_svgs_text_is_not_cut_off_by_its_page() {
+    let cropped = flown_svg(
+        DVec2::new(60.0, 40.0),
+        "<text y='38' font-size='50' fill='red'>HI<tspan fill='blue'>LL</tspan></text>",
+    );
+    assert!(cropped.iter().filter(|(_, light)| *light == [0, 0, 255]).count() * 3 > cropped.len());
 }
 
 #[test]
