@@ -5,7 +5,7 @@
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let tile = crowd[TILE_LIST + index / 6u];
-    let corner_px = vec2f(vec2u(tile % frame.tile_columns, tile / frame.tile_columns) + corner_of_square(index)) * tile_px();
+    let corner_px = vec2f(tile_at(tile) + corner_of_square(index)) * tile_px();
     return clip_from_pixels((corner_px - 0.5 * frame.size_px) * vec2f(1.0, -1.0), 1.0);
 }
 

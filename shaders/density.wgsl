@@ -62,7 +62,6 @@ fn publish(@builtin(global_invocation_id) id: vec3u) {
     if item >= frame.tile_columns * frame.tile_rows {
         return;
     }
-    let tile = vec2u(item % frame.tile_columns, item / frame.tile_columns);
     let counts = vec2u(atomicExchange(&crowd[TILE_COUNTS + 2u * item], 0u), atomicExchange(&crowd[TILE_COUNTS + 2u * item + 1u], 0u));
-    textureStore(density, tile, vec4f(vec2f(counts) / (COUNT_UNIT * tile_px() * tile_px()), 0.0, 0.0));
+    textureStore(density, tile_at(item), vec4f(vec2f(counts) / (COUNT_UNIT * tile_px() * tile_px()), 0.0, 0.0));
 }

@@ -171,7 +171,7 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     }
     let instance = load_instance(matrices, slot);
     var sprite = placed_sprite(slot, frame.view_from_enu * instance.from_eye);
-    let body = body_of(instance, sprite.px_per_m);
+    let body = mean_body(instance, sprite.px_per_m);
     let crowding = crowding_of(sprite);
     let light = lights[slot];
     let led = unpack4x8unorm(light).rgb;
@@ -189,7 +189,7 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // A drone's mean colour, and the square pixels that it covers.
-fn body_of(instance: Instance, px_per_m: f32) -> vec4f {
+fn mean_body(instance: Instance, px_per_m: f32) -> vec4f {
     // A flat drone's area changes quickly with elevation, so that is blended between two rows.
     let directions = directions_in_drone(instance);
     let place = view_place(directions.to_eye);

@@ -22,6 +22,10 @@ fn tile_index(tile: vec2u) -> u32 {
     return tile.y * frame.tile_columns + tile.x;
 }
 
+fn tile_at(index: u32) -> vec2u {
+    return vec2u(index % frame.tile_columns, index / frame.tile_columns);
+}
+
 fn first_word_of(cell: vec2u) -> u32 {
     let within = cell % TILE_SIDE;
     return CELLS + CELL_WORDS * ((tile_index(cell / TILE_SIDE) * TILE_SIDE + within.y) * TILE_SIDE + within.x);

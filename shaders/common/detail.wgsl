@@ -14,7 +14,7 @@ struct Sprite {
     slot: u32,
 }
 
-// A magnitude of 1 in `Sprite.light`, and its least step. A light's brightness goes with its square.
+// One step of magnitude in `Sprite.light`, and the steps in a magnitude of 1. Brightness goes with its square.
 const MAGNITUDE_STEP = 2u * HIGHLIGHT;
 const MAGNITUDE_STEPS = 64.0;
 

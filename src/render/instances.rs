@@ -28,13 +28,15 @@ pub(super) struct Instances {
     seen: Option<(Versions, Version)>,
     /// While the swarm plays a motion.
     segments: Option<Segments>,
+    segment_pipelines: Option<[wgpu::ComputePipeline; 2]>,
     has_changed: bool,
 }
 
 impl Instances {
     /// Room for `swarm`, with the pipelines of `old` if there is one.
     pub fn new(gpu: &Gpu, swarm: &Swarm, old: Option<Self>) -> Self {
-        let old_pipelines = old.map(|old| old.pipelines);
+        let (old_pipelines, segment_pipelines) =
+            old.map_or((None, None), |old| (Some(old.pipelines), old.segment_pipelines));
         let pages = pages_for(swarm.len());
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
         let matrices = gpu.texture("matrices", pages * UVec2::new(1, 4), TextureFormat::Rgba32Float, 1, usage);
@@ -66,6 +68,7 @@ impl Instances {
             pipelines,
             seen: None,
             segments: None,
+            segment_pipelines,
             has_changed: false,
         }
     }
@@ -90,7 +93,7 @@ impl Instances {
         };
         let mut upload = Upload::default();
         if let Some(playing) = &swarm.playing {
-            let new = || Segments::new(gpu, swarm.len(), &self.matrices, &self.lights);
+            let new = || Segments::new(gpu, swarm.len(), &self.matrices, &self.lights, &mut self.segment_pipelines);
             upload = self.segments.get_or_insert_with(new).send(gpu, encoder, playing)?;
         } else {
             self.segments = None;

@@ -40,23 +40,33 @@ pub(super) struct Segments {
 }
 
 impl Segments {
-    pub fn new(gpu: &Gpu, count: usize, matrices: &wgpu::TextureView, lights: &wgpu::Buffer) -> Self {
+    /// Room for `count` drones. It compiles `pipelines` if there are none yet.
+    pub fn new(
+        gpu: &Gpu,
+        count: usize,
+        matrices: &wgpu::TextureView,
+        lights: &wgpu::Buffer,
+        pipelines: &mut Option<[wgpu::ComputePipeline; 2]>,
+    ) -> Self {
         let banks = gpu.word_tables("segments", pages_for(count) * UVec2::new(1, SEGMENT_TEXELS), 2);
         let staging = Staging::new(gpu, HEADER_BYTES + count.clamp(1, BATCH) * SEGMENT_BYTES);
         let clock = gpu.buffer("clock", size_of::<ClockUniform>(), BufferUsages::UNIFORM);
-        let kernel = |shader: &shaders::Shader, entry, bindings: &[Binding]| {
-            let bound = gpu.bind(ShaderStages::COMPUTE, bindings);
-            let [pipeline] = gpu.compute_pipelines(&shader.compile(gpu), [entry], &[&bound]);
-            (pipeline, bound)
-        };
-        let outputs = [Binding::Uniform(&clock), Binding::WriteTable(matrices), Binding::ReadWrite(lights)];
+        let bind = |bindings: &[Binding]| gpu.bind(ShaderStages::COMPUTE, bindings);
+        let for_storing = bind(&[Binding::Read(&staging.buffer), Binding::WriteTable(&banks)]);
+        let for_playing = bind(&[
+            Binding::Uniform(&clock),
+            Binding::WriteTable(matrices),
+            Binding::ReadWrite(lights),
+            Binding::Table(&banks),
+        ]);
+        let [store, play] = pipelines.get_or_insert_with(|| {
+            let [store] = gpu.compute_pipelines(&shaders::STORE_SEGMENTS.compile(gpu), ["store"], &[&for_storing]);
+            let [play] = gpu.compute_pipelines(&shaders::PLAY_SEGMENTS.compile(gpu), ["play"], &[&for_playing]);
+            [store, play]
+        });
         Self {
-            store: kernel(
-                &shaders::STORE_SEGMENTS,
-                "store",
-                &[Binding::Read(&staging.buffer), Binding::WriteTable(&banks)],
-            ),
-            play: kernel(&shaders::PLAY_SEGMENTS, "play", &[&outputs[..], &[Binding::Table(&banks)]].concat()),
+            store: (store.clone(), for_storing),
+            play: (play.clone(), for_playing),
             count: count as u32,
             schedule: Schedule::new(count),
             sent: None,

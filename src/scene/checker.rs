@@ -20,7 +20,7 @@ pub struct Checker {
 type Checked = (Arc<Report>, CheckCache);
 
 impl Checker {
-    /// A larger show is checked only [on request](super::Scene::check_now): that takes minutes and gigabytes.
+    /// A larger show is checked only [on request](super::Scene::check_now): that can take gigabytes.
     pub const MAX_UNASKED_DRONES: usize = 100_000;
 
     pub(super) fn new(waker: &Waker) -> Self {

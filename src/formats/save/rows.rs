@@ -1,4 +1,4 @@
-//! A path as the rows of a CSV give it back. They are worked out when they are read, since a show may have billions.
+//! A path as the rows of a CSV give it back. They are worked out when they are read, since there may be too many to hold.
 
 use std::sync::Arc;
 
